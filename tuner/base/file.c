@@ -1,0 +1,220 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static bool fail_on(const char *verb, const char *path, int cause, gt_error *error)
+{
+    const bool no_room = cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == ENOMEM;
+    return GT_FAIL(error, no_room ? GT_ERROR_MISSING : GT_ERROR_INPUT, "can't %s %s: %s", verb,
+                   path, strerror(cause));
+}
+
+bool gt_file_read(gt_arena *arena, const char *path, size_t limit_bytes, gt_bytes *content,
+                  gt_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL)
+        return fail_on("read", path, errno, error);
+    gt_arena scratch = {0};
+    gt_text text = {.arena = &scratch};
+    char chunk[16384];
+    size_t got = 0;
+    while (text.length <= limit_bytes && (got = fread(chunk, 1, sizeof chunk, file)) > 0)
+        gt_text_add_bytes(&text, chunk, got);
+    bool ok = ferror(file) == 0 || fail_on("read", path, errno, error);
+    fclose(file);
+    if (ok && text.length > limit_bytes)
+        ok = GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %zu bytes", path, limit_bytes);
+    if (ok)
+        *content = (gt_bytes){gt_arena_slice(arena, text.bytes, text.length), text.length};
+    gt_arena_release(&scratch);
+    return ok;
+}
+
+static bool map_descriptor(int descriptor, const char *path, gt_bytes *content, gt_error *error)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return GT_FAIL(error, GT_ERROR_INPUT, "can't read %s: it is not a regular file", path);
+    const size_t length = (size_t)status.st_size;
+    const void *data = length == 0 ? "" : mmap(NULL, length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
+        return fail_on("read", path, errno, error);
+    *content = (gt_bytes){data, length};
+    return true;
+}
+
+bool gt_file_map(const char *path, gt_bytes *content, gt_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return fail_on("read", path, errno, error);
+    const bool ok = map_descriptor(descriptor, path, content, error);
+    close(descriptor);
+    return ok;
+}
+
+void gt_file_unmap(gt_bytes *content)
+{
+    if (content->length > 0)
+        munmap((void *)content->data, content->length);
+    *content = (gt_bytes){0};
+}
+
+bool gt_write_all(int descriptor, const void *data, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t written = write(descriptor, (const char *)data + done, length - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+/* A file being written beside the one that it will replace. */
+typedef struct draft {
+    char target[PATH_MAX];
+    char path[PATH_MAX + 32];
+    int descriptor;
+} draft;
+
+static bool draft_open(draft *next, const char *path, gt_error *error)
+{
+    if (realpath(path, next->target) == NULL)
+        snprintf(next->target, sizeof next->target, "%s", path);
+    struct stat old;
+    const bool exists = stat(next->target, &old) == 0;
+    if (exists && S_ISDIR(old.st_mode))
+        return fail_on("write", path, EISDIR, error);
+    if (exists && access(next->target, W_OK) != 0)
+        return fail_on("write", path, errno, error);
+    snprintf(next->path, sizeof next->path, "%s.%ld.tmp", next->target, (long)getpid());
+    unlink(next->path);
+    next->descriptor = open(next->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (next->descriptor < 0)
+        return fail_on("write", path, errno, error);
+    if (exists)
+        fchmod(next->descriptor, old.st_mode & 0777);
+    return true;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    if (gt_text_equal(path, "/dev/stdout") || gt_text_equal(path, "/dev/stderr"))
+        return true; /* even when redirected to a file, which is not ours to replace */
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+static bool write_stream(const char *path, const void *data, size_t length, gt_error *error)
+{
+    const int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_on("write", path, errno, error);
+    const bool ok = gt_write_all(descriptor, data, length) || fail_on("write", path, errno, error);
+    close(descriptor);
+    return ok;
+}
+
+bool gt_file_replace(const char *path, const void *data, size_t length, gt_error *error)
+{
+    if (is_stream(path))
+        return write_stream(path, data, length, error);
+    draft next;
+    if (!draft_open(&next, path, error))
+        return false;
+    const bool ok = (gt_write_all(next.descriptor, data, length) && fsync(next.descriptor) == 0 &&
+                     rename(next.path, next.target) == 0) ||
+                    fail_on("write", path, errno, error);
+    close(next.descriptor);
+    if (!ok)
+        unlink(next.path);
+    return ok;
+}
+
+bool gt_file_check_writable(const char *path, gt_error *error)
+{
+    if (is_stream(path))
+        return access(path, W_OK) == 0 || fail_on("write", path, errno, error);
+    draft next;
+    if (!draft_open(&next, path, error))
+        return false;
+    const bool ok = gt_write_all(next.descriptor, "\n", 1) || fail_on("write", path, errno, error);
+    close(next.descriptor);
+    unlink(next.path);
+    return ok;
+}
+
+bool gt_file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error)
+{
+    const char *parent = getenv("TMPDIR");
+    if (parent == NULL || parent[0] == '\0')
+        parent = "/tmp";
+    char absolute[PATH_MAX];
+    char *path = gt_arena_format(arena, "%s/gputune-XXXXXX",
+                                 realpath(parent, absolute) != NULL ? absolute : parent);
+    if (mkdtemp(path) != NULL)
+        return path;
+    gt_error_set(error, GT_ERROR_MISSING, "can't make a folder in %s: %s. Set TMPDIR to another.",
+                 parent, strerror(errno));
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status;
+    (void)kind;
+    (void)walk;
+    remove(path);
+    return 0;
+}
+
+void gt_folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+const char *gt_path_folder(gt_arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (slash == NULL)
+        return ".";
+    return slash == path ? "/" : gt_arena_slice(arena, path, (size_t)(slash - path));
+}
+
+const char *gt_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+const char *gt_path_stem(gt_arena *arena, const char *path)
+{
+    const char *name = gt_path_name(path);
+    const char *dot = strrchr(name, '.');
+    return dot == NULL || dot == name ? name : gt_arena_slice(arena, name, (size_t)(dot - name));
+}
+
+const char *gt_path_join(gt_arena *arena, const char *folder, const char *path)
+{
+    if (path[0] == '/' || strcmp(folder, ".") == 0)
+        return path;
+    return gt_arena_format(arena, "%s/%s", folder, path);
+}

@@ -1,0 +1,104 @@
+#include "base/stats.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+
+void gt_samples_add(gt_samples *samples, double value)
+{
+    const double distance = value - samples->mean;
+    samples->count++;
+    samples->mean += distance / samples->count;
+    samples->squares += distance * (value - samples->mean);
+}
+
+/* The 97.5th percentile of Student's t. Past the table, a series in 1/n is right to 0.1%. */
+static double student_t(double freedom)
+{
+    static const double exact[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
+    const size_t whole = (size_t)fmax(freedom, 1);
+    if (whole <= GT_COUNT(exact))
+        return exact[whole - 1];
+    return 1.96 + 2.372 / freedom + 3.0 / (freedom * freedom);
+}
+
+static double variance_of_mean(const gt_samples *samples)
+{
+    return samples->squares / (samples->count - 1) / samples->count;
+}
+
+double gt_samples_margin(const gt_samples *samples)
+{
+    if (samples->count < 2)
+        return NAN;
+    return student_t(samples->count - 1) * sqrt(variance_of_mean(samples));
+}
+
+bool gt_samples_differ(const gt_samples *a, const gt_samples *b)
+{
+    if (a->count < 2 || b->count < 2)
+        return false;
+    const double of_a = variance_of_mean(a);
+    const double of_b = variance_of_mean(b);
+    const double both = of_a + of_b;
+    if (both <= 0)
+        return a->mean != b->mean;
+    const double freedom =
+        both * both / (of_a * of_a / (a->count - 1) + of_b * of_b / (b->count - 1));
+    return fabs(a->mean - b->mean) > student_t(freedom) * sqrt(both);
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    const double left = *(const double *)a;
+    const double right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+double gt_median(double *values, size_t count)
+{
+    if (count == 0)
+        return NAN;
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+/* Times under two rows of steps have a bucket each; every later row is twice as coarse. */
+void gt_histogram_add(gt_histogram *histogram, int64_t time_ns)
+{
+    const uint64_t time = time_ns > 0 ? (uint64_t)time_ns : 0;
+    const int bits = 64 - __builtin_clzll(time | GT_HISTOGRAM_STEPS);
+    const int shift = bits - 1 - __builtin_ctz(GT_HISTOGRAM_STEPS);
+    const uint64_t bucket = (uint64_t)shift * GT_HISTOGRAM_STEPS + (time >> shift);
+    histogram->counts[bucket < GT_HISTOGRAM_BUCKETS ? bucket : GT_HISTOGRAM_BUCKETS - 1]++;
+    histogram->total++;
+}
+
+static double bucket_middle_ns(size_t bucket)
+{
+    const size_t row = bucket / GT_HISTOGRAM_STEPS;
+    if (row < 2)
+        return (double)bucket;
+    const size_t step = GT_HISTOGRAM_STEPS + bucket % GT_HISTOGRAM_STEPS;
+    return ldexp((double)step + 0.5, (int)row - 1);
+}
+
+void gt_histogram_merge(gt_histogram *into, const gt_histogram *from)
+{
+    for (size_t i = 0; i < GT_HISTOGRAM_BUCKETS; i++)
+        into->counts[i] += from->counts[i];
+    into->total += from->total;
+}
+
+double gt_histogram_quantile_ns(const gt_histogram *histogram, double fraction)
+{
+    const double wanted = fmax(1, ceil(fraction * (double)histogram->total));
+    double seen = 0;
+    for (size_t i = 0; i < GT_HISTOGRAM_BUCKETS; i++) {
+        seen += histogram->counts[i];
+        if (seen >= wanted)
+            return bucket_middle_ns(i);
+    }
+    return NAN;
+}

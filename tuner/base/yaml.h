@@ -1,0 +1,52 @@
+/* A YAML document as a tree whose nodes know where they stand. */
+#ifndef GT_BASE_YAML_H
+#define GT_BASE_YAML_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/file.h"
+
+typedef struct gt_source {
+    const char *path;
+    gt_bytes text; /* in UTF-8 */
+} gt_source;
+
+typedef struct gt_position {
+    const gt_source *source;
+    uint32_t line;   /* from 1 */
+    uint32_t column; /* from 1 */
+    size_t offset;   /* in bytes, into source->text */
+} gt_position;
+
+typedef enum gt_node_kind {
+    GT_NODE_SCALAR,
+    GT_NODE_LIST,
+    GT_NODE_MAP,
+} gt_node_kind;
+
+typedef struct gt_node {
+    gt_node_kind kind;
+    gt_position start;
+    size_t end_offset; /* just past its last byte of content */
+    bool quoted;       /* a scalar that is not plain */
+    bool flow;         /* a list or map in brackets */
+    const char *text;  /* a scalar's; "" for an empty one */
+    size_t count;
+    const struct gt_node **keys; /* a map's, all scalars, in the file's order */
+    const struct gt_node **items;
+} gt_node;
+
+/* Aliases are resolved and `<<` is merged. Duplicate keys, a second document, cycles and anything
+ * past the limits on size, depth and expansion are refused. An empty document is an empty map. */
+const gt_node *gt_yaml_parse(gt_arena *arena, const char *path, gt_bytes text, gt_error *error);
+const gt_node *gt_yaml_load(gt_arena *arena, const char *path, gt_error *error);
+
+/* NULL if `map` is NULL, is no map or lacks the key. */
+const gt_node *gt_node_get(const gt_node *map, const char *key);
+
+/* An input error that reads "FILE:LINE:COLUMN: message", with that line and a caret below. */
+void gt_error_at(gt_error *error, gt_position position, const char *format, ...) GT_PRINTF(3, 4);
+#define GT_FAIL_AT(...) (gt_error_at(__VA_ARGS__), false)
+
+#endif

@@ -1,0 +1,21 @@
+/* Trials of a program that is already there. They run in child processes, not in a worker. */
+#ifndef GT_ENGINES_COMMAND_COMMAND_H
+#define GT_ENGINES_COMMAND_COMMAND_H
+
+#include "host/host.h"
+#include "model/trial.h"
+#include "workload/workload.h"
+
+/* Runs the request's setting once, in all its copies. At `deadline_ns` on gt_clock_ns it is
+ * timed out, and on an interrupt not measured; either way no process of it is left. A trial that
+ * goes wrong is a result. False only where no setting can help: the program isn't installed. */
+bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host *host,
+                    const gt_request *request, int64_t deadline_ns, gt_result *result,
+                    gt_error *error);
+
+/* The setting as a line to paste into a POSIX shell in the workload's folder, with its variables,
+ * its affinity and all its copies. */
+const char *gt_command_line(gt_arena *arena, const gt_workload *workload, const gt_host *host,
+                            const gt_setting *setting, gt_error *error);
+
+#endif

@@ -1,0 +1,61 @@
+/* What is measured, and what the user wants of it. */
+#ifndef GT_MODEL_GOAL_H
+#define GT_MODEL_GOAL_H
+
+#include "base/units.h"
+
+/* The metrics of a pipeline. A command may report these and any others. */
+#define GT_THROUGHPUT "throughput"
+#define GT_LATENCY_P50 "latency_p50"
+#define GT_LATENCY_P99 "latency_p99"
+#define GT_HOST_CORES "host_cores"
+#define GT_DEVICE_MEMORY "device_memory"
+
+/* The built-in ones and a command's own together. */
+enum {
+    GT_MAX_METRICS = 24
+};
+
+typedef struct gt_metric {
+    const char *name;
+    gt_unit unit;
+    double value;
+} gt_metric;
+
+/* Start with {0}. A metric that wasn't measured is absent, never zero. */
+typedef struct gt_metrics {
+    size_t count;
+    gt_metric items[GT_MAX_METRICS];
+} gt_metrics;
+
+/* Their names and units, in the order that profiles list them. */
+extern const gt_metrics gt_builtin_metrics;
+
+const gt_metric *gt_metrics_find(const gt_metrics *metrics, const char *name);
+
+/* NaN if it is absent. */
+double gt_metrics_get(const gt_metrics *metrics, const char *name);
+
+/* Replaces or appends; a value that isn't finite is left out. */
+void gt_metrics_put(gt_metrics *metrics, const char *name, gt_unit unit, double value);
+
+typedef struct gt_goal {
+    const char *metric;
+    gt_unit unit;
+    bool maximize;
+    gt_metrics limits;
+} gt_goal;
+
+/* Throughput and the maximized metric must reach their limits; others must stay under theirs. */
+bool gt_goal_is_floor(const gt_goal *goal, const gt_metric *limit);
+
+/* The factor by which `value` misses the limit: 1 or less meets it, and NaN misses infinitely. */
+double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value);
+
+/* The limit that is missed by most, or NULL if all are met. */
+const gt_metric *gt_goal_broken_limit(const gt_goal *goal, const gt_metrics *metrics);
+
+/* How many times better `metrics` is than `other` on the goal's metric; NaN if either lacks it. */
+double gt_goal_gain(const gt_goal *goal, const gt_metrics *metrics, const gt_metrics *other);
+
+#endif

@@ -1,0 +1,60 @@
+/* The host and its devices, as plain data. */
+#ifndef GT_MODEL_MACHINE_H
+#define GT_MODEL_MACHINE_H
+
+#include "model/knob.h"
+
+/* In the order of preference for a baseline. */
+typedef enum gt_device_type {
+    GT_DEVICE_DISCRETE_GPU,
+    GT_DEVICE_INTEGRATED_GPU,
+    GT_DEVICE_ACCELERATOR,
+    GT_DEVICE_CPU,
+} gt_device_type;
+
+/* No string is NULL: what is unknown is "". */
+typedef struct gt_device_info {
+    gt_engine engine;
+    gt_device_type type;
+    const char *name;
+    const char *platform;
+    const char *driver;
+    const char *pci;   /* "0000:01:00.0" */
+    const char *uuid;  /* "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx" */
+    const char *label; /* the `device` value for it and its like: the name, made unambiguous */
+    uint32_t ordinal;  /* among the devices of this name and platform */
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    uint64_t largest_buffer_bytes;
+    bool shares_host_memory;
+    bool transfers[GT_TRANSFER_COUNT];
+} gt_device_info;
+
+typedef struct gt_machine {
+    const char *cpu;            /* the model's name */
+    const char *inherited_cpus; /* "0-3,8" */
+    uint32_t inherited_count;
+    uint32_t allowed_count; /* the cgroup's */
+    uint32_t numa_nodes;
+    double cpu_quota;        /* in cores; 0 if there is none */
+    uint64_t memory_bytes;   /* what is available, within the cgroup's limit */
+    gt_device_info *devices; /* of every engine, in the order of preference */
+    size_t device_count;
+} gt_machine;
+
+/* "gpu", "cpu" or "accelerator". */
+const char *gt_device_type_name(gt_device_type type);
+
+/* Sorts the devices by preference and gives each its label. */
+void gt_machine_order_devices(gt_arena *arena, gt_machine *machine);
+
+/* Adds to `values` a setting's `device` value for each device of the engine that `selector` stands
+ * for, in the order of preference. NULL selects all. */
+void gt_machine_select(gt_arena *arena, const gt_machine *machine, gt_engine engine,
+                       const char *selector, gt_values *values);
+
+/* The preferred device among those that `selector` stands for, or NULL. */
+const gt_device_info *gt_machine_device(const gt_machine *machine, gt_engine engine,
+                                        const char *selector);
+
+#endif

@@ -1,0 +1,62 @@
+#include "model/trial.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+const char *gt_status_name(gt_status status)
+{
+    static const char *const names[GT_STATUS_COUNT] = {"ok",        "wrong_output", "crashed",
+                                                       "timed_out", "build_failed", "unsupported",
+                                                       "failed",    "not_measured"};
+    return names[status];
+}
+
+const char *gt_trial_kind_name(gt_trial_kind kind)
+{
+    static const char *const names[GT_TRIAL_KIND_COUNT] = {"throughput", "timeline", "kernels",
+                                                           "launches",   "host",     "link"};
+    return names[kind];
+}
+
+const char *gt_phase_name(gt_phase phase)
+{
+    static const char *const names[GT_PHASE_COUNT] = {"baseline", "search", "confirm", "explain",
+                                                      "advise"};
+    return names[phase];
+}
+
+const char *gt_stage_name(gt_stage stage)
+{
+    static const char *const names[GT_STAGE_COUNT] = {"upload", "kernels", "download"};
+    return names[stage];
+}
+
+/* The first line of a compiler's log that reports an error, from that word on: what comes before
+ * it is often the path of a temporary file. */
+static const char *first_error(gt_arena *arena, const char *log)
+{
+    const char *word = strstr(log, "error");
+    if (word == NULL)
+        return "the kernels didn't build";
+    return gt_arena_slice(arena, word, strcspn(word, "\n"));
+}
+
+gt_result gt_result_from_error(gt_arena *arena, const gt_error *error)
+{
+    const char *message = gt_text_clean(arena, error->message, strlen(error->message));
+    switch (error->kind) {
+    case GT_ERROR_BUILD:
+        return (gt_result){.status = GT_STATUS_BUILD_FAILED,
+                           .detail = first_error(arena, message),
+                           .log = message};
+    case GT_ERROR_WRONG:
+        return (gt_result){.status = GT_STATUS_WRONG_OUTPUT, .detail = message};
+    case GT_ERROR_UNSUPPORTED:
+        return (gt_result){.status = GT_STATUS_UNSUPPORTED, .detail = message};
+    case GT_ERROR_INTERRUPTED:
+        return (gt_result){.status = GT_STATUS_NOT_MEASURED, .detail = message};
+    default:
+        return (gt_result){.status = GT_STATUS_FAILED, .detail = message};
+    }
+}

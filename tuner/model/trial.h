@@ -1,0 +1,132 @@
+/* One measurement: what is asked, and what came of it. */
+#ifndef GT_MODEL_TRIAL_H
+#define GT_MODEL_TRIAL_H
+
+#include "base/stats.h"
+#include "model/goal.h"
+#include "model/setting.h"
+
+typedef enum gt_trial_kind {
+    GT_TRIAL_THROUGHPUT,
+    GT_TRIAL_TIMELINE, /* the same loop, with the device's event profiling on */
+    /* Ceilings: the loop at this setting with all but one part taken away. */
+    GT_TRIAL_KERNELS,  /* no transfers and no host work */
+    GT_TRIAL_LAUNCHES, /* every call, but with empty kernels and next to no data */
+    GT_TRIAL_HOST,     /* filling, reading and host.work */
+    GT_TRIAL_LINK,     /* bare pinned copies */
+    GT_TRIAL_KIND_COUNT,
+} gt_trial_kind;
+
+/* The part of a run that asked for a trial. */
+typedef enum gt_phase {
+    GT_PHASE_BASELINE,
+    GT_PHASE_SEARCH,
+    GT_PHASE_CONFIRM,
+    GT_PHASE_EXPLAIN,
+    GT_PHASE_ADVISE,
+    GT_PHASE_COUNT,
+} gt_phase;
+
+typedef enum gt_status {
+    GT_STATUS_OK,
+    GT_STATUS_WRONG_OUTPUT,
+    GT_STATUS_CRASHED,
+    GT_STATUS_TIMED_OUT,
+    GT_STATUS_BUILD_FAILED,
+    GT_STATUS_UNSUPPORTED,
+    GT_STATUS_FAILED,
+    GT_STATUS_NOT_MEASURED, /* the budget or an interrupt cut it off: no fault of the setting */
+    GT_STATUS_COUNT,
+} gt_status;
+
+typedef struct gt_variable {
+    const char *name;
+    const char *value;
+} gt_variable;
+
+typedef struct gt_request {
+    gt_trial_kind kind;
+    gt_phase phase;
+    gt_setting setting;
+    int64_t window_ns;              /* how long to time it; a command takes what it takes */
+    int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
+    const gt_variable *environment; /* set for the worker or command */
+    size_t environment_count;
+} gt_request;
+
+typedef enum gt_stage {
+    GT_STAGE_UPLOAD,
+    GT_STAGE_KERNELS,
+    GT_STAGE_DOWNLOAD,
+    GT_STAGE_COUNT,
+} gt_stage;
+
+/* One command on the device's clock, counted from the timeline's first. */
+typedef struct gt_span {
+    gt_stage stage;
+    const char *name; /* of the kernel or buffer */
+    uint32_t request;
+    uint32_t queue;
+    int64_t start_ns;
+    int64_t end_ns;
+} gt_span;
+
+/* Bytes a second. */
+typedef struct gt_link {
+    double up;
+    double down;
+    double both; /* each way, while copying both ways at once */
+} gt_link;
+
+/* What one request of a pipeline amounts to. */
+typedef struct gt_traffic {
+    double launches;
+    uint64_t upload_bytes;
+    uint64_t download_bytes;
+    uint64_t host_bytes; /* of all requests in flight */
+} gt_traffic;
+
+/* Start with {0}. A string is NULL when there is nothing to say. */
+typedef struct gt_result {
+    gt_status status;
+    const char *detail; /* what went wrong, in a line or two */
+    const char *log;    /* the compiler's log, or the end of a process's output */
+    gt_metrics metrics;
+    uint64_t requests; /* timed ones; 0 for a command */
+    bool rough;        /* too slow to warm up in its allowance: timed on its first requests */
+    bool verified;
+    const char *unverified_reason;
+    const char *devices_differ; /* how this device's reference differs from the baseline's */
+    gt_traffic traffic;
+    gt_link link;
+    gt_span *spans;
+    size_t span_count;
+} gt_result;
+
+typedef struct gt_trial {
+    gt_request request;
+    gt_result result;
+    int64_t cost_ns;
+} gt_trial;
+
+/* Every trial of a run, in order. The trials never move. */
+typedef struct gt_trials {
+    const gt_trial **items;
+    size_t count;
+} gt_trials;
+
+const char *gt_status_name(gt_status status);
+const char *gt_trial_kind_name(gt_trial_kind kind);
+const char *gt_phase_name(gt_phase phase);
+const char *gt_stage_name(gt_stage stage);
+
+/* Whether the setting itself is at fault. */
+static inline bool gt_status_is_failure(gt_status status)
+{
+    return status != GT_STATUS_OK && status != GT_STATUS_NOT_MEASURED;
+}
+
+/* The failed result that an error amounts to. */
+gt_result gt_result_from_error(gt_arena *arena, const gt_error *error);
+
+#endif

@@ -1,0 +1,260 @@
+/* A workload file, checked and immutable. docs/workloads.md describes the format. */
+#ifndef GT_WORKLOAD_WORKLOAD_H
+#define GT_WORKLOAD_WORKLOAD_H
+
+#include "model/goal.h"
+#include "model/space.h"
+#include "workload/expr.h"
+#include "workload/type.h"
+
+typedef enum gt_role {
+    GT_ROLE_INPUT,
+    GT_ROLE_OUTPUT,
+    GT_ROLE_INOUT,
+    GT_ROLE_CONSTANT,
+    GT_ROLE_SCRATCH,
+} gt_role;
+
+typedef enum gt_data_kind {
+    GT_DATA_NONE,
+    GT_DATA_NUMBER, /* one value for every element: an expression without `i` */
+    GT_DATA_RANDOM,
+    GT_DATA_EXPR, /* of `i`, the element's index in the whole buffer */
+    GT_DATA_FILE,
+} gt_data_kind;
+
+/* An `init` or an `expect`. Inputs and constants always have one: the default is filled in. */
+typedef struct gt_data {
+    gt_data_kind kind;
+    gt_position position;
+    const gt_expr *value; /* NUMBER and EXPR */
+    const gt_expr *low;   /* RANDOM */
+    const gt_expr *high;
+    const char *path;      /* FILE */
+    uint64_t file_scalars; /* how many of the buffer's scalars it holds */
+} gt_data;
+
+typedef struct gt_verify {
+    bool enabled;
+    bool by_sum;
+    bool across_batches;
+    double rtol; /* the type's default is filled in; 0 for integers unless given */
+    double atol; /* NaN: `rms_share` of the reference's RMS */
+    double rms_share;
+    gt_data expect;
+} gt_verify;
+
+typedef struct gt_buffer {
+    const char *name;
+    gt_position position;
+    gt_role role;
+    gt_type type;
+    bool per_item;
+    bool image;
+    gt_data init;
+    gt_verify verify;     /* the workload's, with this buffer's own on top */
+    const gt_expr *size;  /* per_item or count; NULL for an image, or where the file gives it */
+    const gt_expr *width; /* an image's */
+    const gt_expr *height;
+    uint8_t channels;
+} gt_buffer;
+
+typedef enum gt_argument_kind {
+    GT_ARGUMENT_BUFFER,
+    GT_ARGUMENT_EXPR,   /* typed from the kernel's signature */
+    GT_ARGUMENT_TYPED,  /* a scalar or vector typed by hand: one field */
+    GT_ARGUMENT_STRUCT, /* laid out as C does, each field at its own alignment */
+    GT_ARGUMENT_LOCAL,  /* `value` bytes of local memory */
+    GT_ARGUMENT_SAMPLER,
+} gt_argument_kind;
+
+typedef struct gt_field {
+    gt_type type;
+    const gt_expr *lanes[16];
+} gt_field;
+
+typedef enum gt_addressing {
+    GT_ADDRESS_NONE,
+    GT_ADDRESS_CLAMP_TO_EDGE,
+    GT_ADDRESS_CLAMP,
+    GT_ADDRESS_REPEAT,
+    GT_ADDRESS_MIRRORED_REPEAT,
+} gt_addressing;
+
+typedef struct gt_sampler {
+    bool normalized;
+    bool linear;
+    gt_addressing addressing;
+} gt_sampler;
+
+typedef struct gt_argument {
+    gt_argument_kind kind;
+    gt_position position;
+    size_t buffer;        /* BUFFER: an index into the workload's */
+    const gt_expr *item;  /* BUFFER: one item of it, or NULL for all */
+    const gt_expr *value; /* EXPR and LOCAL */
+    gt_field *fields;     /* TYPED and STRUCT */
+    size_t field_count;
+    gt_sampler sampler;
+} gt_argument;
+
+typedef enum gt_step_kind {
+    GT_STEP_KERNEL,
+    GT_STEP_FILL,
+    GT_STEP_SWAP,
+    GT_STEP_REPEAT,
+} gt_step_kind;
+
+typedef struct gt_steps {
+    struct gt_step *items;
+    size_t count;
+} gt_steps;
+
+typedef struct gt_step {
+    gt_step_kind kind;
+    gt_position position;
+    size_t id;                /* from 0 to the workload's step_count, nested steps included */
+    const gt_expr *condition; /* `if`, or NULL */
+
+    const char *kernel;
+    gt_argument *arguments;
+    size_t argument_count;
+    uint32_t dimensions;
+    const gt_expr *global[3];
+    const gt_expr *local[3];  /* all NULL if left out */
+    const gt_expr *offset[3]; /* likewise */
+    const gt_expr *shared;    /* or NULL */
+
+    size_t buffer;        /* FILL's; SWAP's first; REPEAT's `until` */
+    size_t other;         /* SWAP's second */
+    const gt_expr *value; /* FILL's value; REPEAT's count */
+    bool has_until;
+    size_t index_slot; /* REPEAT: where the scope holds its index, named or not */
+    gt_steps body;
+} gt_step;
+
+typedef struct gt_define {
+    const char *name;
+    const gt_expr *value; /* NULL: a bare -D */
+} gt_define;
+
+typedef struct gt_kernels {
+    const char **sources; /* paths that open from the current folder */
+    size_t source_count;
+    const char **options; /* split into words; an include folder is one word, "-I" and its absolute
+                             path, and each source's own folder is among them */
+    size_t option_count;
+    gt_define *defines;
+    size_t define_count;
+} gt_kernels;
+
+/* A word of a command line, or a variable's value: text and placeholders. */
+typedef struct gt_template gt_template;
+
+typedef struct gt_command_variable {
+    const char *name;
+    const gt_template *value;
+} gt_command_variable;
+
+typedef struct gt_command_metric {
+    const char *name;
+    gt_position position;
+    const char *regex; /* known to compile and to have a group; or NULL, and then */
+    const char *json_path;
+    gt_unit unit; /* from `unit`, or from a built-in's name; else a second group may tell */
+    double scale; /* from `unit`; 0 if it was left out */
+} gt_command_metric;
+
+typedef struct gt_command {
+    const gt_template **words;
+    size_t word_count;
+    gt_command_variable *variables;
+    size_t variable_count;
+    const gt_expr *items; /* or NULL */
+    gt_command_metric *metrics;
+    size_t metric_count;
+} gt_command;
+
+typedef struct gt_workload {
+    const char *path;
+    const char *folder;
+    const char *name;
+    gt_engine engine;
+    gt_kernels kernels;
+    gt_command command;
+    gt_buffer *buffers;
+    size_t buffer_count;
+    gt_steps steps;
+    size_t step_count;
+    bool touch_all;
+    int64_t host_work_ns;
+    gt_goal goal;
+    gt_axis *parameters; /* values as written: the first is the baseline */
+    size_t parameter_count;
+    gt_axis *sweep; /* knobs, and parameters whose values it replaces; as written */
+    size_t sweep_count;
+    gt_setting baseline;          /* only what the file gives */
+    int64_t budget_ns;            /* 0 if left out */
+    int64_t timeout_ns;           /* likewise */
+    const struct gt_names *names; /* constants, `where` and slots: private to this folder */
+} gt_workload;
+
+/* Reads and checks the file, and that the files it names are there and fit. Runs nothing. */
+const gt_workload *gt_workload_load(gt_arena *arena, const char *path, gt_error *error);
+
+/* Of its meaning, sources, included headers and data: not of layout, budget or timeout. */
+const char *gt_workload_digest(gt_arena *arena, const gt_workload *workload, gt_error *error);
+
+/* Whether a size, step, define or placeholder depends on that knob or parameter. */
+bool gt_workload_uses(const gt_workload *workload, const char *knob);
+
+/* Reads "KNOB=V[,V...]" from the command line, by the rules of `sweep`. */
+bool gt_workload_parse_set(gt_arena *arena, const gt_workload *workload, const char *text,
+                           gt_axis *axis, gt_error *error);
+
+gt_scope gt_scope_new(gt_arena *arena, const gt_workload *workload);
+gt_scope gt_scope_copy(gt_arena *arena, const gt_scope *scope);
+
+/* Sets knobs, parameters, constants and lengths. Allocates nothing, and is quick: the search calls
+ * it for every candidate. A built-in knob that the setting lacks has its baseline value. If the
+ * setting breaks a `where`, `broken` is that rule and the scope is not fit for use; else NULL. */
+bool gt_scope_bind(gt_scope *scope, const gt_workload *workload, const gt_setting *setting,
+                   const gt_expr **broken, gt_error *error);
+
+/* Sets a command's `copy` and `cores`. */
+void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t copy, int64_t cores);
+
+/* A buffer's size in a bound scope. A `count` buffer or an image is one item. */
+typedef struct gt_extent {
+    uint64_t items;
+    uint64_t item_scalars; /* with the padding lane of a three-lane type */
+    size_t item_bytes;
+    size_t bytes;
+    size_t width; /* an image's */
+    size_t height;
+} gt_extent;
+
+bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, const gt_scope *scope,
+                      gt_extent *extent, gt_error *error);
+
+/* Writes items [first, first + count) of `data` to `to`. An item is the same in every process and
+ * for any `first` and `count`. Random items all differ, and a longer one starts as a shorter one
+ * does. A file's items repeat; one that is no whole number of items is an error. */
+bool gt_data_generate(const gt_workload *workload, const gt_buffer *buffer, const gt_data *data,
+                      const gt_scope *scope, uint64_t first, uint64_t count, void *to,
+                      gt_error *error);
+
+/* No argument is longer. */
+enum {
+    GT_MAX_ARGUMENT_BYTES = 1024
+};
+
+/* The bytes of a TYPED or STRUCT argument, padding zeroed, by the engine's alignment rules. */
+bool gt_argument_pack(const gt_argument *argument, gt_engine engine, const gt_scope *scope,
+                      uint8_t bytes[GT_MAX_ARGUMENT_BYTES], size_t *length, gt_error *error);
+
+/* `dropped` tells a word that has a placeholder and came out empty. */
+const char *gt_template_fill(gt_arena *arena, const gt_template *word, const gt_scope *scope,
+                             bool *dropped, gt_error *error);
+
+#endif
