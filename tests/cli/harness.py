@@ -1,0 +1,57 @@
+"""Runs the built program as a user would."""
+
+import json
+import os
+import shutil
+import subprocess
+import textwrap
+from pathlib import Path
+from typing import Any, Mapping, Optional, Sequence, Union
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "tests" / "fixtures"
+BUILD = ROOT / os.environ.get("GPUTUNE_TEST_BUILD", "build")
+PROGRAM = BUILD / "gputune"
+# Ends a hang; no test depends on it.
+PATIENCE_SECONDS = 600
+
+Word = Union[str, Path]
+
+
+class Gputune:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def __call__(
+        self,
+        *words: Word,
+        code: Optional[int] = 0,
+        env: Optional[Mapping[str, str]] = None,
+        under: Sequence[Word] = (),
+    ) -> "subprocess.CompletedProcess[str]":
+        """Runs it, inside the wrapper `under` if given, and checks the exit code unless None."""
+        done = subprocess.run(
+            [*under, PROGRAM, *words],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+        )
+        assert code is None or done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def json(self, command: str, *words: Word, **options: Any) -> Any:
+        return json.loads(self(command, "--json", *words, **options).stdout)
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"))
+        return path
+
+    def copy(self, *names: str) -> None:
+        """Copies files from tests/fixtures into the folder."""
+        for name in names:
+            shutil.copyfile(FIXTURES / name, self.folder / Path(name).name)

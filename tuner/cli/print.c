@@ -1,0 +1,46 @@
+/* Everything printed passes through here, since any part of it may be someone else's text. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+
+static void print_clean(FILE *stream, const char *format, va_list arguments) GT_PRINTF(2, 0);
+
+static void print_clean(FILE *stream, const char *format, va_list arguments)
+{
+    char *text = NULL;
+    const int length = vasprintf(&text, format, arguments);
+    if (length < 0)
+        return;
+    gt_arena arena = {0};
+    fputs(gt_text_clean(&arena, text, (size_t)length), stream);
+    gt_arena_release(&arena);
+    free(text);
+}
+
+void gt_print(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_clean(stdout, format, arguments);
+    va_end(arguments);
+}
+
+void gt_print_note(const char *format, ...)
+{
+    fflush(stdout);
+    va_list arguments;
+    va_start(arguments, format);
+    print_clean(stderr, format, arguments);
+    va_end(arguments);
+}
+
+void gt_call_print_json(gt_call *call, json_t *document)
+{
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+    putchar('\n');
+    json_decref(document);
+    call->printed_json = true;
+}
