@@ -27,6 +27,7 @@ typedef struct gt_effect {
     const char *knob;
     gt_variation *variations; /* in the axis's order, with the winner's own value */
     size_t count;
+    const char *why; /* the same in words; NULL until it is explained */
 } gt_effect;
 
 typedef enum gt_ceiling {

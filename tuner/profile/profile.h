@@ -1,0 +1,35 @@
+/* A profile file: one entry for each kind of machine. */
+#ifndef GT_PROFILE_PROFILE_H
+#define GT_PROFILE_PROFILE_H
+
+#include <jansson.h>
+
+#include "model/evidence.h"
+
+typedef struct gt_profile gt_profile;
+
+/* The profile is checked whole. It lives in the arena, but for what gt_profile_free releases. */
+gt_profile *gt_profile_load(gt_arena *arena, const char *path, gt_error *error);
+/* Accepts NULL. */
+void gt_profile_free(gt_profile *profile);
+
+/* NULL if it has none for that machine. */
+const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id);
+
+/* Whether a run could store its entry there: the path is writable, and holds nothing or a valid
+ * profile of this workload. */
+bool gt_profile_check_target(const char *path, const char *workload_name, gt_error *error);
+
+typedef enum gt_store_outcome {
+    GT_STORE_CREATED,
+    GT_STORE_UPDATED,
+    GT_STORE_KEPT, /* the stored entry stands, and the file was not touched */
+} gt_store_outcome;
+
+/* Adds or replaces this machine's entry, and keeps every other byte. Unless `rewrite` is set, a
+ * stored entry that still stands is kept. */
+bool gt_profile_store(const char *path, const char *workload_name, const char *workload_path,
+                      const gt_evidence *evidence, const json_t *entry, bool rewrite,
+                      gt_store_outcome *outcome, gt_error *error);
+
+#endif
