@@ -9,7 +9,7 @@
 
 typedef struct gt_source {
     const char *path;
-    gt_bytes text; /* in UTF-8 */
+    gt_bytes text; /* the file's bytes, a byte order mark included; UTF-16 becomes UTF-8 */
 } gt_source;
 
 typedef struct gt_position {
@@ -37,6 +37,14 @@ typedef struct gt_node {
     const struct gt_node **items;
 } gt_node;
 
+enum {
+    GT_YAML_MAX_BYTES = 4 << 20,
+    GT_YAML_MAX_DEPTH = 64,
+    GT_YAML_MAX_NODES = 100000, /* with aliases written out; each 64 bytes of text count as one */
+    GT_YAML_MAX_KEYS = 1000,    /* of one map */
+    GT_YAML_MAX_ANCHORS = 1000,
+};
+
 /* Aliases are resolved and `<<` is merged. Duplicate keys, a second document, cycles and anything
  * past the limits on size, depth and expansion are refused. An empty document is an empty map. */
 const gt_node *gt_yaml_parse(gt_arena *arena, const char *path, gt_bytes text, gt_error *error);
@@ -48,5 +56,8 @@ const gt_node *gt_node_get(const gt_node *map, const char *key);
 /* An input error that reads "FILE:LINE:COLUMN: message", with that line and a caret below. */
 void gt_error_at(gt_error *error, gt_position position, const char *format, ...) GT_PRINTF(3, 4);
 #define GT_FAIL_AT(...) (gt_error_at(__VA_ARGS__), false)
+
+/* If a value on that line lacks quotes that YAML needs, appends the line as it should be. */
+bool gt_error_suggest_quotes(gt_error *error, gt_position position);
 
 #endif
