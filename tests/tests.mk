@@ -1,18 +1,54 @@
+# Debian's packages of pytest serve Debian's Python, which may not be the first on PATH.
+PYTHON ?= $(shell for python in /usr/bin/python3 python3; do \
+	$$python -c 'import pytest, xdist, yaml' 2>/dev/null && { echo $$python; break; }; done)
+PYTEST_FLAGS ?= -q --numprocesses=auto --maxprocesses=8
+
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
+
 # Each tests/unit/test_NAME.c is one program; the other files there are shared by all of them.
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
-UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+UNIT_RUNS := $(patsubst $(BUILD)/tests/unit/test_%,check-unit-%,$(UNIT_PROGRAMS))
+
+$(BUILD)/tests/unit/%.o: GT_CPPFLAGS += $(call require,check,test)
 
 $(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT)
 	rm -f $@
 	$(AR) qcs $@ $^
 
 $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/support.a $(BUILD)/core.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(GT_LIBS) $(shell pkg-config --libs check)
+	$(LINK) $(GT_LIBS) $(shell pkg-config --libs check)
 
-.PHONY: check check-unit
-check: check-unit
+# What the command-line tests run besides gputune.
+TEST_TOOLS :=
 
-check-unit: $(UNIT_PROGRAMS)
-	@set -e; for program in $^; do $$program; done
+.PHONY: check check-unit $(UNIT_RUNS) check-cli check-sanitized
+check: check-unit check-cli
+check-unit: $(UNIT_RUNS)
 
--include $(UNIT_PROGRAMS:=.d) $(UNIT_SUPPORT:.o=.d)
+$(UNIT_RUNS): check-unit-%: $(BUILD)/tests/unit/test_%
+	@POCL_CACHE_DIR='$(CURDIR)/build/pocl-cache' $<
+
+check-cli: $(BUILD)/gputune $(TEST_TOOLS)
+	$(if $(PYTHON),,$(error no Python has pytest, pytest-xdist and PyYAML. \
+		On Debian or Ubuntu, run `scripts/deps test`))
+	GPUTUNE_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS) tests/cli
+
+# UBSan traps, so that ASan reports for both: gcc's own UBSan runtime would ignore log_path.
+SANITIZE := -fsanitize=address,undefined -fsanitize-undefined-trap-on-error -fno-omit-frame-pointer
+check-sanitized:
+	scripts/sanitized $(MAKE) check BUILD=build/sanitized CFLAGS='-O1 -g $(SANITIZE)'
+
+# One target a file, so that `make -j` shares them out. scripts/lint runs these.
+C_FILES := $(sort $(shell find $(wildcard tuner advisors include profiles tests) -name '*.[ch]'))
+TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
+
+.PHONY: format-check tidy $(TIDY_RUNS)
+format-check:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+tidy: $(TIDY_RUNS)
+$(TIDY_RUNS): tidy/%:
+	@clang-tidy --quiet $* -- -std=c11 -fno-caret-diagnostics $(GT_CPPFLAGS)
+
+-include $(wildcard $(BUILD)/tests/*/*.d)

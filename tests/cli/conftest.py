@@ -1,10 +1,25 @@
 """Fixtures shared by the command-line tests."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import Gputune
+from harness import ROOT, Gputune
+
+
+@pytest.fixture(autouse=True)
+def pocl_alone(monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPathFactory) -> None:
+    """Hides every device but PoCL's, so that a machine with a GPU gives the same answers, and
+    keeps the tests out of the user's caches."""
+    vendors = tmp_path_factory.mktemp("vendors")
+    for entry in Path("/etc/OpenCL/vendors").glob("*pocl*.icd"):
+        shutil.copy(entry, vendors)
+    monkeypatch.setenv("OCL_ICD_VENDORS", f"{vendors}/")
+    monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("POCL_CACHE_DIR", str(ROOT / "build" / "pocl-cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
 
 
 @pytest.fixture
