@@ -13,6 +13,9 @@ void gt_search_free(gt_search *search);
 /* An allowed point that it has neither proposed nor been told of. False if it finds none. */
 bool gt_search_ask(gt_search *search, gt_point *point);
 
+/* Names an allowed point, for a space where they are too rare to be found by chance. */
+void gt_search_offer(gt_search *search, const gt_point *point);
+
 /* `loss` is positive and lower is better, like a time; NaN means that the setting failed. The point
  * needn't be one that was asked for, and telling it again replaces the earlier loss. */
 void gt_search_tell(gt_search *search, const gt_point *point, double loss);
