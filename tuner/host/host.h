@@ -26,7 +26,8 @@ typedef struct gt_placement {
     uint32_t shares;      /* 1, or a command's `copies` */
 } gt_placement;
 
-/* GT_ERROR_UNSUPPORTED, with the reason, if the inherited mask has no such cores. */
+/* GT_ERROR_UNSUPPORTED, with the reason, if the inherited mask has no such cores. With more shares
+ * than cores, neighbouring shares get the same one. */
 bool gt_host_resolve(const gt_host *host, gt_arena *arena, const gt_placement *placement,
                      gt_binding *binding, gt_error *error);
 
@@ -35,6 +36,14 @@ void gt_host_affinities(const gt_host *host, gt_arena *arena, gt_values *values)
 
 /* Binds every thread of this process, its later threads and children, and its memory. */
 bool gt_host_bind(const gt_host *host, const gt_binding *binding, gt_error *error);
+
+/* A binding in the kernel's form, for a child to take on between fork and exec. */
+typedef struct gt_masks gt_masks;
+
+const gt_masks *gt_host_masks(const gt_host *host, gt_arena *arena, const gt_binding *binding);
+
+/* Binds the calling thread, and is async-signal-safe. On failure errno says why. */
+bool gt_masks_apply(const gt_masks *masks);
 
 /* The cores nearest a PCI address, as a list; all of them where that is not known. */
 const char *gt_host_cpus_near(const gt_host *host, gt_arena *arena, const char *pci);
