@@ -5,6 +5,8 @@ PYTEST_FLAGS ?= -q --numprocesses=auto --maxprocesses=8
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 
+PLAIN_OPENCL := $(call objects_of,tests/plain/opencl.c)
+
 # Each tests/unit/test_NAME.c is one program; the other files there are shared by all of them.
 UNIT_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
@@ -12,15 +14,23 @@ UNIT_RUNS := $(patsubst $(BUILD)/tests/unit/test_%,check-unit-%,$(UNIT_PROGRAMS)
 
 $(BUILD)/tests/unit/%.o: GT_CPPFLAGS += $(call require,check,test)
 
-$(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT)
+$(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT) $(PLAIN_OPENCL)
 	rm -f $@
 	$(AR) qcs $@ $^
 
 $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/support.a $(BUILD)/core.a
 	$(LINK) $(GT_LIBS) $(shell pkg-config --libs check)
 
+BENCH_PROGRAMS := $(BUILD)/tests/bench/loop
+
+.PHONY: bench
+bench: $(BUILD)/gputune $(BENCH_PROGRAMS)
+
+$(BUILD)/tests/bench/loop: %: %.o $(PLAIN_OPENCL)
+	$(LINK) $(GT_LIBS)
+
 # What the command-line tests run besides gputune.
-TEST_TOOLS :=
+TEST_TOOLS := $(BENCH_PROGRAMS)
 
 .PHONY: check check-unit $(UNIT_RUNS) check-cli check-sanitized
 check: check-unit check-cli
