@@ -29,8 +29,14 @@ bench: $(BUILD)/gputune $(BENCH_PROGRAMS)
 $(BUILD)/tests/bench/loop: %: %.o $(PLAIN_OPENCL)
 	$(LINK) $(GT_LIBS)
 
+$(BUILD)/tests/layer/%.o: GT_CFLAGS += -fPIC
+$(BUILD)/tests/layer/layer.so: $(call objects_of,$(wildcard tests/layer/*.c))
+	$(LINK) -shared -pthread
+
+check-unit-layer: $(BUILD)/tests/layer/layer.so
+
 # What the command-line tests run besides gputune.
-TEST_TOOLS := $(BENCH_PROGRAMS)
+TEST_TOOLS := $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so
 
 .PHONY: check check-unit $(UNIT_RUNS) check-cli check-sanitized
 check: check-unit check-cli
