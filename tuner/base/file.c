@@ -110,7 +110,7 @@ static bool draft_open(draft *next, const char *path, gt_error *error)
     return true;
 }
 
-static bool is_stream(const char *path)
+bool gt_file_is_stream(const char *path)
 {
     struct stat status;
     if (gt_text_equal(path, "/dev/stdout") || gt_text_equal(path, "/dev/stderr"))
@@ -130,7 +130,7 @@ static bool write_stream(const char *path, const void *data, size_t length, gt_e
 
 bool gt_file_replace(const char *path, const void *data, size_t length, gt_error *error)
 {
-    if (is_stream(path))
+    if (gt_file_is_stream(path))
         return write_stream(path, data, length, error);
     draft next;
     if (!draft_open(&next, path, error))
@@ -146,7 +146,7 @@ bool gt_file_replace(const char *path, const void *data, size_t length, gt_error
 
 bool gt_file_check_writable(const char *path, gt_error *error)
 {
-    if (is_stream(path))
+    if (gt_file_is_stream(path))
         return access(path, W_OK) == 0 || fail_on("write", path, errno, error);
     draft next;
     if (!draft_open(&next, path, error))

@@ -23,6 +23,9 @@ void gt_file_unmap(gt_bytes *content);
  * pipe (/dev/stdout) is simply written to. */
 bool gt_file_replace(const char *path, const void *data, size_t length, gt_error *error);
 
+/* Whether it is such a device or pipe. */
+bool gt_file_is_stream(const char *path);
+
 /* Whether gt_file_replace can be expected to work. Leaves nothing behind. */
 bool gt_file_check_writable(const char *path, gt_error *error);
 

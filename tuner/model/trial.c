@@ -12,6 +12,21 @@ const char *gt_status_name(gt_status status)
     return names[status];
 }
 
+const char *gt_status_phrase(gt_status status, bool several)
+{
+    static const char *const phrases[GT_STATUS_COUNT][2] = {
+        [GT_STATUS_OK] = {"worked"},
+        [GT_STATUS_WRONG_OUTPUT] = {"gave wrong output"},
+        [GT_STATUS_CRASHED] = {"crashed"},
+        [GT_STATUS_TIMED_OUT] = {"timed out"},
+        [GT_STATUS_BUILD_FAILED] = {"failed to build"},
+        [GT_STATUS_UNSUPPORTED] = {"is unsupported", "are unsupported"},
+        [GT_STATUS_FAILED] = {"failed"},
+        [GT_STATUS_NOT_MEASURED] = {"was not measured", "were not measured"},
+    };
+    return phrases[status][several && phrases[status][1] != NULL];
+}
+
 const char *gt_trial_kind_name(gt_trial_kind kind)
 {
     static const char *const names[GT_TRIAL_KIND_COUNT] = {"throughput", "timeline", "kernels",

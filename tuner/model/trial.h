@@ -120,6 +120,9 @@ const char *gt_trial_kind_name(gt_trial_kind kind);
 const char *gt_phase_name(gt_phase phase);
 const char *gt_stage_name(gt_stage stage);
 
+/* What became of one setting, or of several, to follow its name: "crashed", "were not measured". */
+const char *gt_status_phrase(gt_status status, bool several);
+
 /* Whether the setting itself is at fault. */
 static inline bool gt_status_is_failure(gt_status status)
 {

@@ -13,6 +13,11 @@ json_t *gt_entry_new(const gt_evidence *evidence);
 json_t *gt_entry_settings_new(const gt_setting *setting);
 json_t *gt_entry_result_new(const gt_measured *measured, bool confirmed);
 
+/* The same, with the limit that it breaks, and with a p99 that the goal names kept however few
+ * requests stand behind it. */
+json_t *gt_entry_result_for_goal_new(const gt_measured *measured, const gt_goal *goal,
+                                     bool confirmed);
+
 /* The entry's `settings`, with their strings copied into the arena. */
 bool gt_entry_setting(gt_arena *arena, const json_t *entry, gt_setting *setting, gt_error *error);
 

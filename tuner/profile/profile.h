@@ -13,6 +13,11 @@ gt_profile *gt_profile_load(gt_arena *arena, const char *path, gt_error *error);
 /* Accepts NULL. */
 void gt_profile_free(gt_profile *profile);
 
+const char *gt_profile_workload_name(const gt_profile *profile);
+
+/* A list of all its entries. */
+const json_t *gt_profile_entries(const gt_profile *profile);
+
 /* NULL if it has none for that machine. */
 const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id);
 

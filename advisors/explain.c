@@ -1,0 +1,291 @@
+/* Sorts a knob's other values into groups that fared alike, and gives each group a clause. */
+#include "advisors/explain.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "advisors/mechanisms.h"
+#include "base/text.h"
+
+enum {
+    MOST_SPELLED_OUT = 3
+};
+
+/* Less than this would be printed as 0%. */
+static const double least_difference = 0.005;
+/* From here up, "no difference" says little without the noise beside it. */
+static const double notable_noise = 0.05;
+
+/* In the order that they are told. Those up to WORSE_ABOVE make the first sentence. */
+typedef enum verdict {
+    VERDICT_WORSE, /* a word, or a number below the winner's */
+    VERDICT_WORSE_ABOVE,
+    VERDICT_BETTER,
+    VERDICT_SAME,
+    VERDICT_OVER_LIMIT,
+    VERDICT_FAILED,
+    VERDICT_UNMEASURED,
+    VERDICT_WINNER,
+} verdict;
+
+typedef struct subject {
+    gt_arena *arena;
+    const gt_evidence *evidence;
+    const gt_effect *effect;
+    const gt_value *chosen; /* the winner's value, or NULL */
+    double noise;
+    bool speed; /* the goal is throughput */
+} subject;
+
+typedef struct group {
+    verdict verdict;
+    const gt_variation **members;
+    size_t count;
+} group;
+
+static verdict judge(const subject *about, const gt_variation *variation)
+{
+    if (about->chosen != NULL && gt_value_equal(*about->chosen, variation->value))
+        return VERDICT_WINNER;
+    if (gt_status_is_failure(variation->status))
+        return VERDICT_FAILED;
+    if (variation->status != GT_STATUS_OK || !isfinite(variation->relative))
+        return VERDICT_UNMEASURED;
+    if (variation->broken_limit != NULL)
+        return VERDICT_OVER_LIMIT;
+    if (fabs(variation->relative - 1) < about->noise)
+        return VERDICT_SAME;
+    if (variation->relative > 1)
+        return VERDICT_BETTER;
+    const bool above = about->chosen != NULL &&
+                       gt_value_number(variation->value) > gt_value_number(*about->chosen);
+    return above ? VERDICT_WORSE_ABOVE : VERDICT_WORSE;
+}
+
+static bool belongs(const group *alike, verdict kind, const gt_variation *variation)
+{
+    const gt_variation *first = alike->members[0];
+    return alike->verdict == kind &&
+           (kind != VERDICT_FAILED || first->status == variation->status) &&
+           (kind != VERDICT_OVER_LIMIT ||
+            gt_text_equal(first->broken_limit, variation->broken_limit));
+}
+
+static size_t sort_into_groups(const subject *about, group *groups)
+{
+    size_t count = 0;
+    for (verdict kind = VERDICT_WORSE; kind < VERDICT_WINNER; kind++) {
+        for (size_t i = 0; i < about->effect->count; i++) {
+            const gt_variation *variation = &about->effect->variations[i];
+            if (judge(about, variation) != kind)
+                continue;
+            size_t at = 0;
+            while (at < count && !belongs(&groups[at], kind, variation))
+                at++;
+            count += at == count;
+            groups[at].verdict = kind;
+            *GT_PUSH(about->arena, groups[at].members, groups[at].count) = variation;
+        }
+    }
+    return count;
+}
+
+/* A ratio says nothing of a metric that is zero or below. */
+static bool has_ratio(const subject *about, const gt_variation *variation)
+{
+    const char *metric = about->evidence->goal.metric;
+    return variation->relative > 0 && !(gt_metrics_get(&variation->metrics, metric) <= 0) &&
+           !(gt_metrics_get(&about->evidence->winner.result.metrics, metric) <= 0);
+}
+
+/* How far its metric is from the winner's: "47%" or "14 times". */
+static const char *amount(const subject *about, const gt_variation *variation)
+{
+    const double ratio =
+        about->evidence->goal.maximize ? variation->relative : 1 / variation->relative;
+    const double factor = fmax(ratio, 1 / ratio);
+    if (factor < 2)
+        return gt_arena_format(about->arena, "%.0f%%", fmax(1, 100 * fabs(ratio - 1)));
+    return gt_arena_format(about->arena, "%s times",
+                           gt_format_number(about->arena, gt_round_digits(factor, 2)));
+}
+
+/* "slower", or "higher latency_p50". */
+static const char *direction(const subject *about, bool better)
+{
+    const gt_goal *goal = &about->evidence->goal;
+    if (about->speed)
+        return better ? "faster" : "slower";
+    return gt_arena_format(about->arena, "%s %s", better == goal->maximize ? "higher" : "lower",
+                           goal->metric);
+}
+
+static const char *value_with_company(const subject *about, const gt_variation *variation)
+{
+    const char *value = gt_value_text(about->arena, variation->value);
+    if (value[0] == '\0' || strpbrk(value, " ,;") != NULL)
+        value = gt_arena_format(about->arena, "\"%s\"", value);
+    if (variation->also.count == 0)
+        return value;
+    return gt_arena_format(about->arena, "%s (with %s)", value,
+                           gt_setting_text(about->arena, &variation->also));
+}
+
+static void add_company_of_many(const subject *about, const group *alike, gt_text *text)
+{
+    gt_values knobs = {0};
+    bool all = true;
+    for (size_t i = 0; i < alike->count; i++) {
+        const gt_setting *also = &alike->members[i]->also;
+        all = all && also->count > 0;
+        for (size_t k = 0; k < also->count; k++)
+            gt_values_add(about->arena, &knobs, gt_string(also->choices[k].name));
+    }
+    if (knobs.count == 0)
+        return;
+    gt_text_add(text, all ? " (with " : " (some with ");
+    for (size_t i = 0; i < knobs.count; i++)
+        gt_text_add_listed(text, knobs.items[i].string, i, knobs.count, "and");
+    gt_text_add(text, " changed too)");
+}
+
+/* "1, 2 and 4"; "1 to 64"; "a, b, c, d, e and 7 more". */
+static void add_values(const subject *about, const group *alike, gt_text *text)
+{
+    if (alike->count <= MOST_SPELLED_OUT) {
+        for (size_t i = 0; i < alike->count; i++)
+            gt_text_add_listed(text, value_with_company(about, alike->members[i]), i, alike->count,
+                               "and");
+        return;
+    }
+    bool run = true;
+    for (size_t i = 1; i < alike->count; i++)
+        run = run && alike->members[i] == alike->members[i - 1] + 1 &&
+              gt_value_number(alike->members[i]->value) >
+                  gt_value_number(alike->members[i - 1]->value);
+    const size_t most = (size_t)2 * MOST_SPELLED_OUT;
+    const size_t shown = run ? 2 : alike->count <= most ? alike->count : most - 1;
+    for (size_t i = 0; i < shown; i++) {
+        const gt_variation bare = {.value =
+                                       alike->members[run ? i * (alike->count - 1) : i]->value};
+        gt_text_add_listed(text, value_with_company(about, &bare), i, run ? 2 : alike->count,
+                           run ? "to" : "and");
+    }
+    if (!run && shown < alike->count)
+        gt_text_format(text, " and %zu more", alike->count - shown);
+    add_company_of_many(about, alike, text);
+}
+
+/* The member that differs most from the winner, or least. */
+static const gt_variation *extreme(const group *alike, bool most)
+{
+    const gt_variation *found = alike->members[0];
+    for (size_t i = 1; i < alike->count; i++) {
+        const double further = fabs(alike->members[i]->relative - 1) - fabs(found->relative - 1);
+        if (most ? further > 0 : further < 0)
+            found = alike->members[i];
+    }
+    return found;
+}
+
+/* "1 is 47% slower and 2 is 12% slower", or "1 to 64 are 5% to 9 times slower (most at 1)". */
+static void add_differences(const subject *about, const group *alike, gt_text *text)
+{
+    const char *way = direction(about, alike->verdict == VERDICT_BETTER);
+    const gt_variation *most = extreme(alike, true);
+    const bool sized = has_ratio(about, most);
+    if (sized && alike->count <= MOST_SPELLED_OUT) {
+        for (size_t i = 0; i < alike->count; i++) {
+            const gt_variation *member = alike->members[i];
+            gt_text_add_listed(text, value_with_company(about, member), i, alike->count, "and");
+            gt_text_format(text, " %s %s %s", about->speed ? "is" : "gives", amount(about, member),
+                           way);
+        }
+        return;
+    }
+    add_values(about, alike, text);
+    const char *const verbs[2][2] = {{"gives", "give"}, {"is", "are"}};
+    gt_text_format(text, " %s ", verbs[about->speed][alike->count > 1]);
+    const char *low = sized ? amount(about, extreme(alike, false)) : NULL;
+    if (low == NULL)
+        gt_text_add(text, way);
+    else if (strcmp(low, amount(about, most)) == 0)
+        gt_text_format(text, "%s %s", low, way);
+    else
+        gt_text_format(text, "%s to %s %s (most at %s)", low, amount(about, most), way,
+                       gt_value_text(about->arena, most->value));
+}
+
+static void add_limit(const subject *about, const group *alike, gt_text *text)
+{
+    const gt_variation *first = alike->members[0];
+    const gt_variation *best = first;
+    for (size_t i = 1; i < alike->count; i++)
+        best = alike->members[i]->relative > best->relative ? alike->members[i] : best;
+    gt_text_format(text, " %s the limit on %s", alike->count > 1 ? "break" : "breaks",
+                   first->broken_limit);
+    const gt_metric *metric = gt_metrics_find(&first->metrics, first->broken_limit);
+    if (alike->count == 1 && metric != NULL)
+        gt_text_format(text, " (%s)",
+                       gt_format_quantity(about->arena, metric->value, metric->unit));
+    if (best->relative - 1 >= about->noise && has_ratio(about, best))
+        gt_text_format(text, ", though %s%s%s %s", about->speed ? "" : "with ",
+                       alike->count > 1 ? "up to " : "", amount(about, best),
+                       direction(about, true));
+}
+
+static void add_clause(const subject *about, const group *alike, gt_text *text)
+{
+    const bool several = alike->count > 1;
+    gt_text_format(text, "%s=", about->effect->knob);
+    if (alike->verdict <= VERDICT_BETTER) {
+        add_differences(about, alike, text);
+        const char *cause =
+            gt_mechanism_of(about->evidence, about->effect->knob, extreme(alike, true));
+        if (alike->verdict == VERDICT_BETTER)
+            gt_text_add(text, ", but that is not confirmed");
+        else if (cause != NULL)
+            gt_text_format(text, ": %s", cause);
+        return;
+    }
+    add_values(about, alike, text);
+    if (alike->verdict == VERDICT_OVER_LIMIT) {
+        add_limit(about, alike, text);
+    } else if (alike->verdict == VERDICT_SAME) {
+        gt_text_add(text, several ? " make no difference" : " makes no difference");
+        if (about->noise >= notable_noise)
+            gt_text_format(text, " beyond the noise of %.0f%%", 100 * about->noise);
+    } else {
+        const bool failed = alike->verdict == VERDICT_FAILED;
+        gt_text_format(
+            text, " %s",
+            gt_status_phrase(failed ? alike->members[0]->status : GT_STATUS_NOT_MEASURED, several));
+    }
+}
+
+const char *gt_explain_effect(gt_arena *arena, const gt_evidence *evidence, const gt_effect *effect)
+{
+    const subject about = {
+        .arena = arena,
+        .evidence = evidence,
+        .effect = effect,
+        .chosen = gt_setting_get(&evidence->winner.setting, effect->knob),
+        .noise = fmax(evidence->noise, least_difference),
+        .speed = evidence->goal.maximize && strcmp(evidence->goal.metric, GT_THROUGHPUT) == 0,
+    };
+    group *groups = GT_NEW(arena, group, effect->count);
+    const size_t count = sort_into_groups(&about, groups);
+    if (count == 0)
+        return "No other value could be tried with this setting.";
+    gt_text text = {.arena = arena};
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            gt_text_add(&text, groups[i - 1].verdict <= VERDICT_WORSE_ABOVE &&
+                                       groups[i].verdict > VERDICT_WORSE_ABOVE
+                                   ? ". "
+                                   : "; ");
+        add_clause(&about, &groups[i], &text);
+    }
+    gt_text_add(&text, ".");
+    return gt_text_string(&text);
+}

@@ -1,0 +1,63 @@
+#include "advisors/mechanisms.h"
+
+#include <string.h>
+
+static bool copies_to_own_memory(const gt_evidence *evidence)
+{
+    const gt_measured *winner = &evidence->winner;
+    const gt_device_info *device = gt_machine_device(
+        evidence->machine, evidence->engine, gt_setting_word(&winner->setting, GT_KNOB_DEVICE));
+    return device != NULL && !device->shares_host_memory &&
+           winner->result.traffic.upload_bytes + winner->result.traffic.download_bytes > 0 &&
+           gt_transfer_copies(gt_setting_transfer(&winner->setting));
+}
+
+static bool is_smaller_batch(const gt_evidence *evidence, const gt_variation *slower)
+{
+    return gt_value_number(slower->value) <
+           (double)gt_setting_count(&evidence->winner.setting, GT_KNOB_BATCH);
+}
+
+static bool is_one(const gt_evidence *evidence, const gt_variation *slower)
+{
+    (void)evidence;
+    return gt_value_equal(slower->value, gt_integer(1));
+}
+
+static bool is_one_queue_for_copies(const gt_evidence *evidence, const gt_variation *slower)
+{
+    return is_one(evidence, slower) && slower->also.count == 0 && copies_to_own_memory(evidence);
+}
+
+static bool is_pageable_for_pinned(const gt_evidence *evidence, const gt_variation *slower)
+{
+    return gt_value_equal(slower->value, gt_string(gt_transfer_name(GT_TRANSFER_PAGEABLE))) &&
+           gt_setting_transfer(&evidence->winner.setting) == GT_TRANSFER_PINNED &&
+           slower->also.count == 0 && copies_to_own_memory(evidence);
+}
+
+static const struct {
+    gt_knob_id knob;
+    bool (*holds)(const gt_evidence *evidence, const gt_variation *slower);
+    const char *clause;
+} mechanisms[] = {
+    {GT_KNOB_BATCH, is_smaller_batch, "fewer items share each request's fixed cost"},
+    {GT_KNOB_IN_FLIGHT, is_one, "with 1 in flight, the device idles between requests"},
+    {GT_KNOB_QUEUES, is_one_queue_for_copies, "with 1 queue, copies and kernels take turns"},
+    {GT_KNOB_TRANSFER, is_pageable_for_pinned,
+     "the device can't copy straight from or to pageable memory"},
+};
+
+const char *gt_mechanism_of(const gt_evidence *evidence, const char *knob,
+                            const gt_variation *slower)
+{
+    if (evidence->engine == GT_ENGINE_COMMAND || !evidence->goal.maximize ||
+        strcmp(evidence->goal.metric, GT_THROUGHPUT) != 0)
+        return NULL;
+    for (size_t i = 0; i < GT_COUNT(mechanisms); i++) {
+        if (strcmp(knob, gt_knobs[mechanisms[i].knob].name) == 0 &&
+            mechanisms[i].holds(evidence, slower))
+            return mechanisms[i].clause;
+    }
+    return NULL;
+}

@@ -1,0 +1,86 @@
+/* gputune report: the advice again, from a profile alone. */
+#include "base/text.h"
+#include "cli/cli.h"
+#include "profile/entry.h"
+#include "profile/fields.h"
+#include "profile/profile.h"
+#include "report/text.h"
+
+static const gt_option options[] = {
+    {"machine", '\0', "ID", "the entry to print, by its id in the profile"},
+};
+
+static bool fail_no_entry(gt_call *call, const json_t *entries, const char *id, gt_error *error)
+{
+    const size_t count = json_array_size(entries);
+    if (count == 0)
+        return GT_FAIL(error, GT_ERROR_FAILED, "%s has no entries. 'gputune run' writes one.",
+                       call->operands[0]);
+    gt_text ids = {.arena = call->arena};
+    for (size_t i = 0; i < count; i++)
+        gt_text_add_listed(&ids, gt_field_string(json_array_get(entries, i), "id"), i, count,
+                           "and");
+    return GT_FAIL(error, GT_ERROR_FAILED, "%s has no entry for '%s'. It has %s.",
+                   call->operands[0], id, gt_text_string(&ids));
+}
+
+static void print_entry(gt_call *call, const gt_profile *profile, const json_t *entry)
+{
+    if (call->json)
+        gt_call_print_json(call, json_deep_copy(entry));
+    else
+        gt_print("%s", gt_report_text(call->arena, gt_profile_workload_name(profile), entry));
+}
+
+static void print_all(gt_call *call, const gt_profile *profile)
+{
+    const json_t *entries = gt_profile_entries(profile);
+    gt_print_note("No entry is this machine's, so all %zu follow. --machine ID picks one.\n",
+                  json_array_size(entries));
+    if (call->json) {
+        gt_call_print_json(call, json_pack("{so}", "machines", json_deep_copy(entries)));
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        gt_print("%s", i > 0 ? "\n----------------------------------------\n\n" : "");
+        print_entry(call, profile, json_array_get(entries, i));
+    }
+}
+
+static bool print_chosen(gt_call *call, const gt_profile *profile, gt_error *error)
+{
+    const json_t *entries = gt_profile_entries(profile);
+    const char *id = gt_call_value(call, "machine");
+    const json_t *entry = id != NULL ? gt_profile_entry(profile, id) : json_array_get(entries, 0);
+    if (entry == NULL)
+        return fail_no_entry(call, entries, id, error);
+    if (id == NULL && json_array_size(entries) > 1)
+        entry = NULL;
+    if (entry != NULL)
+        print_entry(call, profile, entry);
+    else
+        print_all(call, profile);
+    return true;
+}
+
+static bool run(gt_call *call, gt_error *error)
+{
+    gt_profile *profile = gt_profile_load(call->arena, call->operands[0], error);
+    const bool ok = profile != NULL && print_chosen(call, profile, error);
+    gt_profile_free(profile);
+    return ok;
+}
+
+const gt_cli_command gt_cli_report = {
+    .name = "report",
+    .usage = "PROFILE [options]",
+    .summary = "print the advice again from a profile",
+    .description =
+        "Prints the report of the run that wrote a profile's entry. It measures nothing "
+        "and\nneeds no device. Of several entries it prints this machine's, or else all.",
+    .options = options,
+    .option_count = GT_COUNT(options),
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

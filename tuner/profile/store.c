@@ -1,0 +1,228 @@
+/* Decides whether a run's entry replaces the stored one, and writes it under a lock. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "profile/fields.h"
+#include "profile/profile.h"
+#include "profile/splice.h"
+
+static const double least_tolerance = 0.10;
+
+static bool check_workload(const char *path, const gt_document *document, const char *name,
+                           gt_error *error)
+{
+    const json_t *stored = json_object_get(json_object_get(document->values, "workload"), "name");
+    json_t *ours = gt_field_string_new(name);
+    const bool same = json_equal(stored, ours);
+    json_decref(ours);
+    return same || GT_FAIL(error, GT_ERROR_INPUT,
+                           "%s is the profile of the workload '%s', not of '%s'. If that was "
+                           "renamed, change the name in the profile too.",
+                           path, json_string_value(stored), name);
+}
+
+/* Leaves the document zeroed if there is nothing at the path to keep. */
+static bool read_target(gt_arena *arena, const char *path, const char *workload_name,
+                        gt_document *document, gt_error *error)
+{
+    gt_bytes bytes = {"", 0};
+    if (gt_file_exists(path) && !gt_file_is_stream(path) &&
+        !gt_file_read(arena, path, GT_YAML_MAX_BYTES, &bytes, error))
+        return false;
+    if (strspn(bytes.data, " \t\r\n") == bytes.length)
+        return true;
+    if (gt_document_parse(arena, path, bytes, document, error) &&
+        check_workload(path, document, workload_name, error) && gt_splice_check(document, error))
+        return true;
+    gt_error_append(error, "\n%s is left as it is. Mend it, delete it, or write elsewhere with -o.",
+                    path);
+    return false;
+}
+
+bool gt_profile_check_target(const char *path, const char *workload_name, gt_error *error)
+{
+    gt_arena scratch = {0};
+    gt_document document = {0};
+    const bool ok = gt_file_check_writable(path, error) &&
+                    read_target(&scratch, path, workload_name, &document, error);
+    json_decref(document.values);
+    gt_arena_release(&scratch);
+    return ok;
+}
+
+/* Like json_equal, but 5 is 5.0, as another tool may have rewritten it. */
+static bool same_value(const json_t *a, const json_t *b)
+{
+    if (json_is_number(a) && json_is_number(b))
+        return gt_value_equal(gt_field_value(a), gt_field_value(b));
+    if (!json_is_object(a) || !json_is_object(b))
+        return a == b || json_equal(a, b);
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)a, key, value) {
+        if (!same_value(value, json_object_get(b, key)))
+            return false;
+    }
+    return json_object_size(a) == json_object_size(b);
+}
+
+static bool same_field(const json_t *a, const json_t *b, const char *key)
+{
+    return same_value(json_object_get(a, key), json_object_get(b, key));
+}
+
+/* Tail latencies and CPU use wander too much to be held to this, unless they are the goal. */
+static bool figures_stand(gt_arena *arena, const json_t *stored, const json_t *entry, double noise)
+{
+    const gt_metrics old = gt_field_metrics(arena, json_object_get(stored, "result"));
+    const gt_metrics now = gt_field_metrics(arena, json_object_get(entry, "result"));
+    const char *const compared[] = {GT_THROUGHPUT, gt_field_goal(arena, entry).metric};
+    for (size_t i = 0; i < GT_COUNT(compared); i++) {
+        const double before = gt_metrics_get(&old, compared[i]);
+        const double after = gt_metrics_get(&now, compared[i]);
+        if (!isnan(after) && !(fabs(after - before) <= fmax(least_tolerance, noise) * fabs(before)))
+            return false;
+    }
+    return true;
+}
+
+static bool entry_stands(gt_arena *arena, const gt_document *document, const json_t *entry,
+                         const gt_evidence *evidence)
+{
+    const json_t *stored = json_array_get(json_object_get(document->values, "machines"),
+                                          gt_document_find(document, gt_field_string(entry, "id")));
+    const json_t *old_baseline = json_object_get(stored, "baseline");
+    const json_t *baseline = json_object_get(entry, "baseline");
+    return same_field(stored, entry, "match") && same_field(stored, entry, "workload_digest") &&
+           same_field(stored, entry, "goal") && same_field(old_baseline, baseline, "assumed") &&
+           same_field(old_baseline, baseline, "settings") &&
+           (evidence->stored_setting_kept || same_field(stored, entry, "settings")) &&
+           figures_stand(arena, stored, entry, evidence->noise);
+}
+
+static const char *resolved(gt_arena *arena, const char *path)
+{
+    char absolute[PATH_MAX];
+    return realpath(path, absolute) != NULL ? gt_arena_copy(arena, absolute) : path;
+}
+
+/* Without links, and with one final slash. */
+static const char *real_folder(gt_arena *arena, const char *path)
+{
+    const char *folder = resolved(arena, gt_path_folder(arena, path));
+    return strcmp(folder, "/") == 0 ? folder : gt_arena_format(arena, "%s/", folder);
+}
+
+static const char *path_from_profile(gt_arena *arena, const char *profile, const char *path)
+{
+    if (gt_file_is_stream(profile))
+        return gt_path_name(path);
+    const char *from = real_folder(arena, profile);
+    const char *to = real_folder(arena, path);
+    size_t shared = 0;
+    for (size_t i = 0; from[i] != '\0' && from[i] == to[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    gt_text text = {.arena = arena};
+    for (const char *at = from + shared; *at != '\0'; at++)
+        gt_text_add(&text, *at == '/' ? "../" : "");
+    gt_text_format(&text, "%s%s", to + shared, gt_path_name(path));
+    return gt_text_string(&text);
+}
+
+/* A file beside the profile, since the profile itself is replaced, and a folder can't be locked
+ * over NFS. Its holder removes it, so a waiter checks that what it got is still there. */
+static int take_lock(const char *path, gt_error *error)
+{
+    while (!gt_interrupted()) {
+        int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor < 0 && errno == EACCES) /* another user's */
+            descriptor = open(path, O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+        if (descriptor < 0) {
+            gt_error_set(error, errno == ENOSPC ? GT_ERROR_MISSING : GT_ERROR_INPUT,
+                         "can't make the lock %s: %s", path, strerror(errno));
+            return -1;
+        }
+        /* On a file system without locks, the rename still keeps the profile whole. */
+        const bool settled = flock(descriptor, LOCK_EX) == 0 || errno != EINTR;
+        struct stat held;
+        struct stat named;
+        if (settled && fstat(descriptor, &held) == 0 && stat(path, &named) == 0 &&
+            held.st_ino == named.st_ino)
+            return descriptor;
+        close(descriptor);
+    }
+    gt_error_set(error, GT_ERROR_INTERRUPTED, "interrupted before the profile was written");
+    return -1;
+}
+
+typedef struct update {
+    const char *path;
+    const char *workload_name;
+    const char *workload_path;
+    const gt_evidence *evidence;
+    const json_t *entry;
+    bool rewrite;
+} update;
+
+static gt_bytes first_text(gt_arena *arena, const update *job)
+{
+    json_t *workload =
+        json_pack("{so so}", "name", gt_field_string_new(job->workload_name), "file",
+                  gt_field_string_new(path_from_profile(arena, job->path, job->workload_path)));
+    const gt_bytes text = gt_splice_first(arena, workload, job->entry);
+    json_decref(workload);
+    return text;
+}
+
+static bool apply(gt_arena *arena, const update *job, gt_store_outcome *outcome, gt_error *error)
+{
+    gt_document document = {0};
+    gt_bytes text = {0};
+    bool ok = read_target(arena, job->path, job->workload_name, &document, error);
+    if (ok && document.values == NULL) {
+        *outcome = GT_STORE_CREATED;
+        text = first_text(arena, job);
+    } else if (ok && !job->rewrite && entry_stands(arena, &document, job->entry, job->evidence)) {
+        *outcome = GT_STORE_KEPT;
+    } else if (ok) {
+        *outcome = GT_STORE_UPDATED;
+        ok = gt_splice_entry(arena, &document, job->entry, &text, error);
+    }
+    json_decref(document.values);
+    return ok &&
+           (*outcome == GT_STORE_KEPT || gt_file_replace(job->path, text.data, text.length, error));
+}
+
+static bool apply_locked(gt_arena *arena, const update *job, gt_store_outcome *outcome,
+                         gt_error *error)
+{
+    const char *lock_path = gt_arena_format(arena, "%s.gputune-lock", resolved(arena, job->path));
+    const int lock = take_lock(lock_path, error);
+    if (lock < 0)
+        return false;
+    const bool ok = apply(arena, job, outcome, error);
+    unlink(lock_path);
+    close(lock);
+    return ok;
+}
+
+bool gt_profile_store(const char *path, const char *workload_name, const char *workload_path,
+                      const gt_evidence *evidence, const json_t *entry, bool rewrite,
+                      gt_store_outcome *outcome, gt_error *error)
+{
+    const update job = {path, workload_name, workload_path, evidence, entry, rewrite};
+    gt_arena scratch = {0};
+    const bool ok = gt_file_is_stream(path) ? apply(&scratch, &job, outcome, error)
+                                            : apply_locked(&scratch, &job, outcome, error);
+    gt_arena_release(&scratch);
+    return ok;
+}

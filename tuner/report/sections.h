@@ -1,0 +1,22 @@
+/* The parts of the text report. Each draws nothing if the entry gives it nothing to say. */
+#ifndef GT_REPORT_SECTIONS_H
+#define GT_REPORT_SECTIONS_H
+
+#include "report/page.h"
+
+/* The first screen: the answer in a sentence, the setting and its figures, and what to doubt. */
+void gt_section_verdict(gt_page *page);
+void gt_section_summary(gt_page *page);
+void gt_section_caveats(gt_page *page);
+
+void gt_section_explanations(gt_page *page);
+void gt_section_failures(gt_page *page);
+void gt_section_unmeasured(gt_page *page);
+
+/* "11,100,000 items/s" or "latency_p50 183 us". */
+const char *gt_section_metric(const gt_page *page, const gt_metric *metric);
+
+/* Whether the entry's setting gave any figure. */
+bool gt_section_has_figures(const gt_page *page);
+
+#endif

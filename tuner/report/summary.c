@@ -1,0 +1,220 @@
+/* The setting, its figures and what limits it, and how far they can be trusted. */
+#include <math.h>
+#include <string.h>
+
+#include "model/evidence.h"
+#include "profile/fields.h"
+#include "report/sections.h"
+
+enum {
+    LABEL_COLUMNS = 11
+};
+
+/* Below this share of its ceiling, a part is only the nearest limit, not shown to be the cause. */
+static const double binding_share = 0.7;
+
+static const struct {
+    const char *name;
+    const char *alone;
+} parts[GT_CEILING_COUNT] = {
+    [GT_CEILING_HOST] = {"the host", "the host's own work allows"},
+    [GT_CEILING_LAUNCHES] = {"launches", "the same calls allow with empty kernels"},
+    [GT_CEILING_LINK] = {"the link", "bare copies allow"},
+    [GT_CEILING_KERNELS] = {"the kernels", "the kernels allow alone"},
+};
+
+const char *gt_section_metric(const gt_page *page, const gt_metric *metric)
+{
+    const char *value = gt_format_quantity(page->arena, metric->value, metric->unit);
+    return gt_page_unbroken(page, strcmp(metric->name, GT_THROUGHPUT) == 0
+                                      ? gt_arena_format(page->arena, "%s items/s", value)
+                                      : gt_arena_format(page->arena, "%s %s", metric->name, value));
+}
+
+bool gt_section_has_figures(const gt_page *page)
+{
+    return gt_field_metrics(page->arena, page->result).count > 0;
+}
+
+static void add_row(gt_page *page, const char *label, const gt_text *text)
+{
+    if (text->length > 0)
+        gt_page_row(page, label, LABEL_COLUMNS, gt_text_string(text));
+}
+
+/* The knobs whose values `other` doesn't share. */
+static void add_settings(const gt_page *page, const json_t *settings, const json_t *other,
+                         gt_text *text)
+{
+    const char *knob = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)settings, knob, value) {
+        if (!json_equal(value, json_object_get(other, knob)))
+            gt_text_format(text, "%s%s=%s", text->length > 0 ? " " : "", knob,
+                           gt_page_value(page, value));
+    }
+}
+
+static void add_figures(const gt_page *page, const json_t *result, gt_text *text)
+{
+    const gt_metrics metrics = gt_field_metrics(page->arena, result);
+    for (size_t i = 0; i < metrics.count; i++) {
+        const gt_metric *metric = &metrics.items[i];
+        gt_text_format(text, "%s%s", i > 0 ? ", " : "", gt_section_metric(page, metric));
+        double low = 0;
+        double high = 0;
+        if (strcmp(metric->name, GT_THROUGHPUT) == 0 && metric->value > 0 &&
+            gt_field_interval(result, "throughput_ci", &low, &high)) {
+            const double percent = gt_round_digits(100 * (high - metric->value) / metric->value, 2);
+            gt_text_format(text, "\u00a0+/-%s%%",
+                           gt_format_number(page->arena, fmax(percent, 0.1)));
+        }
+    }
+}
+
+static void draw_baseline(gt_page *page)
+{
+    const json_t *result = json_object_get(page->baseline, "result");
+    const char *status = gt_field_string(result, "status");
+    const bool assumed = json_is_true(json_object_get(page->baseline, "assumed"));
+    gt_text text = {.arena = page->arena};
+    add_settings(page, json_object_get(page->baseline, "settings"),
+                 json_object_get(page->entry, "settings"), &text);
+    if (text.length == 0)
+        return;
+    gt_text_add(&text, ": ");
+    if (status != NULL)
+        gt_text_add(&text, gt_page_status(status, false));
+    add_figures(page, result, &text);
+    if (assumed)
+        gt_text_add(&text, ". Assumed: give yours as 'baseline' in the workload.");
+    add_row(page, "Baseline", &text);
+}
+
+static void draw_goal(gt_page *page)
+{
+    const gt_goal *goal = &page->goal;
+    if (goal->limits.count == 0 && strcmp(goal->metric, GT_THROUGHPUT) == 0)
+        return;
+    gt_text text = {.arena = page->arena};
+    gt_text_format(&text, "the %s %s", goal->maximize ? "highest" : "lowest", goal->metric);
+    for (size_t i = 0; i < goal->limits.count; i++) {
+        const gt_metric *limit = &goal->limits.items[i];
+        gt_text_format(
+            &text, "%s %s at %s %s", i > 0 ? " and" : ", with", limit->name,
+            gt_goal_is_floor(goal, limit) ? "least" : "most",
+            gt_page_unbroken(page, gt_format_quantity(page->arena, limit->value, limit->unit)));
+    }
+    add_row(page, "Goal", &text);
+}
+
+static const char *rate(const gt_page *page, double throughput)
+{
+    return gt_section_metric(page, &(gt_metric){GT_THROUGHPUT, GT_UNIT_NONE, throughput});
+}
+
+static void draw_bottleneck(gt_page *page)
+{
+    const char *bottleneck = gt_field_string(page->evidence, "bottleneck");
+    const json_t *ceilings = json_object_get(page->evidence, "ceilings");
+    const double share = gt_field_number(page->evidence, "share");
+    gt_text text = {.arena = page->arena};
+    gt_text others = {.arena = page->arena};
+    for (gt_ceiling part = GT_CEILING_HOST; part < GT_CEILING_COUNT; part++) {
+        const char *name = gt_ceiling_name(part);
+        const double ceiling = gt_field_number(ceilings, name);
+        if (isnan(ceiling))
+            continue;
+        if (!gt_text_equal(bottleneck, name) || isnan(share)) {
+            gt_text_format(&others, "%s%s\u00a0%s", others.length > 0 ? ", " : "", name,
+                           rate(page, ceiling));
+            continue;
+        }
+        gt_text_format(&text, "%s%s: this setting reaches %.0f%% of the %s that %s.",
+                       share < binding_share ? "no one part. Nearest: " : "", parts[part].name,
+                       100 * share, rate(page, ceiling), parts[part].alone);
+        if (share > 1)
+            gt_text_add(&text, " The two were timed apart.");
+    }
+    add_row(page, "Limited by", &text);
+    add_row(page, text.length > 0 ? "Other parts" : "Ceilings", &others);
+}
+
+static void draw_link(gt_page *page)
+{
+    static const char *const ways[][2] = {
+        {"up", "up"}, {"down", "down"}, {"both", "each way at once"}};
+    const json_t *link = json_object_get(page->evidence, "link_bytes_per_second");
+    gt_text text = {.arena = page->arena};
+    for (size_t i = 0; i < GT_COUNT(ways); i++) {
+        const double speed = gt_field_number(link, ways[i][0]);
+        if (!isnan(speed))
+            gt_text_format(&text, "%s%s %s", text.length > 0 ? ", " : "",
+                           gt_format_bandwidth(page->arena, speed), ways[i][1]);
+    }
+    add_row(page, "Link", &text);
+}
+
+void gt_section_summary(gt_page *page)
+{
+    if (!gt_section_has_figures(page))
+        return;
+    gt_text setting = {.arena = page->arena};
+    gt_text figures = {.arena = page->arena};
+    add_settings(page, json_object_get(page->entry, "settings"), NULL, &setting);
+    add_figures(page, page->result, &figures);
+    gt_page_blank_line(page);
+    add_row(page, "Setting", &setting);
+    add_row(page, "Result", &figures);
+    draw_baseline(page);
+    draw_goal(page);
+    draw_bottleneck(page);
+    draw_link(page);
+    const char *command = gt_field_string(page->entry, "command");
+    if (command != NULL) {
+        page->heading = "The command, to run in the workload's folder:";
+        gt_page_verbatim(page, command);
+    }
+}
+
+static void add_trust(const gt_page *page, gt_text *text)
+{
+    const char *reason = gt_field_string(page->result, "unverified_reason");
+    const char *differ = gt_field_string(page->evidence, "devices_differ");
+    const double budget = gt_field_number(page->evidence, "budget_needed_seconds");
+    if (!json_is_true(json_object_get(page->result, "confirmed"))) {
+        gt_text_add(text, "These figures are unconfirmed: they were not all timed again, and may "
+                          "owe something to luck. ");
+        if (budget > 0)
+            gt_text_format(text, "--budget\u00a0%.0fs would do. ", budget);
+    }
+    if (json_is_true(json_object_get(page->result, "rough")))
+        gt_text_add(text, "The setting was too slow to warm up, and was timed on its first "
+                          "requests. ");
+    if (!json_is_true(json_object_get(page->result, "verified")))
+        gt_text_format(text, "The outputs were not verified%s%s. ", reason != NULL ? ": " : "",
+                       reason != NULL ? reason : "");
+    if (differ != NULL)
+        gt_text_format(text, "This device and the baseline's give different results: %s. ", differ);
+}
+
+void gt_section_caveats(gt_page *page)
+{
+    if (!gt_section_has_figures(page))
+        return;
+    gt_text text = {.arena = page->arena};
+    add_trust(page, &text);
+    const double requests = gt_field_number(page->result, "latency_p99_requests");
+    if (requests > 0 && !isnan(gt_field_number(page->result, "latency_p99_us")))
+        gt_text_format(&text, "latency_p99 rests on only %.0f request%s. ", requests,
+                       requests > 1 ? "s" : "");
+    const bool command =
+        gt_text_equal(gt_field_string(page->evidence, "engine"), gt_engine_name(GT_ENGINE_COMMAND));
+    if (!command && !isnan(gt_field_number(page->result, "latency_p50_us")))
+        gt_text_add(&text, "Latency is one request's, from fill to read, at full load; waiting for "
+                           "a batch to gather is not in it.");
+    if (text.length > 0) {
+        gt_page_blank_line(page);
+        gt_page_paragraph(page, gt_text_string(&text));
+    }
+}
