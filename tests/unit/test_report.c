@@ -1,0 +1,208 @@
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "profile/entry.h"
+#include "report/csv.h"
+#include "report/text.h"
+#include "sample_run.h"
+#include "suite.h"
+
+#define assert_lacks(text, part)                                                                   \
+    ck_assert_msg(strstr((text), (part)) == NULL, "\"%s\" is in:\n%s", (part), (text))
+
+static const char *report_of(const gt_evidence *run, const char *name)
+{
+    json_t *entry = gt_entry_new(run);
+    const char *report = gt_report_text(test_arena(), name, entry);
+    json_decref(entry);
+    return report;
+}
+
+/* The report on one line, once its own lines are known to fit. */
+static const char *words_of(const gt_evidence *run)
+{
+    const char *report = report_of(run, "w");
+    for (const char *line = report; *line != '\0'; line += strcspn(line, "\n") + 1)
+        ck_assert_msg(strcspn(line, "\n") <= 80, "too wide: %s", line);
+    gt_text words = {.arena = test_arena()};
+    for (const char *at = report; *at != '\0'; at += strspn(at, " \n")) {
+        const int length = (int)strcspn(at, " \n");
+        gt_text_format(&words, "%.*s ", length, at);
+        at += length;
+    }
+    return gt_text_string(&words);
+}
+
+START_TEST(the_answer_comes_first)
+{
+    gt_evidence *run = sample_run();
+    run->ceilings =
+        (gt_ceilings){.measured = {[GT_CEILING_LINK] = true, [GT_CEILING_HOST] = true},
+                      .throughput = {[GT_CEILING_LINK] = 2.64e6, [GT_CEILING_HOST] = 9e6},
+                      .has_bottleneck = true,
+                      .bottleneck = GT_CEILING_LINK,
+                      .share = 0.909};
+    const char *words = words_of(run);
+    assert_contains(words, "w on acme-g1+acme-c2 Use the setting below: it gives 2.4 times the "
+                           "baseline's throughput (95% interval: 2.32 to 2.49). Setting device=gpu "
+                           "batch=64 queues=4 transfer=pinned Result 2,400,000 items/s +/-2.5%, ");
+    assert_contains(words, "Baseline batch=1 transfer=pageable: 1,000,000 items/s");
+    assert_contains(words,
+                    "Limited by the link: this setting reaches 91% of the 2,640,000 items/s");
+    assert_contains(words, "waiting for a batch to gather is not in it");
+    assert_lacks(words, "What failed");
+    assert_lacks(words, "unconfirmed");
+    run->ceilings.share = 0.4;
+    assert_contains(words_of(run), "Limited by no one part. Nearest: the link");
+}
+END_TEST
+
+START_TEST(an_assumed_baseline_leads_with_the_result)
+{
+    gt_evidence *run = sample_run();
+    run->baseline_assumed = true;
+    assert_contains(words_of(run), "it gives 2,400,000 items/s. That is 2.4 times the baseline's");
+    run->baseline = run->winner;
+    assert_lacks(words_of(run), "Keep what you have");
+}
+END_TEST
+
+START_TEST(no_gain_is_claimed_within_the_interval)
+{
+    gt_evidence *run = sample_run();
+    run->winner = _i == 0 ? run->baseline : sample_measured("batch=2", 1030000);
+    assert_contains(words_of(run), "Keep what you have");
+    assert_lacks(words_of(run), " times ");
+}
+END_TEST
+
+START_TEST(a_baseline_that_fails_or_breaks_a_limit_is_not_kept)
+{
+    gt_evidence *run = sample_run();
+    run->winner = sample_measured("batch=2", 500000);
+    gt_metrics_put(&run->goal.limits, GT_LATENCY_P99, GT_UNIT_TIME, 1e6);
+    gt_metrics_put(&run->baseline.result.metrics, GT_LATENCY_P99, GT_UNIT_TIME, 3e6);
+    assert_contains(words_of(run), "it gives 0.5 times the baseline's throughput");
+    assert_contains(words_of(run), "its latency_p99 is 3 ms, over the limit of 1 ms.");
+    run->baseline.result = (gt_result){.status = GT_STATUS_CRASHED};
+    assert_contains(words_of(run),
+                    "it gives 500,000 items/s. No gain can be stated: the baseline crashed.");
+}
+END_TEST
+
+START_TEST(a_minimised_goal_is_told_as_lower)
+{
+    gt_evidence *run = sample_run();
+    run->goal = (gt_goal){.metric = GT_LATENCY_P50, .unit = GT_UNIT_TIME};
+    run->winner.objective = run->baseline.objective = (gt_samples){0};
+    gt_metrics_put(&run->baseline.result.metrics, GT_LATENCY_P50, GT_UNIT_TIME, 3 * 183210);
+    assert_contains(words_of(run), "it gives 3 times lower latency_p50 than the baseline.");
+    assert_contains(words_of(run), "Goal the lowest latency_p50");
+}
+END_TEST
+
+START_TEST(a_missed_goal_names_the_limit)
+{
+    gt_evidence *run = sample_run();
+    run->goal_met = false;
+    gt_metrics_put(&run->goal.limits, GT_THROUGHPUT, GT_UNIT_NONE, 3e6);
+    assert_contains(words_of(run), "No setting met the goal. The nearest miss is below: its "
+                                   "throughput is 2,400,000, under the limit of 3,000,000.");
+}
+END_TEST
+
+START_TEST(a_run_with_no_figures_says_why)
+{
+    gt_evidence *run = sample_run();
+    run->goal_met = false;
+    run->winner = run->baseline = (gt_measured){0};
+    ck_assert_str_eq(words_of(run),
+                     "w on acme-g1+acme-c2 The run ended before any setting was measured. ");
+    run->winner.result.status = GT_STATUS_BUILD_FAILED;
+    sample_add_trial(run, "batch=1", GT_STATUS_BUILD_FAILED, "error: /tmp/a/k.cl:1: no");
+    sample_add_trial(run, "batch=2", GT_STATUS_BUILD_FAILED, "error: /tmp/a/k.cl:1: no");
+    assert_contains(words_of(run), "Every setting that was tried failed. What failed - Every "
+                                   "setting failed to build (2 trials): error: k.cl:1: no");
+}
+END_TEST
+
+START_TEST(doubts_and_gaps_come_with_their_reasons)
+{
+    gt_evidence *run = sample_run();
+    run->confirmed = false;
+    run->budget_needed_ns = 44500 * GT_MS;
+    run->winner.result.verified = false;
+    run->winner.result.unverified_reason = "they never change";
+    run->winner.result.requests = 12;
+    run->fixed = &(gt_fixed_knob){"batch", "nothing depends on it"};
+    run->fixed_count = 1;
+    sample_add_trial(run, "batch=9", GT_STATUS_NOT_MEASURED, NULL);
+    const char *words = words_of(run);
+    assert_contains(words, "unconfirmed");
+    assert_contains(words,
+                    "--budget 45s would do. The outputs were not verified: they never change.");
+    assert_contains(words, "What could not be measured - 1 setting was cut off");
+    assert_contains(words, "latency_p99: too few requests were timed (12).");
+    assert_contains(words, "batch was not swept: nothing depends on it");
+}
+END_TEST
+
+START_TEST(a_command_stays_on_one_line)
+{
+    gt_evidence *run = sample_run();
+    run->engine = GT_ENGINE_COMMAND;
+    run->command = gt_arena_format(test_arena(), "app  'a b' --x=%0100d", 1);
+    run->winner.result.verified = false;
+    const char *report = report_of(run, "w");
+    assert_contains(report, gt_arena_format(test_arena(), "\n  %s\n", run->command));
+    assert_contains(report, "The outputs were not verified.");
+    assert_lacks(report, "batch to gather");
+}
+END_TEST
+
+START_TEST(others_text_breaks_neither_the_page_nor_the_terminal)
+{
+    gt_evidence *run = sample_run();
+    const char *wide = gt_arena_format(test_arena(), "%0300d", 0);
+    gt_setting_put(&run->winner.setting, wide, gt_string("a\nb\x1b]0;x\a"));
+    run->effects = &(gt_effect){.knob = wide, .why = wide};
+    run->effect_count = 1;
+    assert_contains(words_of(run), "b?]0;x?");
+    assert_contains(report_of(run, "\x1b[31mred\r"), "red on ");
+    assert_lacks(report_of(run, "\x1b[31mred\r"), "\x1b");
+}
+END_TEST
+
+START_TEST(the_csv_holds_every_trial_and_no_formula)
+{
+    gt_evidence *run = sample_run();
+    gt_trial *good = sample_add_trial(run, "batch=1 bias=-0.5", GT_STATUS_OK, NULL);
+    good->result = (gt_result){.requests = 7, .verified = true};
+    good->cost_ns = 1500 * GT_MS;
+    gt_metrics_put(&good->result.metrics, GT_LATENCY_P50, GT_UNIT_TIME, 1500);
+    sample_add_trial(run, "batch=2 @x=-O2", GT_STATUS_FAILED, " =cmd(\"a\",\nb)");
+    ck_assert_str_eq(gt_report_csv(test_arena(), &run->trials),
+                     "trial,phase,kind,status,batch,bias,\"'@x\",latency_p50_us,requests,verified,"
+                     "seconds,detail\n"
+                     "0,baseline,throughput,ok,1,-0.5,,1.5,7,true,1.500000,\n"
+                     "1,baseline,throughput,failed,2,,\"'-O2\",,,false,0.000000,"
+                     "\"' =cmd(\"\"a\"\", b)\"\n");
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_test(tests, the_answer_comes_first);
+    tcase_add_test(tests, an_assumed_baseline_leads_with_the_result);
+    tcase_add_loop_test(tests, no_gain_is_claimed_within_the_interval, 0, 2);
+    tcase_add_test(tests, a_baseline_that_fails_or_breaks_a_limit_is_not_kept);
+    tcase_add_test(tests, a_minimised_goal_is_told_as_lower);
+    tcase_add_test(tests, a_missed_goal_names_the_limit);
+    tcase_add_test(tests, a_run_with_no_figures_says_why);
+    tcase_add_test(tests, doubts_and_gaps_come_with_their_reasons);
+    tcase_add_test(tests, a_command_stays_on_one_line);
+    tcase_add_test(tests, others_text_breaks_neither_the_page_nor_the_terminal);
+    tcase_add_test(tests, the_csv_holds_every_trial_and_no_formula);
+    return "report";
+}
