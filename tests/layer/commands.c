@@ -6,14 +6,19 @@
 /* The last parameters of every command. */
 #define EVENTS cl_uint waits, const cl_event *wait_list, cl_event *event
 
-static bool enter_command(const char *call, cl_command_queue queue, cl_bool blocking, size_t bytes,
-                          const void *host)
+static cl_command_queue_properties properties_of(cl_command_queue queue)
 {
     cl_command_queue_properties properties = 0;
     layer_next->clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
                                       NULL);
+    return properties;
+}
+
+static bool enter_command(const char *call, cl_command_queue queue, cl_bool blocking, size_t bytes,
+                          const void *host)
+{
     layer_log(call, "\"queue\":%zu,\"properties\":%lu,\"blocking\":%u,\"bytes\":%zu,\"host\":%zu",
-              (size_t)queue, properties, blocking, bytes, (size_t)host);
+              (size_t)queue, properties_of(queue), blocking, bytes, (size_t)host);
     if (layer_fails())
         return false;
     if (blocking)
@@ -73,14 +78,10 @@ static cl_int EnqueueFillBuffer(cl_command_queue queue, cl_mem memory, const voi
 /* An event that waits for nothing, with times if the queue's own events have them. */
 static cl_int mark_beside(cl_command_queue queue, cl_event *event)
 {
-    cl_context context = NULL;
     cl_device_id device = NULL;
-    cl_command_queue_properties properties = 0;
-    const cl_api_clGetCommandQueueInfo ask = layer_next->clGetCommandQueueInfo;
-    ask(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    ask(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    ask(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
-    cl_command_queue beside = layer_next->clCreateCommandQueue(context, device, properties, NULL);
+    layer_next->clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    cl_command_queue beside = layer_next->clCreateCommandQueue(layer_context_of(queue), device,
+                                                               properties_of(queue), NULL);
     const cl_int status = layer_next->clEnqueueMarkerWithWaitList(beside, 0, NULL, event);
     layer_next->clReleaseCommandQueue(beside);
     return status;

@@ -24,6 +24,13 @@ static gate *gate_of(cl_command_queue queue)
     return NULL;
 }
 
+cl_context layer_context_of(cl_command_queue queue)
+{
+    cl_context context = NULL;
+    layer_next->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    return context;
+}
+
 void layer_hold(cl_command_queue queue)
 {
     if (layer_planted(FAULT_HOLD) == 0)
@@ -33,10 +40,7 @@ void layer_hold(cl_command_queue queue)
         gate *unused = gate_of(NULL);
         if (unused == NULL)
             errx(2, "the test layer holds at most %d queues", MOST_HELD);
-        cl_context context = NULL;
-        layer_next->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context,
-                                          NULL);
-        *unused = (gate){queue, layer_next->clCreateUserEvent(context, NULL)};
+        *unused = (gate){queue, layer_next->clCreateUserEvent(layer_context_of(queue), NULL)};
         layer_next->clEnqueueBarrierWithWaitList(queue, 1, &unused->opened, NULL);
     }
     pthread_mutex_unlock(&lock);

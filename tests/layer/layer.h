@@ -57,6 +57,8 @@ void layer_install_commands(cl_icd_dispatch *table);
 /* Whether clCreateBufferNV placed this buffer on the host. */
 bool layer_is_nvidia_host_memory(cl_mem memory);
 
+cl_context layer_context_of(cl_command_queue queue);
+
 /* Under FAULT_HOLD: keeps the queue's next commands from starting, and lets them start. */
 void layer_hold(cl_command_queue queue);
 void layer_let_go(cl_command_queue queue);
