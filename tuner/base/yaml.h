@@ -53,6 +53,9 @@ const gt_node *gt_yaml_load(gt_arena *arena, const char *path, gt_error *error);
 /* NULL if `map` is NULL, is no map or lacks the key. */
 const gt_node *gt_node_get(const gt_node *map, const char *key);
 
+/* Where byte `at` of `part` stands in a scalar; the scalar's start if it isn't written plainly. */
+gt_position gt_node_locate(const gt_node *node, const char *part, size_t at);
+
 /* An input error that reads "FILE:LINE:COLUMN: message", with that line and a caret below. */
 void gt_error_at(gt_error *error, gt_position position, const char *format, ...) GT_PRINTF(3, 4);
 #define GT_FAIL_AT(...) (gt_error_at(__VA_ARGS__), false)

@@ -79,6 +79,18 @@ gt_position gt_source_position(const gt_source *source, size_t offset)
     return position;
 }
 
+gt_position gt_node_locate(const gt_node *node, const char *part, size_t at)
+{
+    const gt_source *source = node->start.source;
+    const char *found = source == NULL
+                            ? NULL
+                            : memmem(source->text.data + node->start.offset,
+                                     node->end_offset - node->start.offset, part, strlen(part));
+    if (found == NULL)
+        return node->start;
+    return gt_source_position(source, (size_t)(found - source->text.data) + at);
+}
+
 static bool ends_line(char byte)
 {
     return byte == '\n' || byte == '\r';

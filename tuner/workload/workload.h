@@ -7,6 +7,12 @@
 #include "workload/expr.h"
 #include "workload/type.h"
 
+enum {
+    GT_MAX_STEPS = 10000,      /* nested ones included */
+    GT_MAX_PASSES = 100000000, /* of one `repeat` */
+    GT_MAX_VALUES = 4096,      /* of one knob or parameter */
+};
+
 typedef enum gt_role {
     GT_ROLE_INPUT,
     GT_ROLE_OUTPUT,
@@ -31,7 +37,8 @@ typedef struct gt_data {
     const gt_expr *low;   /* RANDOM */
     const gt_expr *high;
     const char *path;      /* FILE */
-    uint64_t file_scalars; /* how many of the buffer's scalars it holds */
+    uint64_t file_scalars; /* how many of the buffer's scalars it fills, padding lanes included */
+    const struct gt_layout *layout; /* the file's: private to this folder */
 } gt_data;
 
 typedef struct gt_verify {
@@ -161,8 +168,9 @@ typedef struct gt_command_metric {
     gt_position position;
     const char *regex; /* known to compile and to have a group; or NULL, and then */
     const char *json_path;
-    gt_unit unit; /* from `unit`, or from a built-in's name; else a second group may tell */
-    double scale; /* from `unit`; 0 if it was left out */
+    gt_unit unit;    /* from `unit`, or from a built-in's name; else a second group may tell */
+    double scale;    /* from `unit`; 0 if it was left out */
+    bool unit_group; /* the regex has a second group */
 } gt_command_metric;
 
 typedef struct gt_command {
@@ -173,6 +181,8 @@ typedef struct gt_command {
     const gt_expr *items; /* or NULL */
     gt_command_metric *metrics;
     size_t metric_count;
+    const char **files; /* paths that open from the current folder */
+    size_t file_count;
 } gt_command;
 
 typedef struct gt_workload {

@@ -1,0 +1,161 @@
+/* The `command` block. */
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+#include <string.h>
+
+#include "workload/reader.h"
+
+/* Words that only a shell would understand, and the program would get as arguments. */
+static bool check_no_shell(gt_reader *r, const gt_word *word, bool first)
+{
+    const char *text = word->text;
+    if (!word->bare)
+        return true;
+    const size_t name = strspn(text, GT_NAME_LETTERS);
+    if (first && name > 0 && text[name] == '=')
+        return GT_REFUSE(r, word->node, "no shell sees this command: set %.*s under 'env'",
+                         (int)name, text);
+    const char *mark = text + (text[0] == '1' || text[0] == '2');
+    if (*mark == '>' || (text[0] != '\0' && text[strspn(text, "|&;<")] == '\0'))
+        return GT_FAIL_AT(r->error, gt_node_locate(word->node, text, 0),
+                          "no shell sees this command, so '%s' would be an argument. Put it in "
+                          "quotes if it is one; otherwise run a script.",
+                          text);
+    return true;
+}
+
+static bool read_run(gt_reader *r, const gt_node *node)
+{
+    gt_command *command = &r->workload->command;
+    gt_word *words = NULL;
+    if (node == NULL || !gt_read_words(r, node, "run", true, &words, &command->word_count))
+        return false;
+    if (command->word_count == 0 || words[0].text[0] == '\0')
+        return GT_REFUSE(r, node, "run names no program");
+    command->words = GT_NEW(r->arena, const gt_template *, command->word_count);
+    for (size_t i = 0; i < command->word_count; i++) {
+        if (!check_no_shell(r, &words[i], i == 0))
+            return false;
+        command->words[i] = gt_read_template(r, words[i].node, words[i].text);
+        if (command->words[i] == NULL)
+            return false;
+    }
+    return true;
+}
+
+static bool read_variables(gt_reader *r, const gt_node *map)
+{
+    gt_command *command = &r->workload->command;
+    if (!gt_read_map(r, map, "env", NULL))
+        return false;
+    for (size_t i = 0; i < gt_node_count(map); i++) {
+        if (!gt_read_identifier(r, map->keys[i], "a variable"))
+            return false;
+        const char *name = map->keys[i]->text;
+        const char *text = gt_read_line(r, map->items[i], name);
+        const gt_template *value = text != NULL ? gt_read_template(r, map->items[i], text) : NULL;
+        if (value == NULL)
+            return false;
+        *GT_PUSH(r->arena, command->variables, command->variable_count) =
+            (gt_command_variable){name, value};
+    }
+    return true;
+}
+
+static bool read_regex(gt_reader *r, const gt_node *node, gt_command_metric *metric)
+{
+    metric->regex = gt_read_text(r, node, "regex");
+    if (metric->regex == NULL)
+        return false;
+    int cause = 0;
+    PCRE2_SIZE offset = 0;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED, 0, &cause, &offset, NULL);
+    if (code == NULL) {
+        PCRE2_UCHAR message[256];
+        pcre2_get_error_message(cause, message, sizeof message);
+        return GT_FAIL_AT(r->error, gt_node_locate(node, metric->regex, offset), "bad regex: %s",
+                          (const char *)message);
+    }
+    uint32_t groups = 0;
+    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &groups);
+    pcre2_code_free(code);
+    metric->unit_group = groups >= 2;
+    return groups > 0 ||
+           GT_REFUSE(r, node, "the regex needs a group round the number, like ([\\d.]+)");
+}
+
+static bool read_unit(gt_reader *r, const gt_node *map, gt_command_metric *metric)
+{
+    const gt_metric *builtin = gt_metrics_find(&gt_builtin_metrics, metric->name);
+    const gt_node *node = gt_read_find(map, "unit");
+    if (node == NULL) {
+        metric->unit = builtin != NULL ? builtin->unit : GT_UNIT_NONE;
+        return metric->unit == GT_UNIT_NONE || metric->unit_group ||
+               GT_REFUSE(r, map, "%s has no unit: add 'unit: %s', or a regex's second group",
+                         metric->name, metric->unit == GT_UNIT_TIME ? "ms" : "MiB");
+    }
+    if (gt_read_text(r, node, "unit") == NULL)
+        return false;
+    if (!gt_unit_find(node->text, &metric->unit, &metric->scale))
+        return GT_REFUSE(r, node,
+                         "'%s' is no unit of time (ns, us, ms, s) or size (B, KiB, MiB, GiB, kB, "
+                         "MB, GB). A plain number or a rate needs no unit.",
+                         node->text);
+    return builtin == NULL || builtin->unit == metric->unit ||
+           GT_REFUSE(r, node, "%s is not measured in %s", metric->name, node->text);
+}
+
+static bool read_metric(gt_reader *r, const gt_node *map, gt_command_metric *metric)
+{
+    size_t kind = 0;
+    if (!gt_read_map(r, map, "a metric", GT_WORDS("regex", "json", "unit")) ||
+        !gt_read_choice(r, map, "a metric", GT_WORDS("regex", "json"), &kind))
+        return false;
+    if (kind == 0)
+        return read_regex(r, gt_read_find(map, "regex"), metric) && read_unit(r, map, metric);
+    metric->json_path = gt_read_text(r, gt_read_find(map, "json"), "json");
+    return metric->json_path != NULL && read_unit(r, map, metric);
+}
+
+static bool read_metrics(gt_reader *r, const gt_node *map)
+{
+    gt_command *command = &r->workload->command;
+    const size_t most = GT_MAX_METRICS - gt_builtin_metrics.count;
+    size_t own = 0;
+    if (!gt_read_map(r, map, "metrics", NULL))
+        return false;
+    for (size_t i = 0; i < gt_node_count(map); i++) {
+        gt_node key = *map->keys[i];
+        for (size_t k = 0; k < gt_builtin_metrics.count; k++) {
+            if (gt_read_find(map, gt_builtin_metrics.items[k].name) == map->items[i])
+                key.text = gt_builtin_metrics.items[k].name;
+        }
+        own += key.text == map->keys[i]->text;
+        if (own > most)
+            return GT_REFUSE(r, &key, "the command is over the limit of %zu metrics of its own",
+                             most);
+        gt_command_metric *metric = GT_PUSH(r->arena, command->metrics, command->metric_count);
+        *metric = (gt_command_metric){.name = key.text, .position = key.start};
+        if (!gt_read_identifier(r, &key, "a metric") || !read_metric(r, map->items[i], metric))
+            return false;
+    }
+    return true;
+}
+
+bool gt_read_command(gt_reader *r, const gt_node *block)
+{
+    gt_command *command = &r->workload->command;
+    const gt_node *items = gt_read_find(block, "items");
+    gt_value count = {0};
+    if (!gt_read_map(r, block, "command", GT_WORDS("run", "env", "files", "items", "metrics")) ||
+        !read_run(r, gt_read_need(r, block, "run", "command")) ||
+        !read_variables(r, gt_read_find(block, "env")) ||
+        !gt_read_paths(r, gt_read_find(block, "files"), "files", &command->files,
+                       &command->file_count) ||
+        !gt_read_expr(r, items, "items", &command->items))
+        return false;
+    if (gt_read_fixed(r, command->items, &count) && !(gt_value_number(count) > 0))
+        return GT_REFUSE(r, items, "items must be a number above 0");
+    return read_metrics(r, gt_read_find(block, "metrics"));
+}

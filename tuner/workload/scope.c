@@ -1,0 +1,121 @@
+/* The values of a workload's names under one setting, and the sizes that follow from them. */
+#include <math.h>
+#include <string.h>
+
+#include "workload/names.h"
+
+size_t gt_names_find(const gt_names *names, const char *text)
+{
+    for (size_t slot = 0; slot < names->global_count; slot++) {
+        const char *name = names->items[slot].text;
+        if (name[0] == text[0] && strcmp(name, text) == 0)
+            return slot;
+    }
+    return GT_NO_SLOT;
+}
+
+gt_uses gt_names_bit(const gt_names *names, const char *knob)
+{
+    const size_t slot = gt_names_find(names, knob);
+    return slot < names->knob_count ? GT_USES(slot) : 0;
+}
+
+bool gt_workload_uses(const gt_workload *workload, const char *knob)
+{
+    return (workload->names->used & gt_names_bit(workload->names, knob)) != 0;
+}
+
+static gt_scope widened(gt_arena *arena, const gt_scope *scope, size_t count)
+{
+    const gt_scope copy = {GT_NEW(arena, gt_value, count), count};
+    memcpy(copy.slots, scope->slots, scope->count * sizeof(gt_value));
+    return copy;
+}
+
+gt_scope gt_scope_new(gt_arena *arena, const gt_workload *workload)
+{
+    return widened(arena, &workload->names->start, workload->names->count);
+}
+
+gt_scope gt_scope_copy(gt_arena *arena, const gt_scope *scope)
+{
+    return widened(arena, scope, scope->count);
+}
+
+bool gt_scope_derive(gt_scope *scope, const gt_workload *workload, size_t slot, gt_error *error)
+{
+    const gt_name *name = &workload->names->items[slot];
+    if (name->kind == GT_NAME_CONSTANT)
+        return gt_expr_eval(name->value, scope, &scope->slots[slot], error);
+    const gt_buffer *buffer = &workload->buffers[name->buffer];
+    gt_extent extent = {0};
+    if (!gt_buffer_extent(workload, buffer, scope, &extent, error))
+        return false;
+    const uint64_t elements =
+        extent.items * extent.item_scalars / gt_buffer_lanes(workload, buffer);
+    scope->slots[slot] = gt_integer((int64_t)elements);
+    return true;
+}
+
+/* A failure counts only once every rule has had its say, so that rules can guard against it. */
+bool gt_scope_bind(gt_scope *scope, const gt_workload *workload, const gt_setting *setting,
+                   const gt_expr **broken, gt_error *error)
+{
+    const gt_names *names = workload->names;
+    for (size_t slot = 0; slot < names->knob_count; slot++) {
+        const gt_value *value = gt_setting_get(setting, names->items[slot].text);
+        scope->slots[slot] = value != NULL ? *value : names->start.slots[slot];
+    }
+    gt_error later;
+    gt_error *report = error;
+    for (size_t i = 0; i < names->derived_count; i++) {
+        if (!gt_scope_derive(scope, workload, names->derived[i], report)) {
+            scope->slots[names->derived[i]] = GT_NO_VALUE;
+            report = &later;
+        }
+    }
+    *broken = NULL;
+    for (size_t i = 0; i < names->rule_count && *broken == NULL; i++) {
+        bool holds = false;
+        if (!gt_expr_test(names->rules[i], scope, &holds, report))
+            report = &later;
+        else if (!holds)
+            *broken = names->rules[i];
+    }
+    return *broken != NULL || report == error;
+}
+
+void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t copy, int64_t cores)
+{
+    scope->slots[workload->names->copy_slot] = gt_integer(copy);
+    scope->slots[workload->names->copy_slot + 1] = gt_integer(cores);
+}
+
+bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, const gt_scope *scope,
+                      gt_extent *extent, gt_error *error)
+{
+    const gt_expr *size = buffer->image ? buffer->width : buffer->size;
+    int64_t across = (int64_t)buffer->init.file_scalars;
+    int64_t down = 1;
+    if ((size != NULL && !gt_expr_count(size, scope, 1, &across, error)) ||
+        (buffer->image && !gt_expr_count(buffer->height, scope, 1, &down, error)))
+        return false;
+    const uint64_t items = buffer->per_item ? (uint64_t)scope->slots[GT_KNOB_BATCH].integer : 1;
+    uint64_t lanes = size != NULL ? gt_buffer_lanes(workload, buffer) : 1;
+    if (buffer->image)
+        lanes = buffer->channels;
+    const size_t scalar_bytes = gt_scalar_bytes(buffer->type.scalar);
+    const double bytes = (double)across * (double)down * (double)(items * lanes * scalar_bytes);
+    if (size != NULL && bytes > fmin(0x1p50, (double)(SIZE_MAX / 2))) {
+        gt_error_set(error, GT_ERROR_UNSUPPORTED,
+                     "the buffer '%s' would take %.3g bytes, over the limit of 1 PiB, for the size",
+                     buffer->name, bytes);
+        return gt_expr_blame(size, scope, error);
+    }
+    *extent = (gt_extent){.items = items, .item_scalars = (uint64_t)(across * down) * lanes};
+    extent->item_bytes = extent->item_scalars * scalar_bytes;
+    extent->bytes = extent->item_bytes * items;
+    extent->width = buffer->image ? (size_t)across : 0;
+    extent->height = buffer->image ? (size_t)down : 0;
+    return true;
+}
