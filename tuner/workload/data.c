@@ -152,8 +152,9 @@ static bool generate_file(const job *j, gt_error *error)
     for (uint64_t done = 0; same && done < j->count;) {
         const uint64_t item = (j->first + done) % items;
         const uint64_t run = items - item < j->count - done ? items - item : j->count - done;
-        gt_layout_copy(data->layout, content, j->scalar_bytes, j->lanes, item * j->item_elements,
-                       run * j->item_elements, j->to + done * j->extent.item_bytes);
+        gt_file_layout_copy(data->layout, content, j->scalar_bytes, j->lanes,
+                            item * j->item_elements, run * j->item_elements,
+                            j->to + done * j->extent.item_bytes);
         done += run;
     }
     gt_file_unmap(&content);

@@ -20,7 +20,7 @@ static const char *header_value(const char *header, const char *key)
     return at != NULL ? at + strlen(key) + strspn(at + strlen(key), "'\": ") : "";
 }
 
-static bool read_shape(const char *at, gt_layout *layout)
+static bool read_shape(const char *at, gt_file_layout *layout)
 {
     layout->scalars = 1;
     if (*at++ != '(')
@@ -40,7 +40,7 @@ static bool read_shape(const char *at, gt_layout *layout)
 
 /* `descr` is like "<f4". NumPy's booleans are bytes. */
 static bool read_type(gt_arena *arena, const char *descr, const char *path, gt_scalar wanted,
-                      gt_layout *layout, gt_error *error)
+                      gt_file_layout *layout, gt_error *error)
 {
     const bool marked = descr[0] != '\0' && strchr("<>|=", descr[0]) != NULL;
     const char *code = gt_arena_slice(arena, descr + marked, strcspn(descr + marked, "'\""));
@@ -67,7 +67,7 @@ static bool read_type(gt_arena *arena, const char *descr, const char *path, gt_s
 }
 
 static bool read_header(gt_arena *arena, gt_bytes content, const char *path, gt_scalar scalar,
-                        gt_layout *layout, gt_error *error)
+                        gt_file_layout *layout, gt_error *error)
 {
     const size_t longest_header = 1 << 20;
     const uint8_t *bytes = (const uint8_t *)content.data;
@@ -120,13 +120,13 @@ static const char *why_not_raw(gt_bytes content, const char *path)
     return NULL;
 }
 
-bool gt_layout_read(gt_bytes content, const char *path, gt_type type, uint8_t stored_lanes,
-                    gt_layout *layout, gt_error *error)
+bool gt_file_layout_read(gt_bytes content, const char *path, gt_type type, uint8_t stored_lanes,
+                         gt_file_layout *layout, gt_error *error)
 {
     const size_t scalar_bytes = gt_scalar_bytes(type.scalar);
-    *layout = (gt_layout){.file_bytes = content.length,
-                          .scalars = content.length / scalar_bytes,
-                          .lanes = stored_lanes};
+    *layout = (gt_file_layout){.file_bytes = content.length,
+                               .scalars = content.length / scalar_bytes,
+                               .lanes = stored_lanes};
     if (starts_with(content, magic)) {
         gt_arena scratch = {0};
         const bool ok = read_header(&scratch, content, path, type.scalar, layout, error);
@@ -148,7 +148,7 @@ bool gt_layout_read(gt_bytes content, const char *path, gt_type type, uint8_t st
 }
 
 /* Where a Fortran-ordered file keeps the scalar that C's order has at `index`. */
-static uint64_t transposed(const gt_layout *layout, uint64_t index)
+static uint64_t transposed(const gt_file_layout *layout, uint64_t index)
 {
     uint64_t place = 0;
     for (size_t i = layout->dimensions; i-- > 0; index /= layout->shape[i])
@@ -156,8 +156,8 @@ static uint64_t transposed(const gt_layout *layout, uint64_t index)
     return place;
 }
 
-void gt_layout_copy(const gt_layout *layout, gt_bytes content, size_t scalar_bytes,
-                    uint8_t stored_lanes, uint64_t first, uint64_t count, uint8_t *to)
+void gt_file_layout_copy(const gt_file_layout *layout, gt_bytes content, size_t scalar_bytes,
+                         uint8_t stored_lanes, uint64_t first, uint64_t count, uint8_t *to)
 {
     const uint8_t *data = (const uint8_t *)content.data + layout->offset;
     const size_t element_bytes = stored_lanes * scalar_bytes;

@@ -8,7 +8,7 @@ enum {
     GT_MAX_DIMENSIONS = 32
 };
 
-typedef struct gt_layout {
+typedef struct gt_file_layout {
     size_t file_bytes;
     size_t offset;    /* of the first scalar */
     uint64_t scalars; /* in the file */
@@ -17,15 +17,15 @@ typedef struct gt_layout {
     bool fortran;     /* the first dimension varies fastest */
     size_t dimensions;
     uint64_t shape[GT_MAX_DIMENSIONS];
-} gt_layout;
+} gt_file_layout;
 
 /* Checks that `content` holds whole elements of `type`, which takes `stored_lanes` in memory. */
-bool gt_layout_read(gt_bytes content, const char *path, gt_type type, uint8_t stored_lanes,
-                    gt_layout *layout, gt_error *error);
+bool gt_file_layout_read(gt_bytes content, const char *path, gt_type type, uint8_t stored_lanes,
+                         gt_file_layout *layout, gt_error *error);
 
 /* Copies elements [first, first + count), in C's order and this machine's byte order. Padding
  * lanes are left as they come. */
-void gt_layout_copy(const gt_layout *layout, gt_bytes content, size_t scalar_bytes,
-                    uint8_t stored_lanes, uint64_t first, uint64_t count, uint8_t *to);
+void gt_file_layout_copy(const gt_file_layout *layout, gt_bytes content, size_t scalar_bytes,
+                         uint8_t stored_lanes, uint64_t first, uint64_t count, uint8_t *to);
 
 #endif

@@ -69,8 +69,8 @@ static bool read_regex(gt_reader *r, const gt_node *node, gt_command_metric *met
         return false;
     int cause = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED, 0, &cause, &offset, NULL);
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED, PCRE2_UTF,
+                                     &cause, &offset, NULL);
     if (code == NULL) {
         PCRE2_UCHAR message[256];
         pcre2_get_error_message(cause, message, sizeof message);
@@ -146,16 +146,15 @@ static bool read_metrics(gt_reader *r, const gt_node *map)
 bool gt_read_command(gt_reader *r, const gt_node *block)
 {
     gt_command *command = &r->workload->command;
-    const gt_node *items = gt_read_find(block, "items");
-    gt_value count = {0};
+    r->locals[r->local_count++] = r->names->copy_slot;
+    r->locals[r->local_count++] = r->names->copy_slot + 1;
     if (!gt_read_map(r, block, "command", GT_WORDS("run", "env", "files", "items", "metrics")) ||
         !read_run(r, gt_read_need(r, block, "run", "command")) ||
         !read_variables(r, gt_read_find(block, "env")) ||
         !gt_read_paths(r, gt_read_find(block, "files"), "files", &command->files,
                        &command->file_count) ||
-        !gt_read_expr(r, items, "items", &command->items))
+        !gt_read_count(r, gt_read_find(block, "items"), "items", 1, &command->items))
         return false;
-    if (gt_read_fixed(r, command->items, &count) && !(gt_value_number(count) > 0))
-        return GT_REFUSE(r, items, "items must be a number above 0");
+    r->local_count = 0;
     return read_metrics(r, gt_read_find(block, "metrics"));
 }

@@ -48,12 +48,12 @@ static bool read_random(gt_reader *r, const gt_node *node, const gt_buffer *buff
 static bool read_file(gt_reader *r, const gt_node *node, const gt_buffer *buffer, gt_data *data)
 {
     const uint8_t lanes = gt_buffer_lanes(r->workload, buffer);
-    gt_layout *layout = GT_NEW(r->arena, gt_layout, 1);
+    gt_file_layout *layout = GT_NEW(r->arena, gt_file_layout, 1);
     gt_bytes content;
     data->path = gt_read_path(r, node, "file");
     if (data->path == NULL || !gt_file_map(data->path, &content, r->error))
         return false;
-    const bool ok = gt_layout_read(content, data->path, buffer->type, lanes, layout, r->error);
+    const bool ok = gt_file_layout_read(content, data->path, buffer->type, lanes, layout, r->error);
     gt_file_unmap(&content);
     if (!ok)
         return gt_read_blame(r, node);

@@ -30,11 +30,12 @@ static offer offered_metrics(const gt_workload *workload)
     return all;
 }
 
-/* From outside, only a command's wall time and CPU time can be seen. */
+/* From outside, only wall time and CPU time can be seen. With no metrics, a run is one request. */
 static bool is_measured(const gt_workload *workload, const char *name)
 {
     return workload->engine != GT_ENGINE_COMMAND || own_metric(workload, name) != NULL ||
-           strcmp(name, GT_THROUGHPUT) == 0 || strcmp(name, GT_HOST_CORES) == 0;
+           strcmp(name, GT_THROUGHPUT) == 0 || strcmp(name, GT_HOST_CORES) == 0 ||
+           (strcmp(name, GT_LATENCY_P50) == 0 && workload->command.metric_count == 0);
 }
 
 static bool read_metric(gt_reader *r, const gt_node *node, const char *what, gt_metric *metric)

@@ -41,12 +41,7 @@ static const gt_expr *read_placeholder(gt_reader *r, const gt_node *node, const 
         gt_node inner = *node;
         inner.text = gt_arena_slice(r->arena, at + 1, length - 2);
         const gt_expr *expr = NULL;
-        r->locals[0] = r->names->copy_slot;
-        r->locals[1] = r->names->copy_slot + 1;
-        r->local_count = 2;
-        const bool ok = gt_read_expr(r, &inner, "a placeholder", &expr);
-        r->local_count = 0;
-        if (ok)
+        if (gt_read_expr(r, &inner, "a placeholder", &expr))
             return expr;
     }
     gt_error_append(r->error, "\nBraces hold an expression. For a plain brace, write {{.");

@@ -38,7 +38,7 @@ typedef struct gt_data {
     const gt_expr *high;
     const char *path;      /* FILE */
     uint64_t file_scalars; /* how many of the buffer's scalars it fills, padding lanes included */
-    const struct gt_layout *layout; /* the file's: private to this folder */
+    const struct gt_file_layout *layout; /* the file's: private to this folder */
 } gt_data;
 
 typedef struct gt_verify {
@@ -233,6 +233,9 @@ bool gt_scope_bind(gt_scope *scope, const gt_workload *workload, const gt_settin
 
 /* Sets a command's `copy` and `cores`. */
 void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t copy, int64_t cores);
+
+/* A REPEAT step's count, within GT_MAX_PASSES. */
+bool gt_step_passes(const gt_step *step, const gt_scope *scope, int64_t *passes, gt_error *error);
 
 /* A buffer's size in a bound scope. A `count` buffer or an image is one item. */
 typedef struct gt_extent {
