@@ -1,0 +1,121 @@
+/* Metrics from programs' output as it really comes. */
+
+#include "engines/command/output.h"
+#include "engines/command/reading.h"
+#include "suite.h"
+
+#define RATE(pattern) .name = GT_THROUGHPUT, .regex = (pattern)
+#define LATENCY(pattern) .name = GT_LATENCY_P50, .unit = GT_UNIT_TIME, .regex = (pattern)
+#define AT(path) .name = "score", .json_path = (path)
+
+typedef struct example {
+    gt_command_metric metric;
+    const char *output;
+    double value;
+    gt_unit unit;
+} example;
+
+static const example readable[] = {
+    {{RATE("fps: (\\d+)")}, "fps: 1\nfps: 22\nfps: none\n", .value = 22},
+    {{RATE("^fps: (\\d+)$")}, "fps: \x1b[1;32m7\x1b(B\x1b[m\r\nbye\r\n", .value = 7},
+    {{RATE("^(\\d+)$")}, "10\r20\r\x1b]0;title 9\a30", .value = 30},
+    {{RATE("([\\d.]+) FPS")}, "\xff\xfe 1,234,567.5 FPS", .value = 1234567.5},
+    {{RATE("fps: ([\\d.]+)")}, "fps: 12'345.5.", .value = 12345.5},
+    {{RATE("fps: (\\d{1,9})")}, "fps: 12\u202f345", .value = 12345},
+    {{RATE("fps: ([\\d,.]+)")}, "fps: 1,234.5, done", .value = 1234.5},
+    {{RATE("fps: (.*)")}, "fps: 1 234 items/s", .value = 1234},
+    {{RATE("^\\d+,(\\d+),")}, "8,123,456\n", .value = 123},
+    {{RATE("(\\S+) FPS")}, "1.5e+06 FPS", .value = 1.5e6},
+    {{RATE("([\\d.]+)(k|M)? FPS")}, "2.5M FPS", .value = 2.5e6},
+    {{RATE("([\\d.]+) (MB|GB)/s")}, "2 GB/s", .value = 2e9},
+    {{RATE("([\\d.]+) (FPS)")}, "3 FPS", .value = 3},
+    {{LATENCY("([\\d.]+) (ms|us)")}, "9 ms, then 2.5 us", 2500, GT_UNIT_TIME},
+    {{LATENCY("took ([\\d.]+)"), .scale = 1e6}, "took 2.5", 2.5e6, GT_UNIT_TIME},
+    {{.name = "peak", .regex = "(\\d+) (\\w+)"}, "3 KiB", 3072, GT_UNIT_BYTES},
+    {{AT("a.1.b")}, "[INFO] hello\n{\n \"a\": [0,\n{\"b\": 4.5}]\n}\nbye", .value = 4.5},
+    {{AT("x")}, "{\"x\": 1}\n{\"cut\": 1\n{\"x\": 2}\n{\"y\": 3}\n", .value = 2},
+    {{AT("-1.p99.9")}, " [{}, {\"p99.9\": \"1,500 ms\"}]", 1.5e9, GT_UNIT_TIME},
+    {{AT("x")}, "{\"x\": 100000000000000000000}", .value = 1e20},
+};
+
+static const struct {
+    gt_command_metric metric;
+    const char *output;
+    const char *complaint;
+} unreadable[] = {
+    {{RATE("fps: (\\d+)")}, "FPS 3", "nothing in the output matches 'fps: (\\d+)'"},
+    {{RATE("([\\d.]+) FPS")}, "12,5 FPS", "'12,5' has a decimal comma"},
+    {{RATE("fps: ([\\d.]+)")}, "fps: 0,125", "'0,125' has a decimal comma"},
+    {{RATE("fps: ([\\d.,]+)")}, "fps: 1.234,5", "'1.234,5' has a decimal comma"},
+    {{RATE("fps: ([\\d.]+)")}, "fps: 1.5e+06", "only '1.5' of '1.5e+06'"},
+    {{RATE("(\\d+) FPS")}, "12.75 FPS", "only '75' of '12.75'"},
+    {{RATE("fps: (\\S+)")}, "fps: 1\nfps: nan", "'nan' is not a finite number"},
+    {{RATE("fps: (\\S+)")}, "fps: 1.2.3", "'1.2.3' is not a number"},
+    {{LATENCY("(\\d+) (\\w+)")}, "3 MiB", "'MiB' is no unit of it"},
+    {{LATENCY("(\\d+)(ms)?")}, "3", "it has no unit"},
+    {{AT("x")}, "{\"x\": null}", "is not a number"},
+    {{AT("x")}, "{\"x\": NaN}", "broken JSON"},
+    {{AT("x.2")}, "{\"x\": [1]}", "no JSON with 'x.2'"},
+};
+
+static gt_output printed(const char *bytes)
+{
+    gt_output output = {.descriptor = -1, .window = {.arena = test_arena()}};
+    gt_text_add(&output.window, bytes);
+    return output;
+}
+
+static bool read_metric(const gt_command_metric *metric, const char *bytes, gt_metric *figure,
+                        gt_error *error)
+{
+    const gt_output output = printed(bytes);
+    const char *text = gt_output_text(test_arena(), &output);
+    gt_reading reading = {0};
+    if (metric->regex != NULL)
+        gt_reading_match(&reading, metric, text);
+    else
+        gt_reading_follow_path(&reading, metric, text);
+    return gt_reading_get(&reading, metric, figure, error);
+}
+
+START_TEST(figures_are_read_as_printed)
+{
+    const example *row = &readable[_i];
+    gt_metric figure;
+    gt_error error = {0};
+    ck_assert_msg(read_metric(&row->metric, row->output, &figure, &error), "%s", error.message);
+    ck_assert_double_eq(figure.value, row->value);
+    ck_assert_int_eq(figure.unit, row->unit);
+}
+END_TEST
+
+START_TEST(a_doubtful_figure_is_refused)
+{
+    gt_metric figure;
+    gt_error error;
+    ck_assert(!read_metric(&unreadable[_i].metric, unreadable[_i].output, &figure, &error));
+    assert_contains(error.message, unreadable[_i].metric.name);
+    assert_contains(error.message, unreadable[_i].complaint);
+}
+END_TEST
+
+START_TEST(whole_lines_are_kept_of_long_output)
+{
+    gt_output output = printed("");
+    for (int line = 100; line < 200; line++)
+        gt_text_format(&output.window, "%d\n", line);
+    const char *tail = gt_output_tail(test_arena(), &output);
+    ck_assert_int_eq(strncmp(tail, "180\n181\n", 8), 0);
+    ck_assert_str_eq(tail + strlen(tail) - 4, "\n199");
+    gt_output_slide(&output, 10);
+    ck_assert_str_eq(gt_output_text(test_arena(), &output), "198\n199\n");
+}
+END_TEST
+
+const char *add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, figures_are_read_as_printed, 0, GT_COUNT(readable));
+    tcase_add_loop_test(tests, a_doubtful_figure_is_refused, 0, GT_COUNT(unreadable));
+    tcase_add_test(tests, whole_lines_are_kept_of_long_output);
+    return "reading";
+}

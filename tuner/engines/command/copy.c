@@ -1,0 +1,145 @@
+#include "engines/command/copy.h"
+
+#include <unistd.h>
+
+#include "base/clock.h"
+
+static bool reads_json(const gt_command *command)
+{
+    for (size_t i = 0; i < command->metric_count; i++) {
+        if (command->metrics[i].regex == NULL)
+            return true;
+    }
+    return false;
+}
+
+/* The request's variables come last, so that they win. */
+static const char *const *list_variables(gt_arena *arena, const gt_launch *launch,
+                                         const gt_request *request)
+{
+    const char **variables = NULL;
+    size_t count = 0;
+    for (const char *const *variable = launch->variables; *variable != NULL; variable++)
+        *GT_PUSH(arena, variables, count) = *variable;
+    for (size_t i = 0; i < request->environment_count; i++)
+        *GT_PUSH(arena, variables, count) = gt_arena_format(
+            arena, "%s=%s", request->environment[i].name, request->environment[i].value);
+    *GT_PUSH(arena, variables, count) = NULL;
+    return variables;
+}
+
+static bool take_binding(const void *masks)
+{
+    return gt_masks_apply(masks);
+}
+
+bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt_request *request,
+                   gt_error *error)
+{
+    const gt_command *command = &copy->workload->command;
+    copy->readings = GT_NEW(arena, gt_reading, command->metric_count);
+    const size_t wanted = reads_json(command) ? GT_COPY_OUTPUTS : 1;
+    int writers[GT_COPY_OUTPUTS] = {-1, -1};
+    size_t opened = 0;
+    while (opened < wanted &&
+           gt_output_open(&copy->outputs[opened], arena, &writers[opened], error))
+        opened++;
+    copy->output_count = opened;
+    const gt_child_spec spec = {.argv = copy->launch->words,
+                                .environment = list_variables(arena, copy->launch, request),
+                                .folder = copy->workload->folder,
+                                .output = writers[0],
+                                .errors = writers[wanted - 1],
+                                .channel = -1,
+                                .before_exec = copy->launch->bound ? take_binding : NULL,
+                                .context = gt_host_masks(host, arena, &copy->launch->binding)};
+    copy->began_ns = gt_clock_ns();
+    const bool started = opened == wanted && gt_child_start(&copy->child, &spec, error);
+    for (size_t i = 0; i < opened; i++)
+        close(writers[i]);
+    return started;
+}
+
+void gt_copy_stop(gt_copy *copy)
+{
+    gt_child_stop(&copy->child);
+    for (size_t i = 0; i < copy->output_count; i++) {
+        gt_output_read(&copy->outputs[i]);
+        gt_output_close(&copy->outputs[i]);
+    }
+}
+
+static void scan(gt_copy *copy, size_t output)
+{
+    const gt_command *command = &copy->workload->command;
+    if (command->metric_count == 0)
+        return;
+    gt_arena scratch = {0};
+    const char *text = gt_output_text(&scratch, &copy->outputs[output]);
+    for (size_t i = 0; i < command->metric_count; i++) {
+        if (command->metrics[i].regex != NULL)
+            gt_reading_match(&copy->readings[i], &command->metrics[i], text);
+        else if (output == 0)
+            gt_reading_follow_path(&copy->readings[i], &command->metrics[i], text);
+    }
+    gt_arena_release(&scratch);
+}
+
+/* Windows overlap, so that what the edge of one cuts is whole in the next. */
+static bool take_output(gt_copy *copy, size_t index)
+{
+    gt_output *output = &copy->outputs[index];
+    if (output->total_bytes > GT_OUTPUT_MOST_BYTES || !gt_output_read(output))
+        return false;
+    if (output->window.length >= GT_OUTPUT_WINDOW_BYTES) {
+        scan(copy, index);
+        const bool json = index == 0 && copy->output_count > 1;
+        gt_output_slide(output, GT_OUTPUT_WINDOW_BYTES / (json ? 2U : 32U));
+    }
+    return true;
+}
+
+bool gt_copy_tend(gt_copy *copy, gt_arena *arena, gt_error *error)
+{
+    if (!copy->child.running)
+        return true;
+    const bool ended = gt_child_wait(&copy->child, 0);
+    copy->ended_ns = gt_clock_ns();
+    for (size_t i = 0; i < copy->output_count; i++) {
+        while (take_output(copy, i) && ended)
+            continue;
+        if (copy->outputs[i].total_bytes > GT_OUTPUT_MOST_BYTES)
+            return GT_FAIL(error, GT_ERROR_FAILED, "%s printed more than the limit of %d MiB",
+                           copy->launch->words[0], GT_OUTPUT_MOST_BYTES >> 20);
+    }
+    return !ended || copy->child.status == 0 ||
+           GT_FAIL(error, GT_ERROR_FAILED, "%s %s", copy->launch->words[0],
+                   gt_child_fate(arena, &copy->child));
+}
+
+bool gt_copy_metrics(gt_copy *copy, gt_metrics *metrics, gt_error *error)
+{
+    const gt_command *command = &copy->workload->command;
+    const double wall_ns = (double)(copy->ended_ns - copy->began_ns);
+    gt_metrics_put(metrics, GT_THROUGHPUT, GT_UNIT_NONE, copy->launch->items * GT_SECOND / wall_ns);
+    for (size_t i = copy->output_count; i-- > 0;)
+        scan(copy, i);
+    for (size_t i = 0; i < command->metric_count; i++) {
+        gt_metric figure;
+        if (!gt_reading_get(&copy->readings[i], &command->metrics[i], &figure, error))
+            return false;
+        gt_metrics_put(metrics, figure.name, figure.unit, figure.value);
+    }
+    return true;
+}
+
+const char *gt_copy_log(gt_arena *arena, const gt_copy *copy)
+{
+    gt_text log = {.arena = arena};
+    for (size_t i = 0; i < copy->output_count; i++) {
+        const char *tail = gt_output_tail(arena, &copy->outputs[i]);
+        if (tail[0] != '\0')
+            gt_text_format(&log, "%s%s", log.length > 0 ? "\n" : "", tail);
+    }
+    return log.bytes;
+}

@@ -1,0 +1,139 @@
+#include "engines/command/figure.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+static bool is_digit(char letter)
+{
+    return letter >= '0' && letter <= '9';
+}
+
+static size_t mark_length(const char *at, bool spaces)
+{
+    static const char *const marks[] = {",", "'", "_", "\u2019", "\u00a0", "\u2009", "\u202f"};
+    for (size_t i = 0; i < GT_COUNT(marks); i++) {
+        if (strncmp(at, marks[i], strlen(marks[i])) == 0)
+            return strlen(marks[i]);
+    }
+    return spaces && at[0] == ' ';
+}
+
+/* The length of the digits and marks at `at`; `grouped` if the marks part thousands. */
+static size_t run_length(const char *at, bool spaces, bool *grouped)
+{
+    size_t length = strspn(at, DIGITS);
+    *grouped = length <= 3 && at[0] != '0';
+    for (size_t mark = 0;
+         (mark = mark_length(at + length, spaces)) > 0 && is_digit(at[length + mark]);) {
+        const size_t digits = strspn(at + length + mark, DIGITS);
+        *grouped = *grouped && digits == 3;
+        length += mark + digits;
+    }
+    return length;
+}
+
+static const char *ungroup(gt_arena *arena, const char *text, bool spaces)
+{
+    char *plain = gt_arena_alloc(arena, strlen(text) + 1, 1);
+    size_t used = 0;
+    for (const char *at = text; *at != '\0';) {
+        bool grouped = false;
+        const char *end = at + (is_digit(*at) ? run_length(at, spaces, &grouped) : 1);
+        grouped = grouped && (at == text || at[-1] != '.');
+        for (; at < end; at++) {
+            if (!grouped || is_digit(*at))
+                plain[used++] = *at;
+        }
+    }
+    return plain;
+}
+
+const char *gt_figures_ungroup(gt_arena *arena, const char *text)
+{
+    return ungroup(arena, text, false);
+}
+
+/* The length of what joins two runs of digits into one number at `at`, or 0. */
+static size_t joint_length(const char *at, bool commas)
+{
+    size_t length = at[0] == '.' || (commas && at[0] == ',');
+    if (at[0] == 'e' || at[0] == 'E')
+        length = at[1] == '+' || at[1] == '-' ? 2 : 1;
+    return length > 0 && is_digit(at[length]) ? length : 0;
+}
+
+const char *gt_figure_around(gt_arena *arena, const char *text, size_t start, size_t end,
+                             bool commas)
+{
+    size_t first = start;
+    for (size_t joint = 1; joint <= 2 && joint < start; joint++) {
+        if (is_digit(text[start - joint - 1]) &&
+            joint_length(text + start - joint, commas) == joint)
+            first = start - joint - 1;
+    }
+    size_t last = end;
+    if (end > start && is_digit(text[end - 1]))
+        last += joint_length(text + end, commas);
+    if (first == start && last == end)
+        return NULL;
+    while (first > 0 && strchr(DIGITS ".", text[first - 1]) != NULL)
+        first--;
+    return gt_arena_slice(arena, text + first, last + strspn(text + last, DIGITS) - first);
+}
+
+/* A bare multiplier, as in "1.2M items/s"; 0 for any other word. */
+static double multiplier(const char *word)
+{
+    static const struct {
+        const char *word;
+        double scale;
+    } rows[] = {{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
+    for (size_t i = 0; i < GT_COUNT(rows); i++) {
+        if (strcmp(word, rows[i].word) == 0)
+            return rows[i].scale;
+    }
+    return 0;
+}
+
+static bool apply_unit(const gt_command_metric *metric, const char *word, gt_metric *figure,
+                       gt_error *error)
+{
+    gt_unit unit = GT_UNIT_NONE;
+    double scale = 0;
+    if (!gt_unit_find(word, &unit, &scale) && metric->unit == GT_UNIT_NONE)
+        scale = multiplier(word);
+    const bool plain =
+        metric->unit == GT_UNIT_NONE && gt_metrics_find(&gt_builtin_metrics, metric->name) != NULL;
+    const bool fits = metric->unit != GT_UNIT_NONE ? word[0] == '\0' || unit == metric->unit
+                                                   : !plain || unit != GT_UNIT_TIME;
+    if (!fits)
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is no unit of it", word);
+    scale = scale > 0 ? scale : metric->scale;
+    if (scale == 0 && metric->unit == GT_UNIT_TIME)
+        return GT_FAIL(error, GT_ERROR_FAILED, "it has no unit. Give it one, as in 'unit: ms'.");
+    figure->unit = plain || unit == GT_UNIT_NONE ? metric->unit : unit;
+    figure->value *= scale > 0 ? scale : 1;
+    return true;
+}
+
+bool gt_figure_read(gt_arena *arena, const gt_command_metric *metric, const char *text,
+                    const char *unit, gt_metric *figure, gt_error *error)
+{
+    const char *number = ungroup(arena, text, true);
+    char *rest = NULL;
+    *figure = (gt_metric){.name = metric->name, .value = strtod(number, &rest)};
+    if (rest != number && rest[0] == ',' && is_digit(rest[1]))
+        return GT_FAIL(error, GT_ERROR_FAILED,
+                       "'%.40s' has a decimal comma. Set LC_ALL: C under the command's env.", text);
+    const char *word = rest + strspn(rest, ".,; \t\n");
+    if (rest == number || is_digit(word[0]))
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is not a number", text);
+    word = unit[0] != '\0' ? unit + strspn(unit, " \t") : word;
+    if (!apply_unit(metric, gt_arena_slice(arena, word, strcspn(word, "/ \t\n")), figure, error))
+        return false;
+    return isfinite(figure->value) ||
+           GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is not a finite number", text);
+}

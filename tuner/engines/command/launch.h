@@ -1,0 +1,23 @@
+/* What a setting makes of a workload's command. */
+#ifndef GT_ENGINES_COMMAND_LAUNCH_H
+#define GT_ENGINES_COMMAND_LAUNCH_H
+
+#include "host/host.h"
+#include "model/setting.h"
+#include "workload/workload.h"
+
+/* One copy. */
+typedef struct gt_launch {
+    const char **words;     /* NULL-ended, and at least one */
+    const char **variables; /* "K=V", NULL-ended */
+    bool program_is_fixed;  /* every setting runs the same one */
+    bool bound;             /* false: it keeps what it inherits */
+    gt_binding binding;
+    double items; /* NaN if the wall time is of no use */
+} gt_launch;
+
+/* One for each of the setting's `copies`. */
+const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, const gt_host *host,
+                                  const gt_setting *setting, size_t *count, gt_error *error);
+
+#endif

@@ -1,0 +1,181 @@
+#include "engines/command/reading.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <jansson.h>
+#include <pcre2.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "engines/command/figure.h"
+
+static void note_problem(gt_reading *reading, const char *problem)
+{
+    reading->matched = true;
+    snprintf(reading->problem, sizeof reading->problem, "%.255s", problem);
+}
+
+static void note_figure(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
+                        const char *text, const char *unit)
+{
+    gt_error error;
+    const bool read = gt_figure_read(arena, metric, text, unit, &reading->figure, &error);
+    note_problem(reading, read ? "" : error.message);
+}
+
+/* Whether it has a comma other than that of a count, like {1,3}. */
+static bool mentions_comma(const char *pattern)
+{
+    for (const char *comma = pattern; (comma = strchr(comma, ',')) != NULL; comma++) {
+        if (comma[1 + strspn(comma + 1, "0123456789")] != '}')
+            return true;
+    }
+    return false;
+}
+
+/* Where the match and its first two groups start and end. */
+typedef struct match {
+    PCRE2_SIZE at[6];
+} match;
+
+/* PCRE2_ERROR_NOMATCH once the text is used up, or another of its errors. */
+static int find_last(const pcre2_code *code, const char *text, match *last)
+{
+    pcre2_match_data *data = pcre2_match_data_create_from_pattern(code, NULL);
+    pcre2_match_context *limits = pcre2_match_context_create(NULL);
+    if (data == NULL || limits == NULL)
+        abort();
+    pcre2_set_heap_limit(limits, 16384); /* KiB */
+    const size_t length = strlen(text);
+    const PCRE2_SIZE *at = pcre2_get_ovector_pointer(data);
+    int groups = 0;
+    for (size_t from = 0;
+         (groups = pcre2_match(code, (PCRE2_SPTR)text, length, from,
+                               PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY_ATSTART, data, limits)) > 0;
+         from = at[1]) {
+        if (groups < 2 || at[2] == PCRE2_UNSET || at[2] == at[3])
+            continue;
+        for (size_t i = 0; i < GT_COUNT(last->at); i++)
+            last->at[i] = i < 2 * (size_t)groups && at[i] != PCRE2_UNSET ? at[i] : 0;
+    }
+    pcre2_match_context_free(limits);
+    pcre2_match_data_free(data);
+    return groups;
+}
+
+static void note_match(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
+                       const char *text, const match *found)
+{
+    const PCRE2_SIZE *at = found->at;
+    const char *number = gt_arena_slice(arena, text + at[2], at[3] - at[2]);
+    const char *whole = gt_figure_around(arena, text, at[2], at[3], !mentions_comma(metric->regex));
+    if (whole == NULL || strchr(whole, ',') != NULL)
+        note_figure(reading, arena, metric, whole != NULL ? whole : number,
+                    gt_arena_slice(arena, text + at[4], at[5] - at[4]));
+    else
+        note_problem(reading, gt_arena_format(arena,
+                                              "its group takes only '%.40s' of '%.40s'. Let it "
+                                              "take the whole number, as ([\\d.eE+-]+) does.",
+                                              number, whole));
+}
+
+void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, const char *text)
+{
+    gt_arena arena = {0};
+    /* A pattern that was written for plain numbers would take a piece of a grouped one. */
+    if (!mentions_comma(metric->regex))
+        text = gt_figures_ungroup(&arena, text);
+    int outcome = 0;
+    PCRE2_SIZE offset = 0;
+    pcre2_code *code = pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED,
+                                     PCRE2_UTF | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C,
+                                     &outcome, &offset, NULL);
+    match last = {{0}};
+    if (code != NULL)
+        outcome = find_last(code, text, &last);
+    if (outcome != PCRE2_ERROR_NOMATCH) {
+        PCRE2_UCHAR why[160];
+        pcre2_get_error_message(outcome, why, sizeof why);
+        note_problem(reading, gt_arena_format(&arena, "its pattern failed: %s", (char *)why));
+    } else if (last.at[3] > 0) {
+        note_match(reading, &arena, metric, text, &last);
+    }
+    pcre2_code_free(code);
+    gt_arena_release(&arena);
+}
+
+/* A key may itself hold dots, so the longest that fits is taken. */
+static json_t *follow(json_t *value, const char *path)
+{
+    if (json_is_array(value)) {
+        char *end = NULL;
+        const long index = strtol(path, &end, 10);
+        if (end == path || (*end != '.' && *end != '\0'))
+            return NULL;
+        json_t *item =
+            json_array_get(value, (size_t)index + (index < 0 ? json_array_size(value) : 0));
+        return *end == '\0' ? item : follow(item, end + 1);
+    }
+    for (const char *end = path + strlen(path); end != NULL;
+         end = memrchr(path, '.', (size_t)(end - path))) {
+        json_t *member = json_object_getn(value, path, (size_t)(end - path));
+        if (member != NULL)
+            return *end == '\0' ? member : follow(member, end + 1);
+    }
+    return NULL;
+}
+
+static void note_value(gt_reading *reading, const gt_command_metric *metric, const json_t *value)
+{
+    gt_arena arena = {0};
+    if (json_is_string(value))
+        note_figure(reading, &arena, metric, json_string_value(value), "");
+    else if (json_is_number(value))
+        note_figure(reading, &arena, metric,
+                    gt_arena_format(&arena, "%.17g", json_number_value(value)), "");
+    else
+        note_problem(reading, "the value at its path is not a number");
+    gt_arena_release(&arena);
+}
+
+/* Reads the document that `text` starts with, if it does. Returns how many bytes to pass over. */
+static size_t read_document(gt_reading *reading, const gt_command_metric *metric, const char *text)
+{
+    json_error_t outcome;
+    json_t *document = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &outcome);
+    const json_t *value = follow(document, metric->json_path);
+    if (value != NULL)
+        note_value(reading, metric, value);
+    const size_t length = (size_t)outcome.position;
+    if (document != NULL) {
+        json_decref(document);
+        return length;
+    }
+    if (!reading->matched && text[0] == '{')
+        snprintf(reading->problem, sizeof reading->problem, " (broken JSON: %s)", outcome.text);
+    const char *line_end = memrchr(text, '\n', length); /* a sound one may start where this broke */
+    return line_end != NULL ? (size_t)(line_end - text) : 0;
+}
+
+void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric, const char *text)
+{
+    for (text += strspn(text, " \t\n"); *text != '\0'; text += *text == '\n') {
+        if (*text == '{' || *text == '[')
+            text += read_document(reading, metric, text);
+        text += strcspn(text, "\n");
+    }
+}
+
+bool gt_reading_get(const gt_reading *reading, const gt_command_metric *metric, gt_metric *figure,
+                    gt_error *error)
+{
+    *figure = reading->figure;
+    if (reading->matched)
+        return reading->problem[0] == '\0' ||
+               GT_FAIL(error, GT_ERROR_FAILED, "can't read %s: %s", metric->name, reading->problem);
+    if (metric->regex != NULL)
+        return GT_FAIL(error, GT_ERROR_FAILED, "%s is missing: nothing in the output matches '%s'",
+                       metric->name, metric->regex);
+    return GT_FAIL(error, GT_ERROR_FAILED, "%s is missing: stdout has no JSON with '%s'%s",
+                   metric->name, metric->json_path, reading->problem);
+}
