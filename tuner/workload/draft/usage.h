@@ -1,0 +1,24 @@
+/* Guesses at how a kernel uses its threads and parameters, from the look of its body. */
+#ifndef GT_WORKLOAD_DRAFT_USAGE_H
+#define GT_WORKLOAD_DRAFT_USAGE_H
+
+#include "workload/draft/signature.h"
+
+typedef struct gt_usage {
+    const gt_signature *kernel;
+    uint32_t dimensions;
+    const char *indexes[3]; /* for each dimension, the variables set from a thread's position */
+    bool elementwise;       /* a thread touches its own element alone, and ignores which it is */
+    bool uses_groups;
+    bool uses_images;
+} gt_usage;
+
+gt_usage gt_usage_of(gt_arena *arena, const gt_signature *kernel);
+
+/* "input", "output", "inout" or "constant". */
+const char *gt_usage_role(const gt_usage *usage, const gt_formal *buffer);
+
+/* The dimension whose length a number seems to be, or -1. */
+int gt_usage_extent(const gt_usage *usage, const gt_formal *number);
+
+#endif
