@@ -1,5 +1,6 @@
 /* Metrics from programs' output as it really comes. */
 
+#include "base/text.h"
 #include "engines/command/output.h"
 #include "engines/command/reading.h"
 #include "suite.h"
@@ -60,16 +61,14 @@ static const struct {
 
 static gt_output printed(const char *bytes)
 {
-    gt_output output = {.descriptor = -1, .window = {.arena = test_arena()}};
-    gt_text_add(&output.window, bytes);
-    return output;
+    return (gt_output){-1, gt_arena_copy(test_arena(), bytes), .length = strlen(bytes)};
 }
 
 static bool read_metric(const gt_command_metric *metric, const char *bytes, gt_metric *figure,
                         gt_error *error)
 {
     const gt_output output = printed(bytes);
-    const char *text = gt_output_text(test_arena(), &output);
+    const char *text = gt_output_window(test_arena(), &output, &(size_t){output.length});
     gt_reading reading = {0};
     if (metric->regex != NULL)
         gt_reading_match(&reading, metric, text);
@@ -99,16 +98,19 @@ START_TEST(a_doubtful_figure_is_refused)
 }
 END_TEST
 
-START_TEST(whole_lines_are_kept_of_long_output)
+START_TEST(long_output_is_cut_between_lines)
 {
-    gt_output output = printed("");
-    for (int line = 100; line < 200; line++)
-        gt_text_format(&output.window, "%d\n", line);
-    const char *tail = gt_output_tail(test_arena(), &output);
-    ck_assert_int_eq(strncmp(tail, "180\n181\n", 8), 0);
-    ck_assert_str_eq(tail + strlen(tail) - 4, "\n199");
-    gt_output_slide(&output, 10);
-    ck_assert_str_eq(gt_output_text(test_arena(), &output), "198\n199\n");
+    gt_text lines = {.arena = test_arena()};
+    while (lines.length < GT_OUTPUT_WINDOW_BYTES + 100)
+        gt_text_add(&lines, "123456\n");
+    const gt_output output = printed(lines.bytes);
+    ck_assert_uint_eq(strlen(gt_output_tail(test_arena(), &output)), 20 * 7 - 1);
+    size_t end = output.length;
+    const size_t last = strlen(gt_output_window(test_arena(), &output, &end));
+    const size_t first = strlen(gt_output_window(test_arena(), &output, &end));
+    ck_assert_uint_eq(end, 0);
+    ck_assert(last % 7 == 0 && first % 7 == 0 && last <= GT_OUTPUT_WINDOW_BYTES);
+    ck_assert_uint_ge(first + last - output.length, GT_OUTPUT_WINDOW_BYTES / 2);
 }
 END_TEST
 
@@ -116,6 +118,6 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, figures_are_read_as_printed, 0, GT_COUNT(readable));
     tcase_add_loop_test(tests, a_doubtful_figure_is_refused, 0, GT_COUNT(unreadable));
-    tcase_add_test(tests, whole_lines_are_kept_of_long_output);
+    tcase_add_test(tests, long_output_is_cut_between_lines);
     return "reading";
 }

@@ -57,11 +57,12 @@ static void await_news(const trial *run, int64_t most_ns)
 static bool watch_copies(trial *run, int64_t deadline_ns, gt_error *error)
 {
     const int64_t allowed_ns = gt_max_ns(deadline_ns - run->copies[0].began_ns, 0);
+    size_t printed_bytes = 0;
     while (!gt_interrupted()) {
         const gt_copy *unfinished = NULL;
         for (gt_copy *copy = run->copies; copy < run->copies + run->count; copy++) {
             run->culprit = copy;
-            if (!gt_copy_tend(copy, &run->scratch, error)) {
+            if (!gt_copy_tend(copy, &run->scratch, &printed_bytes, error)) {
                 run->status =
                     WIFSIGNALED(copy->child.status) ? GT_STATUS_CRASHED : GT_STATUS_FAILED;
                 return false;
@@ -135,8 +136,6 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
     gt_error failure = {0};
     const bool ran = start_copies(&run, workload, host, request, &failure) &&
                      watch_copies(&run, deadline_ns, &failure);
-    for (size_t i = 0; run.copies != NULL && i < run.count; i++)
-        gt_copy_stop(&run.copies[i]);
     const bool absent = failure.kind == GT_ERROR_MISSING && run.culprit != NULL &&
                         run.culprit->launch->program_is_fixed;
     if (absent)
@@ -147,6 +146,8 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
     *result = (gt_result){.unverified_reason = "a command's outputs are not compared"};
     if (!ran || !join_metrics(&run, &workload->goal, &result->metrics, &failure))
         *result = describe_failure(arena, &run, &failure);
+    for (size_t i = 0; run.copies != NULL && i < run.count; i++)
+        gt_copy_release(&run.copies[i]);
     gt_arena_release(&run.scratch);
     return !absent;
 }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
+#include "engines/command/reading.h"
 
 static bool reads_json(const gt_command *command)
 {
@@ -37,12 +39,10 @@ bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt
                    gt_error *error)
 {
     const gt_command *command = &copy->workload->command;
-    copy->readings = GT_NEW(arena, gt_reading, command->metric_count);
     const size_t wanted = reads_json(command) ? GT_COPY_OUTPUTS : 1;
     int writers[GT_COPY_OUTPUTS] = {-1, -1};
     size_t opened = 0;
-    while (opened < wanted &&
-           gt_output_open(&copy->outputs[opened], arena, &writers[opened], error))
+    while (opened < wanted && gt_output_open(&copy->outputs[opened], &writers[opened], error))
         opened++;
     copy->output_count = opened;
     const gt_child_spec spec = {.argv = copy->launch->words,
@@ -60,73 +60,58 @@ bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt
     return started;
 }
 
-void gt_copy_stop(gt_copy *copy)
+void gt_copy_release(gt_copy *copy)
 {
     gt_child_stop(&copy->child);
-    for (size_t i = 0; i < copy->output_count; i++) {
-        gt_output_read(&copy->outputs[i]);
-        gt_output_close(&copy->outputs[i]);
-    }
+    for (size_t i = 0; i < copy->output_count; i++)
+        gt_output_release(&copy->outputs[i]);
 }
 
-static void scan(gt_copy *copy, size_t output)
-{
-    const gt_command *command = &copy->workload->command;
-    if (command->metric_count == 0)
-        return;
-    gt_arena scratch = {0};
-    const char *text = gt_output_text(&scratch, &copy->outputs[output]);
-    for (size_t i = 0; i < command->metric_count; i++) {
-        if (command->metrics[i].regex != NULL)
-            gt_reading_match(&copy->readings[i], &command->metrics[i], text);
-        else if (output == 0)
-            gt_reading_follow_path(&copy->readings[i], &command->metrics[i], text);
-    }
-    gt_arena_release(&scratch);
-}
-
-/* Windows overlap, so that what the edge of one cuts is whole in the next. */
-static bool take_output(gt_copy *copy, size_t index)
-{
-    gt_output *output = &copy->outputs[index];
-    if (output->total_bytes > GT_OUTPUT_MOST_BYTES || !gt_output_read(output))
-        return false;
-    if (output->window.length >= GT_OUTPUT_WINDOW_BYTES) {
-        scan(copy, index);
-        const bool json = index == 0 && copy->output_count > 1;
-        gt_output_slide(output, GT_OUTPUT_WINDOW_BYTES / (json ? 2U : 32U));
-    }
-    return true;
-}
-
-bool gt_copy_tend(gt_copy *copy, gt_arena *arena, gt_error *error)
+bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_error *error)
 {
     if (!copy->child.running)
         return true;
     const bool ended = gt_child_wait(&copy->child, 0);
     copy->ended_ns = gt_clock_ns();
-    for (size_t i = 0; i < copy->output_count; i++) {
-        while (take_output(copy, i) && ended)
-            continue;
-        if (copy->outputs[i].total_bytes > GT_OUTPUT_MOST_BYTES)
-            return GT_FAIL(error, GT_ERROR_FAILED, "%s printed more than the limit of %d MiB",
-                           copy->launch->words[0], GT_OUTPUT_MOST_BYTES >> 20);
-    }
+    for (size_t i = 0; i < copy->output_count; i++)
+        *printed_bytes += gt_output_read(&copy->outputs[i]);
+    if (*printed_bytes > GT_MOST_PRINTED_BYTES)
+        return GT_FAIL(error, GT_ERROR_FAILED, "%s printed more than the limit of %d MiB",
+                       copy->launch->words[0], GT_MOST_PRINTED_BYTES >> 20);
     return !ended || copy->child.status == 0 ||
            GT_FAIL(error, GT_ERROR_FAILED, "%s %s", copy->launch->words[0],
                    gt_child_fate(arena, &copy->child));
 }
 
-bool gt_copy_metrics(gt_copy *copy, gt_metrics *metrics, gt_error *error)
+/* From the end backwards, since the last match counts. */
+static void search_output(const gt_output *output, const gt_command_metric *metric,
+                          gt_reading *reading)
+{
+    for (size_t end = output->length; end > 0 && !reading->matched;) {
+        gt_arena scratch = {0};
+        const char *text = gt_output_window(&scratch, output, &end);
+        if (metric->regex != NULL)
+            gt_reading_match(reading, metric, text);
+        else
+            gt_reading_follow_path(reading, metric, text);
+        gt_arena_release(&scratch);
+    }
+}
+
+bool gt_copy_metrics(const gt_copy *copy, gt_metrics *metrics, gt_error *error)
 {
     const gt_command *command = &copy->workload->command;
     const double wall_ns = (double)(copy->ended_ns - copy->began_ns);
     gt_metrics_put(metrics, GT_THROUGHPUT, GT_UNIT_NONE, copy->launch->items * GT_SECOND / wall_ns);
-    for (size_t i = copy->output_count; i-- > 0;)
-        scan(copy, i);
+    if (command->metric_count == 0)
+        gt_metrics_put(metrics, GT_LATENCY_P50, GT_UNIT_TIME, wall_ns);
     for (size_t i = 0; i < command->metric_count; i++) {
+        const gt_command_metric *metric = &command->metrics[i];
+        gt_reading reading = {0};
+        for (size_t j = 0; j < (metric->regex != NULL ? copy->output_count : 1); j++)
+            search_output(&copy->outputs[j], metric, &reading);
         gt_metric figure;
-        if (!gt_reading_get(&copy->readings[i], &command->metrics[i], &figure, error))
+        if (!gt_reading_get(&reading, metric, &figure, error))
             return false;
         gt_metrics_put(metrics, figure.name, figure.unit, figure.value);
     }

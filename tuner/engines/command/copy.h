@@ -5,11 +5,11 @@
 #include "base/child.h"
 #include "engines/command/launch.h"
 #include "engines/command/output.h"
-#include "engines/command/reading.h"
 #include "model/trial.h"
 
 enum {
-    GT_COPY_OUTPUTS = 2
+    GT_COPY_OUTPUTS = 2,
+    GT_MOST_PRINTED_BYTES = 64 << 20, /* by all copies of a trial */
 };
 
 typedef struct gt_copy {
@@ -19,21 +19,21 @@ typedef struct gt_copy {
     /* Both streams share the first, which keeps their order, unless JSON is read from stdout. */
     gt_output outputs[GT_COPY_OUTPUTS];
     size_t output_count;
-    gt_reading *readings; /* one for each of the command's metrics */
     int64_t began_ns;
     int64_t ended_ns;
 } gt_copy;
 
-/* `copy` has its workload and launch, and is else zeroed. Stop it even if this fails. */
+/* `copy` has its workload and launch, and is else zeroed. Release it even if this fails. */
 bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt_request *request,
                    gt_error *error);
-void gt_copy_stop(gt_copy *copy);
+void gt_copy_release(gt_copy *copy);
 
-/* Takes in what is new, without waiting. False if it has printed too much or ended badly. */
-bool gt_copy_tend(gt_copy *copy, gt_arena *arena, gt_error *error);
+/* Takes in what is new, without waiting, and adds to `printed_bytes`. False if that is too much, or
+ * if it has ended badly. */
+bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_error *error);
 
 /* Of a copy that has ended well. */
-bool gt_copy_metrics(gt_copy *copy, gt_metrics *metrics, gt_error *error);
+bool gt_copy_metrics(const gt_copy *copy, gt_metrics *metrics, gt_error *error);
 
 /* The end of its output, or NULL if there was none. */
 const char *gt_copy_log(gt_arena *arena, const gt_copy *copy);

@@ -54,15 +54,11 @@ static bool fill_variables(gt_arena *arena, const gt_command *command, const gt_
 static bool count_items(const gt_command *command, const gt_scope *scope, gt_launch *launch,
                         gt_error *error)
 {
-    launch->items = command->metric_count == 0 ? 1 : NAN;
-    if (command->items == NULL)
-        return true;
-    gt_value items;
-    if (!gt_expr_eval(command->items, scope, &items, error))
+    int64_t items = 1;
+    if (command->items != NULL && !gt_expr_count(command->items, scope, 1, &items, error))
         return false;
-    launch->items = gt_value_number(items);
-    return launch->items > 0 || GT_FAIL(error, GT_ERROR_UNSUPPORTED, "items, '%s', is not above 0",
-                                        gt_expr_text(command->items));
+    launch->items = command->items != NULL || command->metric_count == 0 ? (double)items : NAN;
+    return true;
 }
 
 const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, const gt_host *host,

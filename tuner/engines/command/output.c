@@ -2,52 +2,57 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-bool gt_output_open(gt_output *output, gt_arena *arena, int *writer, gt_error *error)
+#include "base/text.h"
+
+bool gt_output_open(gt_output *output, int *writer, gt_error *error)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return GT_FAIL(error, GT_ERROR_FAILED, "can't make a pipe: %s", strerror(errno));
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *output = (gt_output){.descriptor = ends[0], .window = {.arena = arena}};
+    *output = (gt_output){.descriptor = ends[0]};
     *writer = ends[1];
     return true;
 }
 
-void gt_output_close(gt_output *output)
+static void close_pipe(gt_output *output)
 {
     if (output->descriptor >= 0)
         close(output->descriptor);
     output->descriptor = -1;
 }
 
-bool gt_output_read(gt_output *output)
+void gt_output_release(gt_output *output)
 {
-    if (output->descriptor < 0)
-        return false;
-    char chunk[65536];
-    const ssize_t got = read(output->descriptor, chunk, sizeof chunk);
-    if (got == 0)
-        gt_output_close(output);
-    if (got <= 0)
-        return false;
-    gt_text_add_bytes(&output->window, chunk, (size_t)got);
-    output->total_bytes += (uint64_t)got;
-    return true;
+    close_pipe(output);
+    free(output->bytes);
+    output->bytes = NULL;
 }
 
-void gt_output_slide(gt_output *output, size_t kept_bytes)
+size_t gt_output_read(gt_output *output)
 {
-    gt_text *window = &output->window;
-    if (window->length <= kept_bytes)
-        return;
-    const char *end = window->bytes + window->length;
-    const char *line_end = memchr(end - kept_bytes, '\n', kept_bytes);
-    const char *first = line_end != NULL ? line_end + 1 : end - kept_bytes;
-    window->length = (size_t)(end - first);
-    memmove(window->bytes, first, window->length + 1);
+    const size_t largest_pipe_bytes = 1 << 20;
+    if (output->descriptor < 0)
+        return 0;
+    if (output->capacity - output->length < largest_pipe_bytes) {
+        output->capacity = 2 * (output->length + largest_pipe_bytes);
+        char *grown = realloc(output->bytes, output->capacity);
+        if (grown == NULL)
+            abort();
+        output->bytes = grown;
+    }
+    const ssize_t got =
+        read(output->descriptor, output->bytes + output->length, largest_pipe_bytes);
+    if (got == 0)
+        close_pipe(output);
+    if (got <= 0)
+        return 0;
+    output->length += (size_t)got;
+    return (size_t)got;
 }
 
 /* The length of a code at `at` that gt_text_clean doesn't know, or 0: a choice of character set,
@@ -66,8 +71,10 @@ static size_t rare_code_length(const char *at)
     return at[end] == '\x1b' && at[end + 1] == '\\' ? end + 2 : 0;
 }
 
-static char *plain_text(gt_arena *arena, const char *bytes, size_t length)
+static char *plain_text(gt_arena *arena, const gt_output *output, size_t start, size_t end)
 {
+    const size_t length = end - start;
+    const char *bytes = length > 0 ? gt_arena_slice(arena, output->bytes + start, length) : "";
     char *lines = gt_arena_alloc(arena, length + 1, 1);
     size_t used = 0;
     for (size_t i = 0; i < length; i++) {
@@ -82,18 +89,28 @@ static char *plain_text(gt_arena *arena, const char *bytes, size_t length)
     return gt_text_clean(arena, lines, used);
 }
 
-const char *gt_output_text(gt_arena *arena, const gt_output *output)
+/* The start of the line after `at`, if that is near; else `at`. */
+static size_t line_start(const gt_output *output, size_t at)
 {
-    return plain_text(arena, gt_text_string(&output->window), output->window.length);
+    const char *line_end = memchr(output->bytes + at, '\n', GT_OUTPUT_WINDOW_BYTES / 32);
+    return line_end != NULL ? (size_t)(line_end + 1 - output->bytes) : at;
+}
+
+const char *gt_output_window(gt_arena *arena, const gt_output *output, size_t *end)
+{
+    const size_t stop = *end;
+    const size_t start =
+        stop > GT_OUTPUT_WINDOW_BYTES ? line_start(output, stop - GT_OUTPUT_WINDOW_BYTES) : 0;
+    *end = start > 0 ? line_start(output, start + GT_OUTPUT_WINDOW_BYTES / 2) : 0;
+    return plain_text(arena, output, start, stop);
 }
 
 const char *gt_output_tail(gt_arena *arena, const gt_output *output)
 {
     const size_t most_bytes = 2000;
     const size_t most_lines = 20;
-    const size_t length = output->window.length;
-    const size_t skipped = length > most_bytes ? length - most_bytes : 0;
-    char *text = plain_text(arena, gt_text_string(&output->window) + skipped, length - skipped);
+    const size_t end = output->length;
+    char *text = plain_text(arena, output, end > most_bytes ? end - most_bytes : 0, end);
     size_t at = strlen(text);
     while (at > 0 && text[at - 1] == '\n')
         text[--at] = '\0';

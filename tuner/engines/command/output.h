@@ -1,36 +1,34 @@
-/* The latest of what a program printed to one pipe, in bounded memory. */
+/* What a program prints to one pipe. It is only stored while the program runs: searching it then
+ * would slow what is being timed. */
 #ifndef GT_ENGINES_COMMAND_OUTPUT_H
 #define GT_ENGINES_COMMAND_OUTPUT_H
 
-#include <stdint.h>
-
-#include "base/text.h"
+#include "base/arena.h"
 
 enum {
-    GT_OUTPUT_WINDOW_BYTES = 2 << 20,
-    GT_OUTPUT_MOST_BYTES = 64 << 20,
+    GT_OUTPUT_WINDOW_BYTES = 2 << 20
 };
 
 typedef struct gt_output {
     int descriptor; /* doesn't block; -1 once it is closed */
-    gt_text window;
-    uint64_t total_bytes;
+    char *bytes;
+    size_t length;
+    size_t capacity;
 } gt_output;
 
 /* `writer` gets the pipe's other end. */
-bool gt_output_open(gt_output *output, gt_arena *arena, int *writer, gt_error *error);
-void gt_output_close(gt_output *output);
+bool gt_output_open(gt_output *output, int *writer, gt_error *error);
+void gt_output_release(gt_output *output);
 
-/* Adds a little to the window. False if there was nothing to add just now. */
-bool gt_output_read(gt_output *output);
+/* Takes in as much as the pipe can hold, if it is there, and returns how much that was. */
+size_t gt_output_read(gt_output *output);
 
-/* Forgets all but the whole lines among the last `kept_bytes`. */
-void gt_output_slide(gt_output *output, size_t kept_bytes);
+/* The window that stops at `*end`, as plain text: no terminal codes, and a newline for every kind
+ * of line end. Moves `*end` back for the next, which overlaps this one by half; to 0 if none is
+ * left. Windows are cut between lines where they can be. */
+const char *gt_output_window(gt_arena *arena, const gt_output *output, size_t *end);
 
-/* The window as plain text: no terminal codes, and a newline for every kind of line end. */
-const char *gt_output_text(gt_arena *arena, const gt_output *output);
-
-/* Its last few lines, likewise, with no final newline. */
+/* Its last few lines, likewise plain, with no final newline. */
 const char *gt_output_tail(gt_arena *arena, const gt_output *output);
 
 #endif
