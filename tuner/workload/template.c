@@ -84,3 +84,12 @@ const char *gt_template_fill(gt_arena *arena, const gt_template *word, const gt_
     *dropped = word != NULL && word->placeholder != NULL && text.length == 0;
     return gt_text_string(&text);
 }
+
+bool gt_template_is_fixed(const gt_template *word)
+{
+    for (; word != NULL; word = word->next) {
+        if (word->placeholder != NULL && word->placeholder->uses != 0)
+            return false;
+    }
+    return true;
+}

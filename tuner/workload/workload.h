@@ -266,6 +266,9 @@ enum {
 bool gt_argument_pack(const gt_argument *argument, gt_engine engine, const gt_scope *scope,
                       uint8_t bytes[GT_MAX_ARGUMENT_BYTES], size_t *length, gt_error *error);
 
+/* Whether it reads the same for every setting and copy. */
+bool gt_template_is_fixed(const gt_template *word);
+
 /* `dropped` tells a word that has a placeholder and came out empty. */
 const char *gt_template_fill(gt_arena *arena, const gt_template *word, const gt_scope *scope,
                              bool *dropped, gt_error *error);
