@@ -112,6 +112,8 @@ static const char *requote(gt_arena *arena, const char *line)
 bool gt_error_suggest_quotes(gt_error *error, gt_position position)
 {
     const size_t longest_line = 1000;
+    if (position.source == NULL)
+        return false;
     const gt_bytes bytes = gt_position_line(position);
     if (bytes.length > longest_line)
         return false;

@@ -123,11 +123,12 @@ static bool read_until(gt_reader *r, const gt_node *node, gt_step *step)
 
 static bool read_repeat(gt_reader *r, const gt_node *map, const gt_node *count, gt_step *step)
 {
+    gt_value passes = {0};
     if (!read_until(r, gt_read_find(map, "until"), step) ||
         !gt_read_count(r, count, "repeat", step->has_until, &step->value))
         return false;
-    if (step->value->uses == 0 && !gt_step_passes(step, &r->names->start, &(int64_t){0}, r->error))
-        return false;
+    if (gt_read_fixed(r, step->value, &passes) && gt_value_number(passes) > GT_MAX_PASSES)
+        return GT_REFUSE(r, count, "repeat is over the limit of %d passes", GT_MAX_PASSES);
     if (!gt_read_index(r, gt_read_find(map, "index"), &step->index_slot))
         return false;
     const bool ok = gt_read_steps(r, gt_read_need(r, map, "steps", "a repeat step"), &step->body);

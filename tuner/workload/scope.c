@@ -91,17 +91,6 @@ void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t co
     scope->slots[workload->names->copy_slot + 1] = gt_integer(cores);
 }
 
-bool gt_step_passes(const gt_step *step, const gt_scope *scope, int64_t *passes, gt_error *error)
-{
-    if (!gt_expr_count(step->value, scope, 0, passes, error))
-        return false;
-    if (*passes <= GT_MAX_PASSES)
-        return true;
-    gt_error_set(error, GT_ERROR_UNSUPPORTED, "repeat is over the limit of %d passes",
-                 GT_MAX_PASSES);
-    return gt_expr_blame(step->value, scope, error);
-}
-
 bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, const gt_scope *scope,
                       gt_extent *extent, gt_error *error)
 {

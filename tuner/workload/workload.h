@@ -8,9 +8,9 @@
 #include "workload/type.h"
 
 enum {
-    GT_MAX_STEPS = 10000,      /* nested ones included */
-    GT_MAX_PASSES = 100000000, /* of one `repeat` */
-    GT_MAX_VALUES = 4096,      /* of one knob or parameter */
+    GT_MAX_STEPS = 10000,    /* nested ones included */
+    GT_MAX_PASSES = 2000000, /* of one `repeat` */
+    GT_MAX_VALUES = 4096,    /* of one knob or parameter */
 };
 
 typedef enum gt_role {
@@ -233,9 +233,6 @@ bool gt_scope_bind(gt_scope *scope, const gt_workload *workload, const gt_settin
 
 /* Sets a command's `copy` and `cores`. */
 void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t copy, int64_t cores);
-
-/* A REPEAT step's count, within GT_MAX_PASSES. */
-bool gt_step_passes(const gt_step *step, const gt_scope *scope, int64_t *passes, gt_error *error);
 
 /* A buffer's size in a bound scope. A `count` buffer or an image is one item. */
 typedef struct gt_extent {
