@@ -73,6 +73,20 @@ char *gt_arena_format(gt_arena *arena, const char *format, ...)
     return copy;
 }
 
+void *gt_object_new(size_t size)
+{
+    gt_arena arena = {0};
+    gt_arena *object = gt_arena_alloc(&arena, 1, size);
+    *object = arena;
+    return object;
+}
+
+void gt_object_free(void *object)
+{
+    gt_arena arena = *(gt_arena *)object;
+    gt_arena_release(&arena);
+}
+
 void *gt_bulk_new(size_t bytes, gt_error *error)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);

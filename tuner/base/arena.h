@@ -36,6 +36,10 @@ char *gt_arena_copy(gt_arena *arena, const char *text) GT_NEVER_NULL;
 char *gt_arena_slice(gt_arena *arena, const char *text, size_t length) GT_NEVER_NULL;
 char *gt_arena_format(gt_arena *arena, const char *format, ...) GT_PRINTF(2, 3) GT_NEVER_NULL;
 
+/* A zeroed struct whose first member is the arena that it lives in, and its end. */
+void *gt_object_new(size_t size) GT_NEVER_NULL;
+void gt_object_free(void *object);
+
 /* Page-aligned and not zeroed, in whole pages; release it with free(). */
 void *gt_bulk_new(size_t bytes, gt_error *error);
 

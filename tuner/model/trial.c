@@ -47,6 +47,13 @@ const char *gt_stage_name(gt_stage stage)
     return names[stage];
 }
 
+void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies)
+{
+    gt_metrics_put(metrics, GT_LATENCY_P50, GT_UNIT_TIME, gt_histogram_quantile_ns(latencies, 0.5));
+    gt_metrics_put(metrics, GT_LATENCY_P99, GT_UNIT_TIME,
+                   gt_histogram_quantile_ns(latencies, 0.99));
+}
+
 /* The first line of a compiler's log that reports an error, from that word on: what comes before
  * it is often the path of a temporary file. */
 static const char *first_error(gt_arena *arena, const char *log)

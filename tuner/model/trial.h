@@ -50,6 +50,7 @@ typedef struct gt_request {
     gt_setting setting;
     int64_t window_ns;              /* how long to time it; a command takes what it takes */
     int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
+    uint64_t launches;    /* for GT_TRIAL_LAUNCHES: how many a request has */
     const gt_variable *environment; /* set for the worker or command */
     size_t environment_count;
 } gt_request;
@@ -128,6 +129,9 @@ static inline bool gt_status_is_failure(gt_status status)
 {
     return status != GT_STATUS_OK && status != GT_STATUS_NOT_MEASURED;
 }
+
+/* Sets the median and the 99th percentile. */
+void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies);
 
 /* The failed result that an error amounts to. */
 gt_result gt_result_from_error(gt_arena *arena, const gt_error *error);

@@ -1,0 +1,140 @@
+/* What the files of the OpenCL engine share. device.h has the contract of each operation. */
+#ifndef GT_ENGINES_OPENCL_INTERNAL_H
+#define GT_ENGINES_OPENCL_INTERNAL_H
+
+#include <CL/cl.h>
+
+#include "engines/pipeline/device.h"
+
+/* How a device gets kernels to work on host memory. */
+typedef enum gt_cl_zero_copy {
+    GT_CL_ZERO_COPY_NONE,
+    GT_CL_ZERO_COPY_SHARED, /* it has no memory of its own */
+    GT_CL_ZERO_COPY_NVIDIA,
+    GT_CL_ZERO_COPY_INTEL,
+} gt_cl_zero_copy;
+
+/* Each of these comes from gt_object_new. */
+struct gt_device {
+    gt_arena arena;
+    cl_platform_id platform;
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue housekeeping; /* maps pinned memory; made when first needed */
+    cl_program empty;              /* likewise */
+    gt_cl_zero_copy zero_copy;
+    size_t alignment_bytes;
+    cl_ulong local_bytes;
+    cl_bool has_images;
+};
+
+struct gt_program {
+    gt_arena arena;
+    gt_device *device;
+    cl_program handle;
+};
+
+struct gt_kernel {
+    gt_arena arena;
+    gt_device *device;
+    const char *name;
+    cl_kernel handle;
+    cl_sampler *samplers;
+    size_t sampler_count;
+    bool local_size_checked;
+};
+
+struct gt_memory {
+    gt_arena arena;
+    cl_mem handle;
+    gt_memory_spec spec;
+};
+
+struct gt_queue {
+    gt_arena arena;
+    cl_command_queue handle;
+    bool timed;
+};
+
+void gt_cl_set_error(cl_int status, const char *call, gt_error *error);
+
+static inline bool gt_cl_check(cl_int status, const char *call, gt_error *error)
+{
+    if (status != CL_SUCCESS)
+        gt_cl_set_error(status, call, error);
+    return status == CL_SUCCESS;
+}
+
+bool gt_cl_list(gt_arena *arena, gt_machine *machine, gt_error *error);
+bool gt_cl_find(const gt_device_info *info, gt_device *device, gt_error *error);
+
+gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error *error);
+void gt_cl_program_free(gt_program *program);
+cl_program gt_cl_compile(gt_device *device, const char *source, const char *options,
+                         gt_error *error);
+
+bool gt_cl_signature(gt_program *program, const char *name, gt_arena *arena,
+                     gt_signature *signature, gt_error *error);
+gt_kernel *gt_cl_kernel_new(gt_program *program, const char *name, gt_error *error);
+gt_kernel *gt_cl_empty_kernel_new(gt_device *device, gt_error *error);
+void gt_cl_kernel_free(gt_kernel *kernel);
+bool gt_cl_kernel_set(gt_kernel *kernel, uint32_t index, const gt_kernel_argument *argument,
+                      gt_error *error);
+bool gt_cl_kernel_check_local_size(gt_kernel *kernel, gt_error *error);
+
+gt_memory *gt_cl_memory_new(gt_device *device, const gt_memory_spec *spec, gt_error *error);
+gt_memory *gt_cl_view_new(gt_memory *whole, size_t offset, size_t bytes, gt_error *error);
+void gt_cl_memory_free(gt_memory *memory);
+gt_pinned *gt_cl_pinned_new(gt_device *device, size_t bytes, void **host, gt_error *error);
+void gt_cl_pinned_free(gt_pinned *pinned);
+
+/* Awaited commands of one kind end in order, so only the last one's event is kept. Maps needn't:
+ * see gt_cl_wait. */
+typedef enum gt_cl_watch {
+    GT_CL_WATCH_WORK,
+    GT_CL_WATCH_TRANSFER,
+    GT_CL_WATCH_MAP,
+    GT_CL_WATCH_NONE,
+} gt_cl_watch;
+
+typedef struct gt_cl_events {
+    cl_event *items;
+    size_t count;
+    size_t capacity;
+} gt_cl_events;
+
+struct gt_lane {
+    gt_arena arena;
+    cl_command_queue queue;
+    bool timed;
+    gt_cl_events awaited[GT_CL_WATCH_NONE];
+    gt_cl_events history; /* of a timed queue */
+    cl_event newest;
+};
+
+gt_lane *gt_cl_lane_new(gt_queue *queue, gt_wait wait, gt_error *error);
+void gt_cl_lane_free(gt_lane *lane);
+
+/* Around each enqueue: where its event goes (NULL if none is needed), and then keeping it. */
+cl_event *gt_cl_event_place(gt_lane *lane, gt_cl_watch watch);
+bool gt_cl_enqueued(gt_lane *lane, gt_cl_watch watch, cl_int status, const char *call,
+                    gt_error *error);
+
+bool gt_cl_ready(gt_lane *lane, bool *done, gt_error *error);
+bool gt_cl_wait(gt_lane *lane, gt_error *error);
+bool gt_cl_take_times(gt_lane *lane, gt_interval *times, size_t count, gt_error *error);
+
+bool gt_cl_upload(gt_lane *lane, gt_memory *to, const void *from, size_t bytes, bool awaited,
+                  gt_error *error);
+bool gt_cl_download(gt_lane *lane, void *to, gt_memory *from, size_t bytes, bool awaited,
+                    gt_error *error);
+bool gt_cl_copy(gt_lane *lane, gt_memory *to, size_t to_offset, gt_memory *from, size_t from_offset,
+                size_t bytes, bool awaited, gt_error *error);
+bool gt_cl_fill(gt_lane *lane, gt_memory *memory, const void *pattern, size_t pattern_bytes,
+                bool awaited, gt_error *error);
+bool gt_cl_map(gt_lane *lane, gt_memory *memory, gt_access access, void **host, gt_error *error);
+bool gt_cl_unmap(gt_lane *lane, gt_memory *memory, void *host, gt_error *error);
+bool gt_cl_launch(gt_lane *lane, gt_kernel *kernel, const gt_range *range, bool awaited,
+                  gt_error *error);
+
+#endif

@@ -1,0 +1,188 @@
+/* Kernels: their signatures and arguments. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "engines/opencl/internal.h"
+
+static void fail_no_kernel(cl_program program, const char *name, gt_error *error)
+{
+    gt_arena arena = {0};
+    size_t length = 0;
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &length);
+    char *list = GT_NEW(&arena, char, length + 1);
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, length, list, NULL);
+    const char **names = NULL;
+    size_t count = 0;
+    while (list != NULL && list[0] != '\0')
+        *GT_PUSH(&arena, names, count) = strsep(&list, ";");
+    gt_text all = {.arena = &arena};
+    for (size_t i = 0; i < count; i++)
+        gt_text_add_listed(&all, names[i], i, count, "and");
+    const char *nearest = gt_text_nearest(name, names, count);
+    gt_error_set(error, GT_ERROR_INPUT, "the source has no kernel '%s'.", name);
+    if (nearest != NULL)
+        gt_error_append(error, " Did you mean '%s'?", nearest);
+    else if (count > 0)
+        gt_error_append(error, " It has %s.", gt_text_string(&all));
+    gt_arena_release(&arena);
+}
+
+static gt_kernel *create_kernel(gt_device *device, cl_program program, const char *name,
+                                gt_error *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_kernel handle = clCreateKernel(program, name, &status);
+    if (!gt_cl_check(status, "clCreateKernel", error)) {
+        if (status == CL_INVALID_KERNEL_NAME)
+            fail_no_kernel(program, name, error);
+        return NULL;
+    }
+    gt_kernel *kernel = gt_object_new(sizeof *kernel);
+    kernel->device = device;
+    kernel->handle = handle;
+    kernel->name = gt_arena_copy(&kernel->arena, name);
+    return kernel;
+}
+
+gt_kernel *gt_cl_kernel_new(gt_program *program, const char *name, gt_error *error)
+{
+    return create_kernel(program->device, program->handle, name, error);
+}
+
+gt_kernel *gt_cl_empty_kernel_new(gt_device *device, gt_error *error)
+{
+    if (device->empty == NULL)
+        device->empty = gt_cl_compile(device, "__kernel void empty(void) {}", "", error);
+    return device->empty != NULL ? create_kernel(device, device->empty, "empty", error) : NULL;
+}
+
+void gt_cl_kernel_free(gt_kernel *kernel)
+{
+    if (kernel == NULL)
+        return;
+    clReleaseKernel(kernel->handle);
+    for (size_t i = 0; i < kernel->sampler_count; i++)
+        clReleaseSampler(kernel->samplers[i]);
+    gt_object_free(kernel);
+}
+
+static const char *argument_text(gt_arena *arena, cl_kernel kernel, cl_uint index,
+                                 cl_kernel_arg_info what)
+{
+    char text[256] = "";
+    if (clGetKernelArgInfo(kernel, index, what, sizeof text - 1, text, NULL) != CL_SUCCESS)
+        return "";
+    return gt_text_clean(arena, text, strlen(text));
+}
+
+/* Drivers spell a type as the source does or in short: "unsigned int*", "uint *". */
+static bool parse_type_name(gt_arena *arena, const char *name, gt_type *type)
+{
+    const char *prefix = "unsigned ";
+    const bool spelled_out = strncmp(name, prefix, strlen(prefix)) == 0;
+    name += spelled_out ? strlen(prefix) : 0;
+    const size_t length = strcspn(name, " *");
+    if (name[length + strspn(name + length, " *")] != '\0')
+        return false;
+    return gt_type_parse(
+        gt_arena_format(arena, "%s%.*s", spelled_out ? "u" : "", (int)length, name), type);
+}
+
+static gt_parameter describe_parameter(gt_arena *arena, cl_kernel kernel, cl_uint index)
+{
+    gt_parameter parameter = {
+        .kind = GT_PARAMETER_UNKNOWN,
+        .name = argument_text(arena, kernel, index, CL_KERNEL_ARG_NAME),
+        .type_name = argument_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME),
+    };
+    cl_kernel_arg_address_qualifier space = 0;
+    cl_kernel_arg_type_qualifier qualifiers = 0;
+    cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
+    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
+                           NULL) != CL_SUCCESS)
+        return parameter;
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
+                       NULL);
+    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
+    const bool is_pointer = strchr(parameter.type_name, '*') != NULL;
+    if (!is_pointer && (strstr(parameter.type_name, "image2d_t") != NULL ||
+                        (access != CL_KERNEL_ARG_ACCESS_NONE && access != 0)))
+        parameter.kind = GT_PARAMETER_IMAGE;
+    else if (strcmp(parameter.type_name, "sampler_t") == 0)
+        parameter.kind = GT_PARAMETER_SAMPLER;
+    else if (space == CL_KERNEL_ARG_ADDRESS_LOCAL)
+        parameter.kind = GT_PARAMETER_LOCAL;
+    else if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE)
+        parameter.kind = GT_PARAMETER_VALUE;
+    else
+        parameter.kind = GT_PARAMETER_POINTER;
+    parameter.typed = parse_type_name(arena, parameter.type_name, &parameter.type);
+    parameter.read_only =
+        space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    return parameter;
+}
+
+bool gt_cl_signature(gt_program *program, const char *name, gt_arena *arena,
+                     gt_signature *signature, gt_error *error)
+{
+    gt_kernel *kernel = gt_cl_kernel_new(program, name, error);
+    if (kernel == NULL)
+        return false;
+    cl_uint count = 0;
+    const cl_int status =
+        clGetKernelInfo(kernel->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    *signature = (gt_signature){true, GT_NEW(arena, gt_parameter, count), count};
+    for (cl_uint i = 0; i < count; i++)
+        signature->parameters[i] = describe_parameter(arena, kernel->handle, i);
+    gt_cl_kernel_free(kernel);
+    return gt_cl_check(status, "clGetKernelInfo", error);
+}
+
+static cl_int set_sampler(gt_kernel *kernel, uint32_t index, const gt_sampler *sampler)
+{
+    static const cl_addressing_mode modes[] = {CL_ADDRESS_NONE, CL_ADDRESS_CLAMP_TO_EDGE,
+                                               CL_ADDRESS_CLAMP, CL_ADDRESS_REPEAT,
+                                               CL_ADDRESS_MIRRORED_REPEAT};
+    cl_int status = CL_SUCCESS;
+    cl_sampler handle =
+        clCreateSampler(kernel->device->context, sampler->normalized, modes[sampler->addressing],
+                        sampler->linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status);
+    if (status != CL_SUCCESS)
+        return status;
+    *GT_PUSH(&kernel->arena, kernel->samplers, kernel->sampler_count) = handle;
+    return clSetKernelArg(kernel->handle, index, sizeof(cl_sampler), &handle);
+}
+
+bool gt_cl_kernel_set(gt_kernel *kernel, uint32_t index, const gt_kernel_argument *argument,
+                      gt_error *error)
+{
+    cl_int status = CL_SUCCESS;
+    if (argument->memory != NULL) {
+        status = clSetKernelArg(kernel->handle, index, sizeof(cl_mem), &argument->memory->handle);
+    } else if (argument->sampler != NULL) {
+        status = set_sampler(kernel, index, argument->sampler);
+    } else {
+        status = clSetKernelArg(kernel->handle, index, argument->length, argument->bytes);
+        kernel->local_size_checked = kernel->local_size_checked && argument->bytes != NULL;
+    }
+    if (status == CL_INVALID_ARG_SIZE && argument->bytes != NULL)
+        return GT_FAIL(error, GT_ERROR_INPUT,
+                       "this argument has %zu bytes, and the kernel's parameter has another size",
+                       argument->length);
+    return gt_cl_check(status, "clSetKernelArg", error);
+}
+
+/* Some drivers abort, rather than refuse, when a launch needs more than there is. */
+bool gt_cl_kernel_check_local_size(gt_kernel *kernel, gt_error *error)
+{
+    cl_ulong bytes = 0;
+    const cl_int status = clGetKernelWorkGroupInfo(
+        kernel->handle, kernel->device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    if (status == CL_SUCCESS && bytes > kernel->device->local_bytes)
+        return GT_FAIL(error, GT_ERROR_UNSUPPORTED,
+                       "%s needs more local memory than the device's %" PRIu64 " bytes",
+                       kernel->name, (uint64_t)kernel->device->local_bytes);
+    kernel->local_size_checked = true;
+    return true;
+}

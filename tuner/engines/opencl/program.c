@@ -1,0 +1,127 @@
+/* Builds a workload's sources into one program. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "engines/opencl/internal.h"
+
+enum {
+    SOURCE_LIMIT_BYTES = 64 << 20
+};
+
+static void fail_with_log(const gt_device *device, cl_program program, cl_int status,
+                          gt_error *error)
+{
+    gt_arena arena = {0};
+    size_t length = 0;
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &length);
+    char *log = GT_NEW(&arena, char, length + 1);
+    clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, length, log, NULL);
+    length = strlen(log);
+    while (length > 0 && strchr("\n ", log[length - 1]) != NULL)
+        log[--length] = '\0';
+    /* Warnings mustn't push the first error out of a message of limited size. */
+    const char *first = strstr(log, "error");
+    if (first != NULL && first - log > GT_ERROR_BYTES / 2) {
+        const char *line = memrchr(log, '\n', (size_t)(first - log));
+        log += line != NULL ? line + 1 - log : 0;
+    }
+    gt_cl_set_error(status, "clBuildProgram", error);
+    if (status == CL_BUILD_PROGRAM_FAILURE && length > 0)
+        gt_error_set(error, GT_ERROR_BUILD, "%s", log);
+    else if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS)
+        gt_error_set(error, GT_ERROR_BUILD, "error: %s\n%s", error->message, log);
+    gt_arena_release(&arena);
+}
+
+cl_program gt_cl_compile(gt_device *device, const char *source, const char *options,
+                         gt_error *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
+    if (!gt_cl_check(status, "clCreateProgramWithSource", error))
+        return NULL;
+    status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
+    if (status == CL_SUCCESS)
+        return program;
+    fail_with_log(device, program, status, error);
+    clReleaseProgram(program);
+    return NULL;
+}
+
+/* The #line makes the compiler's log name the user's file and line. */
+static bool add_source(gt_text *text, const char *path, gt_error *error)
+{
+    gt_bytes content = {0};
+    if (!gt_file_read(text->arena, path, SOURCE_LIMIT_BYTES, &content, error))
+        return false;
+    char *name = gt_arena_copy(text->arena, gt_path_name(path));
+    for (char *at = name; (at = strpbrk(at, "\"\\\n")) != NULL;)
+        *at = '?';
+    const bool has_bom = strncmp(content.data, "\xef\xbb\xbf", 3) == 0;
+    gt_text_format(text, "#line 1 \"%s\"\n%s\n\n", name, content.data + (has_bom ? 3 : 0));
+    return true;
+}
+
+/* Defines go in the text, since drivers disagree on how a -D with a space is quoted. */
+static const char *whole_source(gt_arena *arena, const gt_build *build, gt_error *error)
+{
+    gt_text text = {.arena = arena};
+    for (size_t i = 0; i < build->define_count; i++) {
+        const char *define = build->defines[i];
+        const size_t name = strcspn(define, "=");
+        gt_text_format(&text, "#define %.*s %s\n", (int)name, define,
+                       define[name] == '=' ? define + name + 1 : "1");
+    }
+    for (size_t i = 0; i < build->kernels->source_count; i++) {
+        if (!add_source(&text, build->kernels->sources[i], error))
+            return NULL;
+    }
+    return gt_text_string(&text);
+}
+
+/* For the same reason, an include folder with a space or quote is named through a descriptor. */
+static const char *option_text(gt_arena *arena, const gt_kernels *kernels, int *folders)
+{
+    gt_text text = {.arena = arena};
+    gt_text_add(&text, "-cl-kernel-arg-info");
+    for (size_t i = 0; i < kernels->option_count; i++) {
+        const char *option = kernels->options[i];
+        const bool awkward = strncmp(option, "-I", 2) == 0 && strpbrk(option, " \t\"'\\") != NULL;
+        folders[i] = awkward ? open(option + 2, O_RDONLY | O_DIRECTORY) : -1;
+        if (folders[i] >= 0)
+            gt_text_format(&text, " -I/proc/self/fd/%d", folders[i]);
+        else if (!awkward)
+            gt_text_format(&text, " %s", option);
+    }
+    return gt_text_string(&text);
+}
+
+gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error *error)
+{
+    gt_arena arena = {0};
+    int *folders = GT_NEW(&arena, int, build->kernels->option_count);
+    const char *options = option_text(&arena, build->kernels, folders);
+    const char *source = whole_source(&arena, build, error);
+    cl_program handle = source != NULL ? gt_cl_compile(device, source, options, error) : NULL;
+    for (size_t i = 0; i < build->kernels->option_count; i++) {
+        if (folders[i] >= 0)
+            close(folders[i]);
+    }
+    gt_arena_release(&arena);
+    if (handle == NULL)
+        return NULL;
+    gt_program *program = gt_object_new(sizeof *program);
+    program->device = device;
+    program->handle = handle;
+    return program;
+}
+
+void gt_cl_program_free(gt_program *program)
+{
+    if (program == NULL)
+        return;
+    clReleaseProgram(program->handle);
+    gt_object_free(program);
+}

@@ -1,0 +1,223 @@
+/* A pipeline's life, and each kind of trial from start to end. */
+#include "engines/pipeline/pipeline.h"
+
+#include "base/clock.h"
+#include "engines/pipeline/link.h"
+#include "engines/pipeline/loop.h"
+
+/* A device that has been idle needs a moment to raise its clocks and its link's speed. */
+static const int64_t first_warm_ns = 30 * GT_MS;
+static const int64_t least_warm_ns = 2 * GT_MS;
+
+typedef struct trial {
+    gt_pipeline *pipeline;
+    const gt_request *request;
+    gt_arena *arena;
+    gt_result *result;
+    gt_histogram *latencies;
+    gt_plan plan;
+    gt_checker checker;
+    gt_rig rig;
+    int64_t single_ns; /* one request on its own */
+} trial;
+
+gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error)
+{
+    gt_pipeline *pipeline = gt_object_new(sizeof *pipeline);
+    pipeline->spec = *spec;
+    pipeline->ops = spec->ops;
+    pipeline->workload = spec->workload;
+    bool ok = true;
+    if (spec->workload != NULL) {
+        pipeline->inits = GT_NEW(&pipeline->arena, gt_stock, spec->workload->buffer_count);
+        pipeline->expects = GT_NEW(&pipeline->arena, gt_stock, spec->workload->buffer_count);
+        ok = gt_rotation_init(&pipeline->rotation, &pipeline->arena, spec->workload, spec->baseline,
+                              error);
+    }
+    if (ok && (pipeline->device = spec->ops->device_new(spec->device, error)) != NULL)
+        return pipeline;
+    gt_pipeline_free(pipeline);
+    return NULL;
+}
+
+void gt_pipeline_free(gt_pipeline *pipeline)
+{
+    if (pipeline == NULL)
+        return;
+    for (size_t i = 0; pipeline->workload != NULL && i < pipeline->workload->buffer_count; i++) {
+        gt_stock_release(pipeline->ops, &pipeline->inits[i]);
+        gt_stock_release(pipeline->ops, &pipeline->expects[i]);
+    }
+    for (size_t i = 0; i < GT_PROGRAMS_KEPT; i++)
+        gt_built_release(pipeline->ops, &pipeline->programs[i]);
+    pipeline->ops->device_free(pipeline->device);
+    gt_object_free(pipeline);
+}
+
+bool gt_pipeline_is_spoiled(const gt_pipeline *pipeline)
+{
+    return pipeline->spoiled;
+}
+
+static bool run_single(trial *self, const gt_checker *checker, gt_error *error)
+{
+    gt_slot *slot = &self->rig.slots[0];
+    const int64_t start_ns = gt_clock_ns();
+    if (!gt_slot_run(slot, slot->requests_done % self->pipeline->rotation.variants, error))
+        return false;
+    self->single_ns = gt_clock_ns() - start_ns + self->pipeline->workload->host_work_ns;
+    gt_slot_check_inputs_kept(slot);
+    return checker == NULL || gt_check_whole(checker, slot, error);
+}
+
+/* Whether that many rounds would fit the allowance, if requests in flight didn't overlap at all. */
+static bool rounds_fit(const trial *self, int64_t rounds)
+{
+    const int64_t allowance_ns = self->request->allowance_ns;
+    return allowance_ns == 0 ||
+           self->single_ns * rounds * (int64_t)self->plan.in_flight <= allowance_ns;
+}
+
+static void report_single(const trial *self)
+{
+    gt_result *result = self->result;
+    result->rough = true;
+    result->requests = 1;
+    gt_histogram_add(self->latencies, self->single_ns * (int64_t)self->plan.in_flight);
+    gt_metrics_put(&result->metrics, GT_THROUGHPUT, GT_UNIT_NONE,
+                   (double)self->plan.batch * GT_SECOND / (double)self->single_ns);
+    gt_metrics_put_latencies(&result->metrics, self->latencies);
+}
+
+static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
+{
+    const int64_t window_ns = self->request->window_ns;
+    const gt_pace pace = {
+        .warm_ns = gt_max_ns(gt_min_ns(window_ns / 5, 200 * GT_MS),
+                             self->pipeline->warm ? least_warm_ns : first_warm_ns),
+        .warm_rounds = self->plan.in_flight > 1 && rounds_fit(self, 4) ? 1 : 0,
+        .window_ns = window_ns,
+    };
+    self->pipeline->warm = true;
+    return gt_loop_run(&self->rig, checker, &pace, self->result, self->latencies, error);
+}
+
+static void describe_traffic(const trial *self)
+{
+    gt_traffic *traffic = &self->result->traffic;
+    const gt_slot *slot = &self->rig.slots[0];
+    traffic->launches = (double)slot->launches_done / (double)slot->requests_done;
+    traffic->host_bytes = self->rig.host_bytes;
+    for (size_t i = 0; i < self->plan.buffer_count; i++) {
+        const gt_placed *placed = &self->plan.buffers[i];
+        if (gt_role_is_uploaded(placed->buffer->role))
+            traffic->upload_bytes += placed->extent.bytes;
+        if (gt_role_is_downloaded(placed->buffer->role))
+            traffic->download_bytes += placed->extent.bytes;
+    }
+    gt_metrics_put(&self->result->metrics, GT_DEVICE_MEMORY, GT_UNIT_BYTES,
+                   (double)self->rig.device_bytes);
+}
+
+/* The first request may hold a compilation, so a slow one is given a second chance. */
+static bool time_requests(trial *self, gt_error *error)
+{
+    const gt_checker *checker = &self->checker;
+    if (!run_single(self, checker, error) ||
+        (!rounds_fit(self, 4) && !run_single(self, checker, error)))
+        return false;
+    if (self->plan.in_flight > 1 && !rounds_fit(self, 2)) {
+        report_single(self);
+    } else {
+        bool ok = run_loop(self, checker, error);
+        for (size_t i = 0; ok && i < self->plan.in_flight; i++)
+            ok = gt_check_whole(checker, &self->rig.slots[i], error);
+        if (!ok)
+            return false;
+    }
+    describe_traffic(self);
+    self->result->verified = checker->doubt == NULL;
+    self->result->unverified_reason = checker->doubt;
+    self->result->devices_differ = checker->devices_differ;
+    return true;
+}
+
+static bool with_rig(trial *self, bool (*use)(trial *self, gt_error *error), gt_error *error)
+{
+    const bool timed = self->request->kind == GT_TRIAL_TIMELINE;
+    const bool ok = gt_rig_init(&self->rig, &self->plan, timed, error) && use(self, error);
+    gt_rig_release(&self->rig);
+    return ok;
+}
+
+static bool run_throughput(trial *self, gt_error *error)
+{
+    const gt_setting *setting = &self->request->setting;
+    if (!gt_plan_init(&self->plan, self->arena, self->pipeline, setting, setting, error))
+        return false;
+    const bool ok =
+        gt_checker_init(&self->checker, &self->plan, error) && with_rig(self, time_requests, error);
+    gt_checker_release(&self->checker);
+    return ok;
+}
+
+/* One whole request in every slot puts real data where the part that is left will find it. */
+static bool time_ceiling(trial *self, gt_error *error)
+{
+    bool ok = run_single(self, NULL, error);
+    for (size_t i = 1; ok && i < self->plan.in_flight; i++)
+        ok = gt_slot_run(&self->rig.slots[i], 0, error);
+    if (self->request->kind == GT_TRIAL_HOST)
+        self->rig.parts = (gt_parts){.host = true};
+    if (self->request->kind == GT_TRIAL_KERNELS)
+        ok = ok && gt_rig_keep_resident(&self->rig, error);
+    return ok && run_loop(self, NULL, error);
+}
+
+static bool run_host(trial *self, gt_error *error)
+{
+    const gt_setting *setting = &self->request->setting;
+    return gt_plan_init(&self->plan, self->arena, self->pipeline, setting, setting, error) &&
+           with_rig(self, time_ceiling, error);
+}
+
+/* In device memory, and with a second request waiting so that the device is never idle. */
+static bool run_kernels(trial *self, gt_error *error)
+{
+    const gt_setting *setting = &self->request->setting;
+    gt_setting feed = *setting;
+    gt_setting_put(&feed, "transfer", gt_string("pageable"));
+    gt_setting_put(&feed, "transfer_out", gt_string("same"));
+    if (gt_setting_count(setting, GT_KNOB_IN_FLIGHT) == 1)
+        gt_setting_put(&feed, "in_flight", gt_integer(2));
+    return gt_plan_init(&self->plan, self->arena, self->pipeline, setting, &feed, error) &&
+           with_rig(self, time_ceiling, error);
+}
+
+static bool run_launches(trial *self, gt_error *error)
+{
+    return gt_plan_init_hollow(&self->plan, self->arena, self->pipeline, &self->request->setting,
+                               self->request->launches, error) &&
+           with_rig(self, time_ceiling, error);
+}
+
+static bool run_link(trial *self, gt_error *error)
+{
+    return gt_link_measure(self->pipeline, self->request->window_ns, &self->result->link, error);
+}
+
+bool gt_pipeline_run(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,
+                     gt_result *result, gt_histogram *latencies, gt_error *error)
+{
+    static bool (*const kinds[GT_TRIAL_KIND_COUNT])(trial * self, gt_error * error) = {
+        [GT_TRIAL_THROUGHPUT] = run_throughput,
+        [GT_TRIAL_TIMELINE] = run_throughput,
+        [GT_TRIAL_KERNELS] = run_kernels,
+        [GT_TRIAL_LAUNCHES] = run_launches,
+        [GT_TRIAL_HOST] = run_host,
+        [GT_TRIAL_LINK] = run_link,
+    };
+    *result = (gt_result){0};
+    trial self = {pipeline, request, arena, result, latencies, .single_ns = 0};
+    return kinds[request->kind](&self, error);
+}

@@ -1,0 +1,114 @@
+/* Builds the program that a setting's defines call for, or finds it built. */
+#include <string.h>
+
+#include "base/text.h"
+#include "engines/pipeline/session.h"
+
+static bool gather_defines(gt_arena *arena, const gt_pipeline *pipeline, const gt_scope *scope,
+                           gt_build *build, gt_error *error)
+{
+    const gt_kernels *kernels = &pipeline->workload->kernels;
+    for (size_t i = 0; i < kernels->define_count; i++) {
+        const gt_define *define = &kernels->defines[i];
+        const char *text = define->name;
+        if (define->value != NULL) {
+            gt_value value;
+            if (!gt_expr_eval(define->value, scope, &value, error))
+                return false;
+            text = gt_arena_format(arena, "%s=%s", define->name, gt_value_text(arena, value));
+        }
+        *GT_PUSH(arena, build->defines, build->define_count) = text;
+    }
+    /* Some drivers' caches don't notice that an included file has changed. */
+    *GT_PUSH(arena, build->defines, build->define_count) =
+        gt_arena_format(arena, "GPUTUNE_DIGEST=\"%s\"", pipeline->spec.digest);
+    return true;
+}
+
+static void gather_names(gt_arena *arena, const gt_steps *steps, gt_build *build)
+{
+    for (size_t i = 0; i < steps->count; i++) {
+        const gt_step *step = &steps->items[i];
+        gather_names(arena, &step->body, build);
+        bool known = step->kind != GT_STEP_KERNEL;
+        for (size_t j = 0; j < build->name_count && !known; j++)
+            known = strcmp(build->names[j], step->kernel) == 0;
+        if (!known)
+            *GT_PUSH(arena, build->names, build->name_count) = step->kernel;
+    }
+}
+
+static bool read_signatures(const gt_pipeline *pipeline, const gt_steps *steps, gt_built *built,
+                            gt_error *error)
+{
+    for (size_t i = 0; i < steps->count; i++) {
+        const gt_step *step = &steps->items[i];
+        if (!read_signatures(pipeline, &step->body, built, error))
+            return false;
+        if (step->kind != GT_STEP_KERNEL)
+            continue;
+        gt_signature *signature = &built->signatures[step->id];
+        if (!pipeline->ops->signature(built->program, step->kernel, &built->arena, signature,
+                                      error)) {
+            if (error->kind == GT_ERROR_INPUT)
+                gt_error_at(error, step->position, "%s",
+                            gt_arena_copy(&built->arena, error->message));
+            return false;
+        }
+        if (!gt_signature_check(pipeline->workload, step, signature, &built->arena, error))
+            return false;
+    }
+    return true;
+}
+
+void gt_built_release(const gt_device_ops *ops, gt_built *built)
+{
+    ops->program_free(built->program);
+    gt_arena_release(&built->arena);
+    *built = (gt_built){0};
+}
+
+/* The entry with that key, or else the one unused for longest. */
+static gt_built *find_entry(gt_pipeline *pipeline, const char *key)
+{
+    gt_built *oldest = &pipeline->programs[0];
+    for (size_t i = 0; i < GT_PROGRAMS_KEPT; i++) {
+        gt_built *built = &pipeline->programs[i];
+        if (gt_text_equal(built->key, key))
+            return built;
+        oldest = built->last_use < oldest->last_use ? built : oldest;
+    }
+    return oldest;
+}
+
+static const gt_built *get_program(gt_pipeline *pipeline, gt_arena *arena, const gt_scope *scope,
+                                   gt_error *error)
+{
+    const gt_workload *workload = pipeline->workload;
+    gt_build build = {.kernels = &workload->kernels};
+    if (!gather_defines(arena, pipeline, scope, &build, error))
+        return NULL;
+    gt_text key = {.arena = arena};
+    for (size_t i = 0; i < build.define_count; i++)
+        gt_text_format(&key, "%s\n", build.defines[i]);
+    gt_built *built = find_entry(pipeline, gt_text_string(&key));
+    if (!gt_text_equal(built->key, gt_text_string(&key))) {
+        gt_built_release(pipeline->ops, built);
+        gather_names(arena, &workload->steps, &build);
+        built->signatures = GT_NEW(&built->arena, gt_signature, workload->step_count);
+        built->program = pipeline->ops->program_new(pipeline->device, &build, error);
+        if (built->program == NULL || !read_signatures(pipeline, &workload->steps, built, error))
+            return NULL;
+        built->key = gt_arena_copy(&built->arena, gt_text_string(&key));
+    }
+    built->last_use = ++pipeline->uses;
+    return built;
+}
+
+const gt_built *gt_program_get(gt_pipeline *pipeline, const gt_scope *scope, gt_error *error)
+{
+    gt_arena arena = {0};
+    const gt_built *built = get_program(pipeline, &arena, scope, error);
+    gt_arena_release(&arena);
+    return built;
+}

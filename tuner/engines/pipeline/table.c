@@ -1,0 +1,39 @@
+#include "engines/pipeline/table.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static uint64_t item_index(const gt_table *table, uint64_t variant, uint64_t place)
+{
+    const bool at_an_end = place == 0 || place + 1 == table->places;
+    switch (table->layout) {
+    case GT_LAYOUT_ROTATED:
+        return (variant + place) % table->period;
+    case GT_LAYOUT_PROBED:
+        return (at_an_end ? variant : place) % table->period;
+    case GT_LAYOUT_STACKED:
+        return (variant * table->places + place) % table->period;
+    default:
+        return place % table->period;
+    }
+}
+
+const uint8_t *gt_table_item(const gt_table *table, uint64_t variant, uint64_t place)
+{
+    return table->bytes + item_index(table, variant, place) * table->item_bytes;
+}
+
+void gt_table_copy(const gt_table *table, uint64_t variant, uint8_t *to)
+{
+    for (uint64_t place = 0; place < table->places;) {
+        const uint64_t index = item_index(table, variant, place);
+        uint64_t run = table->places - place;
+        if (table->layout == GT_LAYOUT_PROBED)
+            run = place == 0 || run == 1 ? 1 : run - 1;
+        if (run > table->stored - index)
+            run = table->stored - index;
+        memcpy(to + place * table->item_bytes, table->bytes + index * table->item_bytes,
+               run * table->item_bytes);
+        place += run;
+    }
+}
