@@ -35,6 +35,13 @@ double gt_samples_margin(const gt_samples *samples)
     return student_t(samples->count - 1) * sqrt(variance_of_mean(samples));
 }
 
+double gt_samples_spread(const gt_samples *samples)
+{
+    if (samples->count < 2)
+        return NAN;
+    return sqrt(samples->squares / (samples->count - 1)) / fabs(samples->mean);
+}
+
 bool gt_samples_differ(const gt_samples *a, const gt_samples *b)
 {
     if (a->count < 2 || b->count < 2)

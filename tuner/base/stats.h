@@ -18,6 +18,9 @@ void gt_samples_add(gt_samples *samples, double value);
 /* Half the width of the mean's 95% interval (Student's t); NaN with fewer than two samples. */
 double gt_samples_margin(const gt_samples *samples);
 
+/* One sample's standard deviation, as a share of the mean; likewise NaN. */
+double gt_samples_spread(const gt_samples *samples);
+
 /* Whether Welch's test tells the two means apart at 95%. */
 bool gt_samples_differ(const gt_samples *a, const gt_samples *b);
 

@@ -34,8 +34,8 @@ typedef struct gt_call {
 
 typedef struct gt_cli_command {
     const char *name;
-    const char *usage; /* what follows the name: "[WORKLOAD] [options]" */
-    const char *summary;
+    const char *usage;   /* what follows the name: "[WORKLOAD] [options]" */
+    const char *summary; /* NULL keeps it out of the list of commands */
     const char *description;
     const gt_option *options;
     size_t option_count;

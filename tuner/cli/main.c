@@ -41,8 +41,10 @@ static void print_overview(void)
 {
     gt_print("Usage: gputune COMMAND [options]\n\n"
              "Finds the fastest way to feed a GPU program, and explains it.\n\n");
-    for (size_t i = 0; i < GT_COUNT(commands); i++)
-        gt_print("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; i < GT_COUNT(commands); i++) {
+        if (commands[i]->summary != NULL)
+            gt_print("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    }
     gt_print("\n'gputune COMMAND --help' describes one, and 'gputune --version' names this build.\n"
              "Exit codes: 0 done; 1 ran, but failed or missed the goal; 2 bad usage or input;\n"
              "3 this machine lacks something; 130 interrupted.\n");

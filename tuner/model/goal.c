@@ -60,6 +60,16 @@ double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value)
                                          : excess(value, limit->value);
 }
 
+double gt_goal_worst_miss(const gt_goal *goal, const gt_metrics *metrics)
+{
+    double worst = 0;
+    for (size_t i = 0; i < goal->limits.count; i++) {
+        const gt_metric *limit = &goal->limits.items[i];
+        worst = fmax(worst, gt_goal_miss(goal, limit, gt_metrics_get(metrics, limit->name)));
+    }
+    return worst;
+}
+
 const gt_metric *gt_goal_broken_limit(const gt_goal *goal, const gt_metrics *metrics)
 {
     const gt_metric *broken = NULL;

@@ -52,6 +52,9 @@ bool gt_goal_is_floor(const gt_goal *goal, const gt_metric *limit);
 /* The factor by which `value` misses the limit: 1 or less meets it, and NaN misses infinitely. */
 double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value);
 
+/* The largest such factor; 0 without limits. */
+double gt_goal_worst_miss(const gt_goal *goal, const gt_metrics *metrics);
+
 /* The limit that is missed by most, or NULL if all are met. */
 const gt_metric *gt_goal_broken_limit(const gt_goal *goal, const gt_metrics *metrics);
 

@@ -40,6 +40,7 @@ typedef struct gt_machine {
     uint64_t memory_bytes;   /* what is available, within the cgroup's limit */
     gt_device_info *devices; /* of every engine, in the order of preference */
     size_t device_count;
+    const char *absence[GT_ENGINE_COMMAND]; /* why an engine has no device, or NULL */
 } gt_machine;
 
 /* "gpu", "cpu" or "accelerator". */

@@ -27,6 +27,22 @@ void gt_setting_put(gt_setting *setting, const char *name, gt_value value)
     setting->count += index == setting->count;
 }
 
+void gt_setting_put_all(gt_setting *setting, const gt_setting *changes)
+{
+    for (size_t i = 0; i < changes->count; i++)
+        gt_setting_put(setting, changes->choices[i].name, changes->choices[i].value);
+}
+
+gt_setting gt_setting_parameters(const gt_setting *setting)
+{
+    gt_setting parameters = {0};
+    for (size_t i = 0; i < setting->count; i++) {
+        if (gt_knob_find(setting->choices[i].name) == NULL)
+            parameters.choices[parameters.count++] = setting->choices[i];
+    }
+    return parameters;
+}
+
 int64_t gt_setting_count(const gt_setting *setting, gt_knob_id knob)
 {
     const gt_value *value = gt_setting_get(setting, gt_knobs[knob].name);

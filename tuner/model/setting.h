@@ -25,6 +25,10 @@ const gt_value *gt_setting_get(const gt_setting *setting, const char *name);
 
 /* Replaces or appends. Callers keep within GT_MAX_KNOBS. */
 void gt_setting_put(gt_setting *setting, const char *name, gt_value value);
+void gt_setting_put_all(gt_setting *setting, const gt_setting *changes);
+
+/* The choices that are no built-in knobs. */
+gt_setting gt_setting_parameters(const gt_setting *setting);
 
 /* A built-in knob's value; where it is absent or of another type, 1 or the knob's first word. */
 int64_t gt_setting_count(const gt_setting *setting, gt_knob_id knob);

@@ -63,6 +63,15 @@ bool gt_point_equal(const gt_point *a, const gt_point *b)
     return memcmp(a->at, b->at, sizeof a->at) == 0;
 }
 
+const gt_axis *gt_axis_find(const gt_axis *axes, size_t count, const char *name)
+{
+    while (count-- > 0) {
+        if (strcmp(axes[count].name, name) == 0)
+            return &axes[count];
+    }
+    return NULL;
+}
+
 static int compare_numbers(const void *a, const void *b)
 {
     const double left = gt_value_number(*(const gt_value *)a);

@@ -45,6 +45,9 @@ bool gt_space_next(const gt_space *space, gt_point *point);
 
 bool gt_point_equal(const gt_point *a, const gt_point *b);
 
+/* The last axis of that name, or NULL. */
+const gt_axis *gt_axis_find(const gt_axis *axes, size_t count, const char *name);
+
 /* Puts numbers in rising order, and leaves a list with any string as it is. */
 void gt_axis_sort(gt_axis *axis);
 

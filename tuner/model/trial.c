@@ -47,6 +47,11 @@ const char *gt_stage_name(gt_stage stage)
     return names[stage];
 }
 
+double gt_result_memory_bytes(const gt_result *result)
+{
+    return gt_metrics_get(&result->metrics, GT_DEVICE_MEMORY) + (double)result->traffic.host_bytes;
+}
+
 void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies)
 {
     gt_metrics_put(metrics, GT_LATENCY_P50, GT_UNIT_TIME, gt_histogram_quantile_ns(latencies, 0.5));

@@ -50,7 +50,7 @@ typedef struct gt_request {
     gt_setting setting;
     int64_t window_ns;              /* how long to time it; a command takes what it takes */
     int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
-    uint64_t launches;    /* for GT_TRIAL_LAUNCHES: how many a request has */
+    uint64_t launches;              /* for GT_TRIAL_LAUNCHES: how many a request has */
     const gt_variable *environment; /* set for the worker or command */
     size_t environment_count;
 } gt_request;
@@ -129,6 +129,19 @@ static inline bool gt_status_is_failure(gt_status status)
 {
     return status != GT_STATUS_OK && status != GT_STATUS_NOT_MEASURED;
 }
+
+/* Fewer timed requests than this give no 99th percentile to speak of. */
+enum {
+    GT_REQUESTS_FOR_P99 = 200
+};
+
+static inline bool gt_result_lacks_tail(const gt_result *result)
+{
+    return result->requests > 0 && result->requests < GT_REQUESTS_FOR_P99;
+}
+
+/* On the device and on the host together; NaN for a command. */
+double gt_result_memory_bytes(const gt_result *result);
 
 /* Sets the median and the 99th percentile. */
 void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies);

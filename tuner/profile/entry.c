@@ -10,7 +10,6 @@
 
 enum {
     DIGITS = 3,
-    REQUESTS_FOR_P99 = 200,
 };
 
 /* These leave out a string that is NULL or empty, and a container that is empty. */
@@ -88,7 +87,7 @@ static void put_throughput(json_t *result, const gt_metric *metric, const gt_sam
 
 static void put_p99(json_t *result, const gt_metric *metric, uint64_t requests, const gt_goal *goal)
 {
-    const bool few = requests > 0 && requests < REQUESTS_FOR_P99;
+    const bool few = requests > 0 && requests < GT_REQUESTS_FOR_P99;
     const bool wanted = goal != NULL && (strcmp(goal->metric, metric->name) == 0 ||
                                          gt_metrics_find(&goal->limits, metric->name) != NULL);
     if (!few || wanted)

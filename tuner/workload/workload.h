@@ -21,6 +21,16 @@ typedef enum gt_role {
     GT_ROLE_SCRATCH,
 } gt_role;
 
+static inline bool gt_role_is_uploaded(gt_role role)
+{
+    return role == GT_ROLE_INPUT || role == GT_ROLE_INOUT;
+}
+
+static inline bool gt_role_is_downloaded(gt_role role)
+{
+    return role == GT_ROLE_OUTPUT || role == GT_ROLE_INOUT;
+}
+
 typedef enum gt_data_kind {
     GT_DATA_NONE,
     GT_DATA_NUMBER, /* one value for every element: an expression without `i` */

@@ -149,9 +149,8 @@ static void add_hint(const gt_checker *checker, const gt_checked *output, const 
     const uint8_t *result = gt_slot_output(slot, output->buffer);
     const double needed = gt_atol_needed(expected, slot->variant, result);
     const gt_setting changes = gt_setting_changes(&checker->plan->setting, pipeline->spec.baseline);
-    bool same_kernels = pipeline->rotation.truths[output->buffer] == GT_TRUTH_BY_ITEM;
-    for (size_t i = 0; i < changes.count; i++)
-        same_kernels = same_kernels && gt_knob_find(changes.choices[i].name) != NULL;
+    const bool same_kernels = pipeline->rotation.truths[output->buffer] == GT_TRUTH_BY_ITEM &&
+                              gt_setting_parameters(&changes).count == 0;
     if (gt_scalar_is_real(expected->buffer->type.scalar) && needed <= 100 * expected->atol)
         gt_error_append(error, ". If rounding explains it, `verify: {atol: %g}` would do",
                         gt_atol_suggested(needed));

@@ -160,17 +160,6 @@ static bool make_from_baseline(const gt_plan *plan, gt_truth truth, const char *
     return make_file(plan, truth, &setting, path, NULL, error);
 }
 
-static gt_setting parameters_of(const gt_plan *plan)
-{
-    gt_setting parameters = {0};
-    for (size_t i = 0; i < plan->setting.count; i++) {
-        const gt_choice *choice = &plan->setting.choices[i];
-        if (gt_knob_find(choice->name) == NULL)
-            gt_setting_put(&parameters, choice->name, choice->value);
-    }
-    return parameters;
-}
-
 bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_error *error)
 {
     const gt_pipeline_spec *spec = &plan->pipeline->spec;
@@ -178,7 +167,7 @@ bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_e
     const char *path = file_path(plan, spec->device, key, "");
     if (gt_file_exists(path) || make_from_baseline(plan, truth, path, error))
         return gt_file_map(path, file, error);
-    const gt_setting own = parameters_of(plan);
+    const gt_setting own = gt_setting_parameters(&plan->setting);
     if (gt_setting_changes(&own, spec->baseline).count == 0)
         return false;
     if (error->kind == GT_ERROR_BUILD || error->kind == GT_ERROR_FAILED)

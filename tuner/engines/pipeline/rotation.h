@@ -26,16 +26,6 @@ typedef struct gt_rotation {
 bool gt_rotation_init(gt_rotation *rotation, gt_arena *arena, const gt_workload *workload,
                       const gt_setting *baseline, gt_error *error);
 
-static inline bool gt_role_is_uploaded(gt_role role)
-{
-    return role == GT_ROLE_INPUT || role == GT_ROLE_INOUT;
-}
-
-static inline bool gt_role_is_downloaded(gt_role role)
-{
-    return role == GT_ROLE_OUTPUT || role == GT_ROLE_INOUT;
-}
-
 /* Whether the size of an item, or the data in it, depends on that knob. */
 bool gt_buffer_data_uses(const gt_buffer *buffer, const gt_data *data, const char *knob);
 

@@ -1,0 +1,17 @@
+/* The files that a run writes beside its profile: one row each in outputs.c. */
+#ifndef GT_CLI_OUTPUTS_H
+#define GT_CLI_OUTPUTS_H
+
+#include "cli/cli.h"
+#include "model/evidence.h"
+#include "workload/workload.h"
+
+/* Before any tuning: each can be written, and none is an input, the profile or another of them.
+ * `profile_path` may be NULL. */
+bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const char *profile_path,
+                      gt_error *error);
+
+bool gt_outputs_write(const gt_call *call, const gt_workload *workload, const gt_evidence *evidence,
+                      const json_t *entry, gt_error *error);
+
+#endif

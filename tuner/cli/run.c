@@ -1,0 +1,209 @@
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "cli/dry_run.h"
+#include "cli/outputs.h"
+#include "cli/progress.h"
+#include "cli/tuning.h"
+#include "profile/entry.h"
+#include "profile/profile.h"
+#include "report/text.h"
+
+typedef struct job {
+    gt_call *call;
+    gt_session session;
+    gt_tune_options options;
+    const char *profile_path; /* NULL if none is to be written */
+    gt_setting stored;
+    gt_outcome outcome;
+} job;
+
+static bool read_options(job *self, gt_error *error)
+{
+    const gt_call *call = self->call;
+    int64_t seed = 1;
+    self->options.exhaustive = gt_call_value(call, "exhaustive") != NULL;
+    self->options.sweep_overridden = gt_call_value(call, "set") != NULL;
+    const bool ok = gt_call_time(call, "budget", &self->options.budget_ns, error) &&
+                    gt_call_integer(call, "trials", 1, &self->options.most_trials, error) &&
+                    gt_call_integer(call, "seed", 0, &seed, error);
+    self->options.seed = (uint64_t)seed;
+    return ok;
+}
+
+static bool check_targets(job *self, gt_error *error)
+{
+    gt_arena *arena = self->call->arena;
+    const gt_workload *workload = self->session.workload;
+    self->profile_path = gt_call_value(self->call, "output");
+    if (self->profile_path == NULL && !self->options.sweep_overridden)
+        self->profile_path = gt_path_join(
+            arena, gt_path_folder(arena, workload->path),
+            gt_arena_format(arena, "%s.profile.yaml", gt_path_stem(arena, workload->path)));
+    return (self->profile_path == NULL ||
+            gt_profile_check_target(self->profile_path, workload->name, error)) &&
+           gt_outputs_check(self->call, workload, self->profile_path, error);
+}
+
+/* The profile's setting wins a tie, if the sweep still has it. */
+static void recall_stored_setting(job *self)
+{
+    const gt_space *space = &self->session.sweep.space;
+    gt_error ignored;
+    gt_point point;
+    if (self->profile_path != NULL &&
+        gt_session_stored_setting(&self->session, self->profile_path, &self->stored, &ignored) &&
+        self->stored.count == space->axis_count && gt_space_locate(space, &self->stored, &point) &&
+        gt_space_allows(space, &point))
+        self->options.stored = &self->stored;
+}
+
+static void print_result(job *self, const json_t *entry)
+{
+    gt_call *call = self->call;
+    if (!call->json) {
+        gt_print("%s", gt_report_text(call->arena, self->session.workload->name, entry));
+        return;
+    }
+    json_int_t counts[GT_STATUS_COUNT] = {0};
+    const gt_trials *trials = &self->outcome.evidence.trials;
+    for (size_t i = 0; i < trials->count; i++)
+        counts[trials->items[i]->result.status]++;
+    json_t *by_status = json_object();
+    for (gt_status status = 0; status < GT_STATUS_COUNT; status++)
+        json_object_set_new(by_status, gt_status_name(status), json_integer(counts[status]));
+    const double seconds = (double)(gt_clock_ns() - self->session.start_ns) / GT_SECOND;
+    json_t *document = json_deep_copy(entry);
+    json_object_set_new(document, "trials", by_status);
+    json_object_set_new(document, "seconds", json_real(round(100 * seconds) / 100));
+    gt_call_print_json(call, document);
+}
+
+static bool store_profile(job *self, const json_t *entry, gt_error *error)
+{
+    static const char *const said[] = {
+        [GT_STORE_CREATED] = "Wrote %s\n",
+        [GT_STORE_UPDATED] = "Updated %s\n",
+        [GT_STORE_KEPT] = "Left %s as it is: its entry still stands (--rewrite renews it)\n",
+    };
+    const gt_workload *workload = self->session.workload;
+    if (self->profile_path == NULL) {
+        gt_print_note("No profile was written: a run with --set needs -o for that\n");
+        return true;
+    }
+    gt_store_outcome outcome = GT_STORE_KEPT;
+    if (!gt_profile_store(self->profile_path, workload->name, workload->path,
+                          &self->outcome.evidence, entry,
+                          gt_call_value(self->call, "rewrite") != NULL, &outcome, error))
+        return false;
+    gt_print_note(said[outcome], self->profile_path);
+    return true;
+}
+
+static bool fail_goal(const gt_evidence *evidence, gt_error *error)
+{
+    const bool worked = evidence->winner.result.status == GT_STATUS_OK;
+    const gt_metric *limit =
+        gt_goal_broken_limit(&evidence->goal, &evidence->winner.result.metrics);
+    if (worked && limit != NULL)
+        return GT_FAIL(error, GT_ERROR_FAILED,
+                       "no setting met the limit on %s, so no profile was written", limit->name);
+    return GT_FAIL(error, GT_ERROR_FAILED,
+                   "no setting could be measured, so no profile was written");
+}
+
+/* The report comes first, so that a file which can't be written doesn't cost the result. */
+static bool deliver(job *self, bool finished, gt_error *error)
+{
+    const gt_evidence *evidence = &self->outcome.evidence;
+    json_t *entry = gt_entry_new(evidence);
+    print_result(self, entry);
+    if (self->outcome.search_cut)
+        gt_print_note("The exhaustive search was cut short: not every setting was tried\n");
+    gt_error other;
+    const bool written =
+        gt_outputs_write(self->call, self->session.workload, evidence, entry, &other);
+    bool ok = finished &&
+              (evidence->goal_met ? store_profile(self, entry, error) : fail_goal(evidence, error));
+    json_decref(entry);
+    if (ok && !written)
+        *error = other;
+    else if (!written)
+        gt_print_note("gputune: %s\n", other.message);
+    return ok && written;
+}
+
+static bool tune(job *self, gt_error *error)
+{
+    gt_session *session = &self->session;
+    gt_overrides overrides;
+    const bool dry = gt_call_value(self->call, "dry-run") != NULL;
+    if (!gt_call_overrides(self->call, session->workload, &overrides, error) ||
+        (!dry && !check_targets(self, error)) || !gt_session_plan(session, &overrides, error))
+        return false;
+    const int64_t budget_ns = gt_tune_budget_ns(session->workload, &self->options);
+    const bool has_device = gt_session_require_device(session, error);
+    if (dry) {
+        gt_show_space(self->call, session, budget_ns);
+        if (!has_device)
+            gt_print_note("gputune: it can't be run here: %s\n", error->message);
+        return true;
+    }
+    if (!has_device)
+        return false;
+    recall_stored_setting(self);
+    gt_meter meter = gt_meter_begin(self->call->arena, session->workload, budget_ns);
+    self->options.on_progress = gt_meter_update;
+    self->options.context = &meter;
+    const bool finished = gt_tune(session, &self->options, &self->outcome, error);
+    self->options.context = NULL;
+    gt_meter_end(&meter);
+    gt_pool_release(session);
+    if (!finished && self->outcome.evidence.winner.result.status != GT_STATUS_OK)
+        return false;
+    if (!finished)
+        gt_error_append(error, "%sThe report has the best so far; no profile was written.",
+                        error->kind == GT_ERROR_INTERRUPTED ? ". " : "\n");
+    return deliver(self, finished, error);
+}
+
+static bool run(gt_call *call, gt_error *error)
+{
+    job *self = GT_NEW(call->arena, job, 1);
+    self->call = call;
+    if (!read_options(self, error))
+        return false;
+    gt_interrupt_catch();
+    const char *path = call->operand_count > 0 ? call->operands[0] : "workload.yaml";
+    const bool ok = gt_session_init(&self->session, call->arena, path, error) && tune(self, error);
+    gt_session_release(&self->session);
+    return ok;
+}
+
+static const gt_option options[] = {
+    {"output", 'o', "PROFILE", "the profile to write (default STEM.profile.yaml)"},
+    {"budget", '\0', "TIME", "the most time to take (default 30s; 5m for a command)"},
+    {"trials", '\0', "N", "search with N trials; confirming and explaining add more"},
+    {"seed", '\0', "N", "seed the search (default 1)"},
+    {"exhaustive", '\0', NULL, "try every setting, with no default budget"},
+    {"set", '\0', "KNOB=V[,V...]", "sweep these values; no profile is written without -o"},
+    {"report", '\0', "FILE", "also write the report to a file"},
+    {"csv", '\0', "FILE", "write every trial as CSV"},
+    {"rewrite", '\0', NULL, "store new figures although the profile's entry stands"},
+    {"dry-run", '\0', NULL, "check the file, build nothing, print the space"},
+};
+
+const gt_cli_command gt_cli_run = {
+    .name = "run",
+    .usage = "[WORKLOAD] [options]",
+    .summary = "tune a workload, write its profile and print the advice",
+    .description =
+        "Finds the best setting for WORKLOAD (default workload.yaml), times it again beside\n"
+        "the baseline, writes the profile next to the workload and prints the report.\n"
+        "It runs the kernels or the command that the workload names.",
+    .options = options,
+    .option_count = GT_COUNT(options),
+    .most_operands = 1,
+    .run = run,
+};

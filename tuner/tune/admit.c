@@ -1,0 +1,176 @@
+/* Which settings make sense and fit, decided before anything is allocated. */
+#include <math.h>
+#include <string.h>
+
+#include "tune/sweep.h"
+
+/* The driver and other programs need some too. */
+static const double usable_share = 0.8;
+
+static bool measure_buffers(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint)
+{
+    const gt_workload *workload = sweep->workload;
+    const double in_flight = (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT);
+    double up = 0;
+    double down = 0;
+    *footprint = (gt_footprint){0};
+    for (size_t i = 0; i < workload->buffer_count; i++) {
+        const gt_role role = workload->buffers[i].role;
+        gt_extent extent;
+        gt_error ignored;
+        if (!gt_buffer_extent(workload, &workload->buffers[i], &sweep->scope, &extent, &ignored))
+            return false;
+        const double bytes = (double)extent.bytes;
+        up += gt_role_is_uploaded(role) ? bytes : 0;
+        down += gt_role_is_downloaded(role) ? bytes : 0;
+        footprint->largest_bytes = fmax(footprint->largest_bytes, bytes);
+        footprint->device_bytes += role == GT_ROLE_CONSTANT ? bytes : bytes * in_flight;
+    }
+    footprint->request_bytes = fmax(up, down);
+    footprint->host_bytes = (up + down) * in_flight;
+    return true;
+}
+
+bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint)
+{
+    const gt_expr *broken = NULL;
+    gt_error ignored;
+    return gt_scope_bind(&sweep->scope, sweep->workload, setting, &broken, &ignored) &&
+           broken == NULL && measure_buffers(sweep, setting, footprint);
+}
+
+static bool fits(double bytes, double room, const char *what, gt_error *why_not)
+{
+    if (bytes <= room || room == 0)
+        return true;
+    if (why_not != NULL)
+        gt_error_set(why_not, GT_ERROR_UNSUPPORTED, "it needs %.0f MiB %s, and %.0f MiB can be had",
+                     bytes / 0x1p20, what, room / 0x1p20);
+    return false;
+}
+
+static bool fits_memory(gt_sweep *sweep, const gt_setting *setting, gt_error *why_not)
+{
+    const gt_device_info *device = gt_sweep_device(sweep, setting);
+    gt_footprint needs;
+    if (device == NULL || !measure_buffers(sweep, setting, &needs))
+        return true;
+    const double host_bytes =
+        needs.host_bytes + (device->shares_host_memory ? needs.device_bytes : 0);
+    return fits(needs.largest_bytes, (double)device->largest_buffer_bytes, "in one buffer",
+                why_not) &&
+           fits(needs.device_bytes, usable_share * (double)device->memory_bytes, "on the device",
+                why_not) &&
+           fits(host_bytes, usable_share * (double)sweep->machine->memory_bytes, "on the host",
+                why_not);
+}
+
+static bool within_in_flight(const gt_setting *setting, gt_knob_id knob, gt_error *why_not)
+{
+    const gt_value *in_flight = gt_setting_get(setting, "in_flight");
+    if (in_flight == NULL || in_flight->kind != GT_VALUE_INTEGER || in_flight->integer < 1 ||
+        gt_setting_count(setting, knob) <= in_flight->integer)
+        return true;
+    if (why_not != NULL)
+        gt_error_set(why_not, GT_ERROR_INPUT, "%s can be at most in_flight", gt_knobs[knob].name);
+    return false;
+}
+
+/* A setting whose expressions fail is admitted: its trial will say what is wrong with it. */
+bool gt_sweep_admits(gt_sweep *sweep, const gt_setting *setting, gt_error *why_not)
+{
+    if (!within_in_flight(setting, GT_KNOB_QUEUES, why_not) ||
+        !within_in_flight(setting, GT_KNOB_HOST_THREADS, why_not))
+        return false;
+    const gt_expr *broken = NULL;
+    gt_error ignored;
+    if (!gt_scope_bind(&sweep->scope, sweep->workload, setting, &broken, &ignored))
+        return true;
+    if (broken != NULL && why_not != NULL)
+        gt_error_set(why_not, GT_ERROR_INPUT, "it breaks `%s` in `where`", gt_expr_text(broken));
+    return broken == NULL && fits_memory(sweep, setting, why_not);
+}
+
+bool gt_sweep_includes(gt_sweep *sweep, const gt_setting *setting)
+{
+    const gt_device_info *device = gt_sweep_device(sweep, setting);
+    if (device != NULL) {
+        const gt_values *outs = &sweep->space.axes[GT_KNOB_TRANSFER_OUT].values;
+        const char *in = gt_setting_word(setting, GT_KNOB_TRANSFER);
+        const char *out = gt_setting_word(setting, GT_KNOB_TRANSFER_OUT);
+        const bool same = strcmp(out, "same") == 0;
+        if (strcmp(in, out) == 0 && gt_values_find(outs, gt_string("same")) < outs->count)
+            return false;
+        if (!sweep->given[GT_KNOB_TRANSFER] && !device->transfers[gt_setting_transfer(setting)])
+            return false;
+        if (!same && !sweep->given[GT_KNOB_TRANSFER_OUT] &&
+            !device->transfers[gt_setting_transfer_out(setting)])
+            return false;
+    }
+    return gt_sweep_admits(sweep, setting, NULL);
+}
+
+/* How far along an axis a repair looks, each way. */
+enum {
+    REACH = 24
+};
+
+typedef struct repair {
+    gt_sweep *sweep;
+    const gt_setting *held;
+    bool (*test)(gt_sweep *sweep, const gt_setting *setting);
+    gt_setting best;
+    size_t least_distance;
+} repair;
+
+/* Where the value is on the axis, or would be. */
+static size_t place_on(const gt_axis *axis, gt_value value)
+{
+    size_t place = gt_values_find(&axis->values, value);
+    if (place < axis->values.count)
+        return place;
+    place = 0;
+    while (place + 1 < axis->values.count &&
+           gt_value_number(axis->values.items[place]) < gt_value_number(value))
+        place++;
+    return place;
+}
+
+/* Among equals a later axis is moved: transfer_out before transfer, and anything before device. */
+static void try_moves(repair *search, const gt_setting *setting, size_t axes_left, size_t moves,
+                      size_t distance)
+{
+    if (moves == 0 && search->test(search->sweep, setting)) {
+        search->best = *setting;
+        search->least_distance = distance;
+    }
+    for (size_t a = axes_left; moves > 0 && a-- > 0;) {
+        const gt_axis *axis = &search->sweep->space.axes[a];
+        if (gt_setting_get(search->held, axis->name) != NULL)
+            continue;
+        const gt_value now = *gt_setting_get(setting, axis->name);
+        const size_t place = place_on(axis, now);
+        for (size_t i = place > REACH ? place - REACH : 0;
+             i < axis->values.count && i <= place + REACH; i++) {
+            const bool ordered = now.kind != GT_VALUE_STRING;
+            const size_t step = !ordered ? 1 : i > place ? i - place : place - i;
+            if (gt_value_equal(axis->values.items[i], now) ||
+                distance + step >= search->least_distance)
+                continue;
+            gt_setting moved = *setting;
+            gt_setting_put(&moved, axis->name, axis->values.items[i]);
+            try_moves(search, &moved, a, moves - 1, distance + step);
+        }
+    }
+}
+
+bool gt_sweep_repair(gt_sweep *sweep, gt_setting *setting, const gt_setting *held,
+                     bool (*test)(gt_sweep *sweep, const gt_setting *setting))
+{
+    repair search = {sweep, held, test, .least_distance = SIZE_MAX};
+    for (size_t moves = 0; moves <= 3 && search.least_distance == SIZE_MAX; moves++)
+        try_moves(&search, setting, sweep->space.axis_count, moves, 0);
+    if (search.least_distance != SIZE_MAX)
+        *setting = search.best;
+    return search.least_distance != SIZE_MAX;
+}

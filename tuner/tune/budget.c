@@ -1,0 +1,52 @@
+/* How a run's time is shared out. */
+#include "base/clock.h"
+#include "tune/tuner.h"
+
+int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *options)
+{
+    if (options->budget_ns > 0)
+        return options->budget_ns;
+    if (workload->budget_ns > 0)
+        return workload->budget_ns;
+    if (options->exhaustive)
+        return GT_FOREVER;
+    return (workload->engine == GT_ENGINE_COMMAND ? 300 : 30) * GT_SECOND;
+}
+
+int64_t gt_tuner_moment(const gt_tuner *tuner, double share)
+{
+    return tuner->session->start_ns + (int64_t)(share * (double)tuner->budget_ns);
+}
+
+int64_t gt_tuner_left_ns(const gt_tuner *tuner, double share)
+{
+    return gt_tuner_moment(tuner, share) - gt_clock_ns();
+}
+
+int64_t gt_tuner_window_ns(const gt_tuner *tuner, int64_t usual_ns)
+{
+    return (int64_t)(tuner->pace * (double)usual_ns);
+}
+
+/* A workload whose every request is slow must still be allowed a few of them. */
+int64_t gt_tuner_allowance_ns(const gt_tuner *tuner, const gt_setting *setting)
+{
+    const gt_device_record *device = gt_session_device(tuner->session, setting);
+    if (device == NULL)
+        return 0;
+    const int64_t share_ns =
+        tuner->options->exhaustive ? tuner->session->timeout_ns / 2 : tuner->budget_ns / 60;
+    return gt_max_ns(share_ns, (int64_t)(12 * device->least_latency_ns));
+}
+
+/* Even at the device's best rate so far, two rounds of requests take this long. */
+bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting)
+{
+    const gt_device_record *device = gt_session_device(tuner->session, setting);
+    if (device == NULL || device->best_throughput == 0)
+        return true;
+    const double items = (double)gt_setting_count(setting, GT_KNOB_BATCH) *
+                         (2 * (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT) + 1);
+    return items / device->best_throughput * GT_SECOND <=
+           (double)gt_tuner_allowance_ns(tuner, setting);
+}

@@ -1,0 +1,165 @@
+/* The settings that have been tried, and their order of merit. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "tune/tuner.h"
+
+/* Stands for a limit whose metric wasn't measured. */
+static const double worst_miss = 1e6;
+/* An axis with more values than this is only sampled around a setting. */
+enum {
+    MOST_NEIGHBOURS = 8
+};
+
+gt_candidate *gt_tuner_find(const gt_tuner *tuner, const gt_setting *setting)
+{
+    gt_point point;
+    const bool on_axes = gt_space_locate(&tuner->sweep->space, setting, &point);
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        gt_candidate *candidate = tuner->candidates[i];
+        if ((!on_axes || gt_point_equal(&candidate->point, &point)) &&
+            gt_setting_equal(gt_candidate_setting(candidate), setting))
+            return candidate;
+    }
+    return NULL;
+}
+
+static void add_figures(gt_tuner *tuner, gt_candidate *candidate, const gt_trial *trial)
+{
+    const gt_metrics *metrics = &trial->result.metrics;
+    const bool complete = gt_metrics_find(metrics, tuner->goal->metric) != NULL;
+    if (tuner->anchor == NULL && complete)
+        tuner->anchor = metrics;
+    const double loss =
+        complete ? 1 / gt_goal_gain(tuner->goal, metrics, tuner->anchor) : worst_miss;
+    const double miss =
+        fmin(fmax(gt_goal_worst_miss(tuner->goal, metrics), 1 / worst_miss), worst_miss);
+    candidate->trial = trial;
+    candidate->windows++;
+    candidate->log_loss += (log(loss) - candidate->log_loss) / candidate->windows;
+    candidate->log_miss += (log(miss) - candidate->log_miss) / candidate->windows;
+}
+
+gt_candidate *gt_tuner_note(gt_tuner *tuner, const gt_trial *trial)
+{
+    const gt_setting *setting = &trial->request.setting;
+    gt_candidate *candidate = gt_tuner_find(tuner, setting);
+    if (candidate == NULL) {
+        candidate = GT_NEW(tuner->arena, gt_candidate, 1);
+        candidate->trial = trial;
+        candidate->in_space = gt_space_locate(&tuner->sweep->space, setting, &candidate->point);
+        *GT_PUSH(tuner->arena, tuner->candidates, tuner->candidate_count) = candidate;
+    }
+    if (gt_status_is_failure(candidate->trial->result.status))
+        return candidate;
+    if (trial->result.status == GT_STATUS_OK)
+        add_figures(tuner, candidate, trial);
+    else if (gt_status_is_failure(trial->result.status))
+        candidate->trial = trial;
+    return candidate;
+}
+
+gt_candidate *gt_tuner_try(gt_tuner *tuner, const gt_setting *setting, gt_phase phase,
+                           int64_t window_ns, gt_error *error)
+{
+    const gt_request request = {.phase = phase,
+                                .setting = *setting,
+                                .window_ns = window_ns,
+                                .allowance_ns = gt_tuner_allowance_ns(tuner, setting)};
+    if (gt_session_measure(tuner->session, &request, NULL, error) == NULL)
+        return NULL;
+    gt_candidate *candidate = gt_tuner_find(tuner, setting);
+    if (tuner->search != NULL && candidate->in_space)
+        gt_search_tell(tuner->search, &candidate->point, gt_candidate_loss(candidate));
+    return candidate;
+}
+
+double gt_candidate_loss(const gt_candidate *candidate)
+{
+    if (!gt_candidate_is_ok(candidate))
+        return NAN;
+    const double penalty = candidate->log_miss > 0 ? 0.2 + 2 * candidate->log_miss : 0;
+    return exp(candidate->log_loss + penalty);
+}
+
+/* A baseline that the user runs today may be kept though the sweep leaves it out. */
+bool gt_tuner_is_eligible(const gt_tuner *tuner, const gt_candidate *candidate)
+{
+    if (!gt_candidate_is_ok(candidate))
+        return false;
+    return candidate->in_space ||
+           (!tuner->sweep->baseline_assumed && !tuner->options->sweep_overridden &&
+            gt_setting_equal(gt_candidate_setting(candidate), &tuner->sweep->baseline));
+}
+
+static int compare_merit(const void *left, const void *right)
+{
+    const gt_candidate *a = *(const gt_candidate *const *)left;
+    const gt_candidate *b = *(const gt_candidate *const *)right;
+    const double miss = fmax(a->log_miss, 0) - fmax(b->log_miss, 0);
+    const double order = miss != 0 ? miss : a->log_loss - b->log_loss;
+    return (order > 0) - (order < 0);
+}
+
+gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, gt_arena *arena, size_t *count)
+{
+    gt_candidate **ranking = GT_NEW(arena, gt_candidate *, tuner->candidate_count);
+    *count = 0;
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        if (gt_tuner_is_eligible(tuner, tuner->candidates[i]))
+            ranking[(*count)++] = tuner->candidates[i];
+    }
+    qsort(ranking, *count, sizeof(gt_candidate *), compare_merit);
+    return ranking;
+}
+
+const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record *device)
+{
+    const gt_candidate *best = NULL;
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        const gt_candidate *candidate = tuner->candidates[i];
+        if (gt_tuner_is_eligible(tuner, candidate) &&
+            (best == NULL || compare_merit(&candidate, &best) < 0) &&
+            (device == NULL ||
+             gt_session_device(tuner->session, gt_candidate_setting(candidate)) == device))
+            best = candidate;
+    }
+    return best;
+}
+
+gt_values gt_tuner_neighbours(const gt_tuner *tuner, const gt_axis *axis, const gt_setting *setting)
+{
+    const gt_values *all = &axis->values;
+    const gt_value own = *gt_setting_get(setting, axis->name);
+    const gt_value today = *gt_setting_get(&tuner->sweep->baseline, axis->name);
+    const size_t place = gt_values_find(all, own);
+    const bool sampled = all->count > MOST_NEIGHBOURS && own.kind != GT_VALUE_STRING;
+    gt_axis chosen = {0};
+    for (size_t i = 0; i < all->count; i++) {
+        const size_t distance = i > place ? i - place : place - i;
+        if (!sampled || distance <= 2 || distance == 4 || i == 0 || i + 1 == all->count ||
+            gt_value_equal(all->items[i], today))
+            gt_values_add(tuner->arena, &chosen.values, all->items[i]);
+    }
+    gt_values_add(tuner->arena, &chosen.values, own);
+    gt_axis_sort(&chosen);
+    return chosen.values;
+}
+
+bool gt_tuner_vary(gt_tuner *tuner, const gt_setting *setting, const char *knob, gt_value value,
+                   gt_setting *varied)
+{
+    gt_setting held = {0};
+    gt_setting_put(&held, knob, value);
+    *varied = *setting;
+    gt_setting_put(varied, knob, value);
+    /* Naming one mode twice is `same`; it is no reason to change a mode. */
+    const bool twice = !tuner->command && gt_value_equal(*gt_setting_get(varied, "transfer"),
+                                                         *gt_setting_get(varied, "transfer_out"));
+    if (twice && gt_sweep_admits(tuner->sweep, varied, NULL)) {
+        const gt_values *outs = &tuner->sweep->space.axes[GT_KNOB_TRANSFER_OUT].values;
+        if (gt_values_find(outs, gt_string("same")) < outs->count)
+            gt_setting_put(varied, "transfer_out", gt_string("same"));
+    }
+    return gt_sweep_repair(tuner->sweep, varied, &held, gt_sweep_includes);
+}

@@ -1,0 +1,86 @@
+/* What each part of the winner's pipeline could do alone, and which of them holds it back. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "tune/tuner.h"
+
+static const int64_t usual_window_ns = 40 * GT_MS;
+enum {
+    ATTEMPTS = 2
+}; /* a ceiling is the best that was seen */
+
+/* The kernels can't outrun their own launches, so where the two are close the launches bind. */
+static const double launch_bound_share = 0.7;
+
+static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind, gt_error *error)
+{
+    const gt_measured *winner = &tuner->evidence->winner;
+    gt_ceilings *ceilings = &tuner->evidence->ceilings;
+    const gt_request request = {.kind = kind,
+                                .phase = GT_PHASE_ADVISE,
+                                .setting = winner->setting,
+                                .window_ns = gt_tuner_window_ns(tuner, usual_window_ns),
+                                .launches = (uint64_t)llround(winner->result.traffic.launches)};
+    const gt_trial *trial = gt_session_measure(tuner->session, &request, NULL, error);
+    if (trial != NULL && trial->result.status == GT_STATUS_OK) {
+        ceilings->measured[ceiling] = true;
+        ceilings->throughput[ceiling] = fmax(ceilings->throughput[ceiling],
+                                             gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT));
+    }
+    return trial != NULL;
+}
+
+/* While both directions are busy each moves at the two-way rate; the rest moves at its own. */
+static void work_out_link(gt_tuner *tuner)
+{
+    const gt_measured *winner = &tuner->evidence->winner;
+    gt_ceilings *ceilings = &tuner->evidence->ceilings;
+    const gt_link *link = &gt_session_device(tuner->session, &winner->setting)->link;
+    if (link->both == 0)
+        return;
+    const double up = (double)winner->result.traffic.upload_bytes;
+    const double down = (double)winner->result.traffic.download_bytes;
+    const double both = fmin(up, down);
+    const double together = both / link->both + (up - both) / link->up + (down - both) / link->down;
+    const double seconds = fmin(together, up / link->up + down / link->down);
+    ceilings->link = *link;
+    ceilings->measured[GT_CEILING_LINK] = true;
+    ceilings->throughput[GT_CEILING_LINK] =
+        (double)gt_setting_count(&winner->setting, GT_KNOB_BATCH) / seconds;
+}
+
+static void name_bottleneck(gt_ceilings *ceilings, double throughput)
+{
+    const double *rates = ceilings->throughput;
+    gt_ceiling lowest = GT_CEILING_KERNELS;
+    for (gt_ceiling part = 0; part < GT_CEILING_COUNT; part++) {
+        if (!ceilings->measured[part] && part != GT_CEILING_LINK)
+            return;
+        if (ceilings->measured[part] && rates[part] < rates[lowest])
+            lowest = part;
+    }
+    if (lowest == GT_CEILING_KERNELS &&
+        rates[lowest] >= launch_bound_share * rates[GT_CEILING_LAUNCHES])
+        lowest = GT_CEILING_LAUNCHES;
+    ceilings->has_bottleneck = true;
+    ceilings->bottleneck = lowest;
+    ceilings->share = throughput / rates[lowest];
+}
+
+bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
+{
+    gt_evidence *evidence = tuner->evidence;
+    tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
+    for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (gt_tuner_left_ns(tuner, attempt == 0 ? GT_SHARE_ALL : GT_SHARE_EXPLAIN + 0.03) <= 0)
+            break;
+        if (!measure_part(tuner, GT_CEILING_KERNELS, GT_TRIAL_KERNELS, error) ||
+            !measure_part(tuner, GT_CEILING_HOST, GT_TRIAL_HOST, error) ||
+            !measure_part(tuner, GT_CEILING_LAUNCHES, GT_TRIAL_LAUNCHES, error))
+            return false;
+    }
+    work_out_link(tuner);
+    name_bottleneck(&evidence->ceilings,
+                    gt_metrics_get(&evidence->winner.result.metrics, GT_THROUGHPUT));
+    return true;
+}

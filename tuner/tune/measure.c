@@ -1,0 +1,174 @@
+/* Every trial passes through here: its deadline, its check against the link, and the log. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "engines/command/command.h"
+#include "tune/session.h"
+
+static const int64_t link_window_ns = 25 * GT_MS;
+/* A new worker builds its program inside the trial, and a new batch size may too. */
+static const int64_t least_patience_ns = 2 * GT_SECOND;
+
+static gt_value parameter_set(gt_arena *arena, const gt_setting *setting)
+{
+    const gt_setting parameters = gt_setting_parameters(setting);
+    return gt_string(gt_setting_text(arena, &parameters));
+}
+
+/* Kernels that have run to their end before aren't hanging, only slow, and so needn't be given the
+ * whole timeout. */
+static int64_t patience_for(const gt_session *session, const gt_request *request)
+{
+    const gt_device_record *device = gt_session_device(session, &request->setting);
+    int64_t patience_ns = session->timeout_ns;
+    if (device != NULL && request->allowance_ns > 0) {
+        gt_arena arena = {0};
+        if (gt_values_find(&device->proven, parameter_set(&arena, &request->setting)) <
+            device->proven.count)
+            patience_ns = gt_min_ns(patience_ns, least_patience_ns + 2 * request->allowance_ns);
+        gt_arena_release(&arena);
+    }
+    return patience_ns;
+}
+
+/* A trial is only timed out if it had its whole timeout. */
+static void explain_lateness(gt_session *session, int64_t patience_ns, gt_result *result)
+{
+    if (gt_clock_ns() >= session->cutoff_ns || patience_ns < session->timeout_ns) {
+        *result = (gt_result){.status = GT_STATUS_NOT_MEASURED,
+                              .detail = "it took longer than the budget could spare"};
+        return;
+    }
+    result->detail =
+        gt_arena_format(session->arena, "it didn't end within the timeout of %s",
+                        gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
+}
+
+static bool run_pipeline(gt_session *session, const gt_request *request, int64_t patience_ns,
+                         gt_histogram *latencies, gt_result *result, gt_error *error)
+{
+    gt_answer answer;
+    if (!gt_pool_run(session, request, patience_ns + 2 * request->window_ns, latencies, &answer,
+                     error))
+        return false;
+    *result = answer.result;
+    if (answer.error_kind == GT_ERROR_MISSING ||
+        (answer.error_kind == GT_ERROR_INPUT && request->phase == GT_PHASE_BASELINE))
+        return GT_FAIL(error, answer.error_kind, "%s", result->detail);
+    return true;
+}
+
+static bool run(gt_session *session, const gt_request *request, gt_histogram *latencies,
+                gt_result *result, gt_error *error)
+{
+    const int64_t patience_ns = patience_for(session, request);
+    bool ok = true;
+    if (gt_clock_ns() >= session->cutoff_ns)
+        *result = (gt_result){.status = GT_STATUS_NOT_MEASURED, .detail = "the budget had run out"};
+    else if (!gt_sweep_admits(&session->sweep, &request->setting, error))
+        *result = (gt_result){.status = GT_STATUS_UNSUPPORTED,
+                              .detail = gt_arena_copy(session->arena, error->message)};
+    else if (session->workload->engine == GT_ENGINE_COMMAND)
+        ok = gt_command_run(session->arena, session->workload, session->host, request,
+                            gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), result,
+                            error);
+    else
+        ok = run_pipeline(session, request, patience_ns, latencies, result, error);
+    if (ok && result->status == GT_STATUS_TIMED_OUT)
+        explain_lateness(session, patience_ns, result);
+    return ok && (!gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted"));
+}
+
+static bool measure_link(gt_session *session, const gt_request *cause, gt_error *error)
+{
+    const gt_request request = {.kind = GT_TRIAL_LINK,
+                                .phase = cause->phase,
+                                .setting = cause->setting,
+                                .window_ns = link_window_ns};
+    gt_session_device(session, &cause->setting)->link_tried = true;
+    return gt_session_measure(session, &request, NULL, error) != NULL;
+}
+
+/* In `zero_copy` a kernel may leave part of a buffer untouched, so only copies are counted. */
+static double share_of_link(const gt_trial *trial, const gt_link *link)
+{
+    const gt_setting *setting = &trial->request.setting;
+    const gt_traffic *traffic = &trial->result.traffic;
+    const double rate = gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT) /
+                        (double)gt_setting_count(setting, GT_KNOB_BATCH);
+    const bool up = gt_transfer_copies(gt_setting_transfer(setting));
+    const bool down = gt_transfer_copies(gt_setting_transfer_out(setting));
+    return fmax(up ? rate * (double)traffic->upload_bytes / link->up : 0,
+                down && (up || traffic->upload_bytes == 0)
+                    ? rate * (double)traffic->download_bytes / link->down
+                    : 0);
+}
+
+/* The link may have been busy when it was measured, so it gets a second hearing. */
+static bool hold_against_link(gt_session *session, gt_trial *trial, gt_error *error)
+{
+    const gt_request *request = &trial->request;
+    const gt_device_record *device = gt_session_device(session, &request->setting);
+    if (device == NULL || request->kind != GT_TRIAL_THROUGHPUT ||
+        trial->result.status != GT_STATUS_OK ||
+        gt_sweep_device(&session->sweep, &request->setting)->shares_host_memory)
+        return true;
+    if (!device->link_tried && !measure_link(session, request, error))
+        return false;
+    if (device->link.up == 0 || share_of_link(trial, &device->link) <= 1.1)
+        return true;
+    if (!measure_link(session, request, error))
+        return false;
+    const double share = share_of_link(trial, &device->link);
+    if (share > 1.1)
+        trial->result = (gt_result){
+            .status = GT_STATUS_FAILED,
+            .detail = gt_arena_format(session->arena,
+                                      "it seemed to copy %.1f times as fast as the link allows, so "
+                                      "the measurement is at fault",
+                                      share)};
+    return true;
+}
+
+static void learn(gt_session *session, const gt_trial *trial)
+{
+    const gt_result *result = &trial->result;
+    gt_device_record *device = gt_session_device(session, &trial->request.setting);
+    if (device == NULL)
+        return;
+    device->spent_ns += trial->cost_ns;
+    device->link = (gt_link){fmax(device->link.up, result->link.up),
+                             fmax(device->link.down, result->link.down),
+                             fmax(device->link.both, result->link.both)};
+    if (trial->request.kind != GT_TRIAL_THROUGHPUT)
+        return;
+    device->failures += result->status != GT_STATUS_OK && result->status != GT_STATUS_UNSUPPORTED;
+    if (result->status != GT_STATUS_OK)
+        return;
+    const double latency_ns = gt_metrics_get(&result->metrics, GT_LATENCY_P50);
+    if (device->best_throughput == 0 || latency_ns < device->least_latency_ns)
+        device->least_latency_ns = latency_ns;
+    device->best_throughput =
+        fmax(device->best_throughput, gt_metrics_get(&result->metrics, GT_THROUGHPUT));
+    gt_values_add(session->arena, &device->proven,
+                  parameter_set(session->arena, &trial->request.setting));
+}
+
+const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
+                                   gt_histogram *latencies, gt_error *error)
+{
+    gt_trial *trial = GT_NEW(session->arena, gt_trial, 1);
+    trial->request = *request;
+    const int64_t start_ns = gt_clock_ns();
+    if (!run(session, request, latencies, &trial->result, error))
+        return NULL;
+    trial->cost_ns = gt_clock_ns() - start_ns;
+    if (!hold_against_link(session, trial, error))
+        return NULL;
+    learn(session, trial);
+    *GT_PUSH(session->arena, session->trials.items, session->trials.count) = trial;
+    if (session->on_trial != NULL)
+        session->on_trial(session->context, trial);
+    return trial;
+}

@@ -1,0 +1,107 @@
+/* Keeps a worker for each device and binding in use. Several are alive; one runs at a time. */
+#include <stddef.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "tune/session.h"
+
+static const int64_t opening_ns = 30 * GT_SECOND;
+static const int64_t closing_ns = 2 * GT_SECOND;
+
+/* The worker with that key, or else a free place, or else the one unused for longest. */
+static gt_pooled_worker *find_worker(gt_session *session, const char *key)
+{
+    gt_pooled_worker *spare = &session->workers[0];
+    for (size_t i = 0; i < GT_WORKERS_KEPT; i++) {
+        gt_pooled_worker *pooled = &session->workers[i];
+        if (pooled->worker.started && gt_text_equal(pooled->key, key))
+            return pooled;
+        if (spare->worker.started &&
+            (!pooled->worker.started || pooled->last_trial < spare->last_trial))
+            spare = pooled;
+    }
+    return spare;
+}
+
+static bool describe_worker(gt_session *session, gt_arena *arena, const gt_request *request,
+                            gt_worker_spec *spec, gt_error *error)
+{
+    const gt_sweep *sweep = &session->sweep;
+    if (session->folder == NULL &&
+        (session->folder = gt_folder_make_temporary(session->arena, error)) == NULL)
+        return false;
+    *spec = (gt_worker_spec){
+        .workload_path = session->workload->path,
+        .folder = session->folder,
+        .digest = session->digest,
+        .baseline = &sweep->reference,
+        .device = gt_sweep_device(sweep, &request->setting),
+        .baseline_device = gt_sweep_device(sweep, &sweep->baseline),
+        .environment = request->environment,
+        .environment_count = request->environment_count,
+    };
+    const gt_placement placement = {gt_setting_word(&request->setting, GT_KNOB_AFFINITY),
+                                    spec->device->pci, 0, 1};
+    return gt_host_resolve(session->host, arena, &placement, &spec->binding, error);
+}
+
+static const char *worker_key(gt_arena *arena, const gt_session *session,
+                              const gt_worker_spec *spec)
+{
+    gt_text key = {.arena = arena};
+    gt_text_format(&key, "%td %s %s", spec->device - session->machine.devices, spec->binding.cpus,
+                   spec->binding.nodes);
+    for (size_t i = 0; i < spec->environment_count; i++)
+        gt_text_format(&key, "\n%s=%s", spec->environment[i].name, spec->environment[i].value);
+    return gt_text_string(&key);
+}
+
+static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const char *key,
+                          const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
+                          gt_answer *answer, gt_error *error)
+{
+    gt_pooled_worker *pooled = find_worker(session, key);
+    pooled->last_trial = session->trials.count;
+    if (!pooled->worker.started || !gt_text_equal(pooled->key, key)) {
+        gt_worker_stop(&pooled->worker, 0);
+        pooled->key = gt_arena_copy(session->arena, key);
+        if (!gt_worker_start(&pooled->worker, spec, error))
+            return false;
+        *answer = gt_worker_open(&pooled->worker, session->arena, spec,
+                                 gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
+        if (answer->result.status != GT_STATUS_OK)
+            return true;
+    }
+    *answer = gt_worker_run(&pooled->worker, session->arena, request,
+                            gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), latencies);
+    return true;
+}
+
+bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patience_ns,
+                 gt_histogram *latencies, gt_answer *answer, gt_error *error)
+{
+    gt_arena arena = {0};
+    gt_worker_spec spec;
+    bool ok = describe_worker(session, &arena, request, &spec, error);
+    if (ok) {
+        ok = run_in_worker(session, &spec, worker_key(&arena, session, &spec), request, patience_ns,
+                           latencies, answer, error);
+    } else if (error->kind == GT_ERROR_UNSUPPORTED) {
+        *answer = (gt_answer){gt_result_from_error(session->arena, error), error->kind};
+        ok = true;
+    }
+    gt_arena_release(&arena);
+    return ok;
+}
+
+void gt_pool_release(gt_session *session)
+{
+    const int64_t deadline_ns = gt_min_ns(gt_clock_ns() + closing_ns, session->cutoff_ns);
+    for (size_t i = 0; i < GT_WORKERS_KEPT; i++)
+        gt_worker_dismiss(&session->workers[i].worker);
+    for (size_t i = 0; i < GT_WORKERS_KEPT; i++)
+        gt_worker_stop(&session->workers[i].worker, deadline_ns);
+    if (session->folder != NULL)
+        gt_folder_remove(session->folder);
+    session->folder = NULL;
+}

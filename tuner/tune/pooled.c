@@ -1,0 +1,54 @@
+#include "tune/pooled.h"
+
+gt_pooled *gt_pooled_new(gt_arena *arena, const gt_setting *setting)
+{
+    gt_pooled *pooled = GT_NEW(arena, gt_pooled, 1);
+    pooled->measured.setting = *setting;
+    pooled->measured.result.status = GT_STATUS_NOT_MEASURED;
+    return pooled;
+}
+
+gt_samples gt_pooled_samples(const gt_pooled *pooled, const char *metric)
+{
+    const gt_metrics *metrics = &pooled->measured.result.metrics;
+    const gt_metric *found = gt_metrics_find(metrics, metric);
+    return found != NULL ? pooled->samples[found - metrics->items] : (gt_samples){0};
+}
+
+/* Latencies are quantiles of all windows' requests together; the rest are means of the windows. */
+static void add_window(gt_pooled *pooled, const gt_goal *goal, const gt_result *window)
+{
+    gt_result *result = &pooled->measured.result;
+    if (gt_pooled_is_ok(pooled))
+        result->requests += window->requests;
+    else
+        *result = *window;
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        gt_metric *metric = &result->metrics.items[i];
+        const gt_metric *latest = gt_metrics_find(&window->metrics, metric->name);
+        if (latest != NULL)
+            gt_samples_add(&pooled->samples[i], latest->value);
+        metric->value = pooled->samples[i].mean;
+    }
+    gt_metrics_put_latencies(&result->metrics, &pooled->latencies);
+    pooled->measured.throughput = gt_pooled_samples(pooled, GT_THROUGHPUT);
+    pooled->measured.objective = gt_pooled_samples(pooled, goal->metric);
+}
+
+bool gt_pooled_measure(gt_pooled *pooled, gt_session *session, gt_phase phase, int64_t window_ns,
+                       gt_error *error)
+{
+    const gt_request request = {
+        .phase = phase, .setting = pooled->measured.setting, .window_ns = window_ns};
+    const gt_trial *trial = gt_session_measure(session, &request, &pooled->latencies, error);
+    if (trial == NULL)
+        return false;
+    pooled->cost_ns = trial->cost_ns;
+    if (gt_status_is_failure(pooled->measured.result.status))
+        return true;
+    if (trial->result.status == GT_STATUS_OK)
+        add_window(pooled, &session->workload->goal, &trial->result);
+    else if (gt_status_is_failure(trial->result.status) || !gt_pooled_is_ok(pooled))
+        pooled->measured = (gt_measured){.setting = request.setting, .result = trial->result};
+    return true;
+}

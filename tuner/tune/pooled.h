@@ -1,0 +1,29 @@
+/* Several windows of one setting, pooled into one set of figures. */
+#ifndef GT_TUNE_POOLED_H
+#define GT_TUNE_POOLED_H
+
+#include "tune/session.h"
+
+typedef struct gt_pooled {
+    gt_measured measured; /* it takes the first failure, and keeps it */
+    gt_histogram latencies;
+    gt_samples samples[GT_MAX_METRICS]; /* as measured.result.metrics */
+    int64_t cost_ns;                    /* of the last window */
+} gt_pooled;
+
+gt_pooled *gt_pooled_new(gt_arena *arena, const gt_setting *setting);
+
+/* Measures one more window. One that the budget cuts off changes nothing but a status that has no
+ * figures yet. */
+bool gt_pooled_measure(gt_pooled *pooled, gt_session *session, gt_phase phase, int64_t window_ns,
+                       gt_error *error);
+
+/* One sample a window; none if the metric is absent. */
+gt_samples gt_pooled_samples(const gt_pooled *pooled, const char *metric);
+
+static inline bool gt_pooled_is_ok(const gt_pooled *pooled)
+{
+    return pooled->measured.result.status == GT_STATUS_OK;
+}
+
+#endif

@@ -1,0 +1,72 @@
+/* A workload on this machine, and the one function through which it is measured. */
+#ifndef GT_TUNE_SESSION_H
+#define GT_TUNE_SESSION_H
+
+#include "tune/sweep.h"
+#include "worker/worker.h"
+
+/* What the trials so far have shown of one device. */
+typedef struct gt_device_record {
+    gt_link link;
+    bool link_tried;
+    double best_throughput; /* 0 until a trial has worked */
+    double least_latency_ns;
+    int64_t spent_ns;
+    uint32_t failures; /* other than refusals */
+    gt_values proven;  /* the sets of parameters that have run to their end */
+} gt_device_record;
+
+typedef struct gt_pooled_worker {
+    gt_worker worker;
+    const char *key; /* its device and binding */
+    size_t last_trial;
+} gt_pooled_worker;
+
+enum {
+    GT_WORKERS_KEPT = 8
+};
+
+typedef struct gt_session {
+    gt_arena *arena;
+    const gt_workload *workload;
+    const char *digest;
+    gt_host *host;
+    gt_machine machine;
+    gt_sweep sweep;
+
+    int64_t start_ns;
+    int64_t timeout_ns; /* of one trial, on top of its window */
+    int64_t cutoff_ns;  /* a trial still running then is not measured */
+    gt_trials trials;
+    gt_device_record *devices;                              /* as the machine's */
+    void (*on_trial)(void *context, const gt_trial *trial); /* may be NULL */
+    void *context;
+
+    const char *folder;
+    gt_pooled_worker workers[GT_WORKERS_KEPT];
+} gt_session;
+
+/* The first loads the workload; the second surveys the machine and builds the sweep. The session
+ * mustn't move. Release it whether or not they succeed. */
+bool gt_session_init(gt_session *session, gt_arena *arena, const char *path, gt_error *error);
+bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_error *error);
+void gt_session_release(gt_session *session);
+
+/* GT_ERROR_MISSING, with what to install, if the workload's engine has no device here. */
+bool gt_session_require_device(const gt_session *session, gt_error *error);
+
+/* NULL for a command. */
+gt_device_record *gt_session_device(const gt_session *session, const gt_setting *setting);
+
+/* Runs one trial and logs it, whatever its status. Adds its latencies to `latencies`, unless that
+ * is NULL. Returns NULL only when the run can't go on: an interrupt, something that the machine
+ * lacks, or a mistake in the workload that shows at the baseline. */
+const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
+                                   gt_histogram *latencies, gt_error *error);
+
+/* For gt_session_measure: runs the request in the worker for its device and affinity. */
+bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patience_ns,
+                 gt_histogram *latencies, gt_answer *answer, gt_error *error);
+void gt_pool_release(gt_session *session);
+
+#endif

@@ -1,0 +1,94 @@
+/* Picks the finalists. The search's best is lucky, so the leaders are first timed once more. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "tune/tuner.h"
+
+enum {
+    MOST_RETIMED = 10,
+    LEADERS = 3,
+    COMMAND_LEADERS = 2
+};
+
+static const int64_t usual_window_ns = 40 * GT_MS;
+/* Logarithms of how far behind the best a setting may be, to be retimed and to be a finalist. */
+static const double in_reach = 0.2;
+static const double close_behind = 0.1;
+static const double as_good = 0.03;
+
+void gt_finalists_add(gt_finalists *finalists, const gt_setting *setting)
+{
+    for (size_t i = 0; i < finalists->count; i++) {
+        if (gt_setting_equal(finalists->settings[i], setting))
+            return;
+    }
+    if (finalists->count < GT_MOST_FINALISTS)
+        finalists->settings[finalists->count++] = setting;
+}
+
+static double gap(const gt_candidate *candidate, const gt_candidate *best)
+{
+    return log(gt_candidate_loss(candidate) / gt_candidate_loss(best));
+}
+
+static bool retime_leaders(gt_tuner *tuner, gt_error *error)
+{
+    size_t count = 0;
+    gt_candidate **ranking = gt_tuner_ranking(tuner, tuner->arena, &count);
+    const double best_loss = count > 0 ? gt_candidate_loss(ranking[0]) : NAN;
+    for (size_t i = 0; count > LEADERS && i < count && i < MOST_RETIMED; i++) {
+        if (gt_tuner_left_ns(tuner, GT_SHARE_POLISH + 0.04) <= 0 ||
+            log(gt_candidate_loss(ranking[i]) / best_loss) > in_reach)
+            break;
+        if (gt_tuner_try(tuner, gt_candidate_setting(ranking[i]), GT_PHASE_SEARCH,
+                         gt_tuner_window_ns(tuner, usual_window_ns), error) == NULL)
+            return false;
+    }
+    return true;
+}
+
+static const gt_candidate *leanest(gt_candidate *const *ranking, size_t count)
+{
+    const gt_candidate *lean = ranking[0];
+    for (size_t i = 1; i < count && gap(ranking[i], ranking[0]) <= as_good; i++) {
+        if (gt_result_memory_bytes(&ranking[i]->trial->result) <
+            gt_result_memory_bytes(&lean->trial->result))
+            lean = ranking[i];
+    }
+    return lean;
+}
+
+/* A short window can pass a limit by luck, so some finalists must have room to spare. */
+static void add_safe_ones(gt_finalists *finalists, gt_candidate *const *ranking, size_t count)
+{
+    static const double shares_of_limit[] = {0.85, 0.6};
+    for (size_t s = 0; s < GT_COUNT(shares_of_limit); s++) {
+        size_t i = 0;
+        while (i < count && ranking[i]->log_miss > log(shares_of_limit[s]))
+            i++;
+        if (i < count)
+            gt_finalists_add(finalists, gt_candidate_setting(ranking[i]));
+    }
+}
+
+/* In the order in which they are kept when time is short. */
+bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *error)
+{
+    if (!tuner->command && !retime_leaders(tuner, error))
+        return false;
+    size_t count = 0;
+    gt_candidate **ranking = gt_tuner_ranking(tuner, tuner->arena, &count);
+    if (count == 0)
+        return true;
+    gt_finalists_add(finalists, gt_candidate_setting(ranking[0]));
+    const gt_setting *stored = tuner->options->stored;
+    if (stored != NULL && gt_tuner_is_eligible(tuner, gt_tuner_find(tuner, stored)))
+        gt_finalists_add(finalists, stored);
+    add_safe_ones(finalists, ranking, count);
+    for (size_t i = 1; i < count && i < (tuner->command ? COMMAND_LEADERS : LEADERS); i++) {
+        if (gap(ranking[i], ranking[0]) <= close_behind)
+            gt_finalists_add(finalists, gt_candidate_setting(ranking[i]));
+    }
+    gt_finalists_add(finalists, gt_candidate_setting(leanest(ranking, count)));
+    return true;
+}

@@ -1,0 +1,38 @@
+/* One run: search, confirm, explain, and find what limits the winner. */
+#ifndef GT_TUNE_TUNE_H
+#define GT_TUNE_TUNE_H
+
+#include "tune/session.h"
+
+typedef struct gt_progress {
+    const gt_trial *trial; /* the one that has just ended */
+    size_t trial_count;
+    const gt_metrics *best; /* of the best setting so far that meets the limits, or NULL */
+    int64_t left_ns;        /* GT_FOREVER without a budget */
+} gt_progress;
+
+typedef struct gt_tune_options {
+    int64_t budget_ns;   /* 0: the workload's, or the default */
+    int64_t most_trials; /* of the search; 0 for no limit */
+    uint64_t seed;
+    bool exhaustive;
+    bool sweep_overridden;
+    const gt_setting *stored; /* the profile's setting for this machine, or NULL */
+    void (*on_progress)(void *context, const gt_progress *progress);
+    void *context;
+} gt_tune_options;
+
+typedef struct gt_outcome {
+    gt_evidence evidence;
+    bool search_cut; /* an exhaustive search ran out of budget or trials */
+} gt_outcome;
+
+/* GT_FOREVER if there is none. */
+int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *options);
+
+/* A run that finds nothing fit still succeeds: see the evidence. After an interrupt it fails, and
+ * the evidence has the best so far. */
+bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *outcome,
+             gt_error *error);
+
+#endif

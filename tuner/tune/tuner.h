@@ -1,0 +1,118 @@
+/* What the phases of a run share. */
+#ifndef GT_TUNE_TUNER_H
+#define GT_TUNE_TUNER_H
+
+#include "search/search.h"
+#include "tune/pooled.h"
+#include "tune/tune.h"
+
+/* A setting that has been tried, and what its short trials add up to. */
+typedef struct gt_candidate {
+    gt_point point;
+    bool in_space;
+    const gt_trial *trial; /* its first failure, or else its latest trial that had figures */
+    uint32_t windows;
+    double log_loss; /* mean over the windows; the loss is 1 at the first setting that worked */
+    double log_miss; /* likewise, of the factor by which it misses its worst limit */
+} gt_candidate;
+
+typedef struct gt_tuner {
+    gt_session *session;
+    gt_arena *arena;
+    gt_sweep *sweep;
+    const gt_goal *goal;
+    const gt_tune_options *options;
+    gt_outcome *outcome;
+    gt_evidence *evidence;
+    bool command;
+    int64_t budget_ns;
+    double pace; /* windows are this many times their usual length, to suit the budget */
+
+    gt_candidate **candidates;
+    size_t candidate_count;
+    const gt_metrics *anchor;
+    gt_search *search; /* is told of every candidate, while there is one */
+    bool *dropped;     /* by device: no longer searched */
+    int64_t search_trials;
+} gt_tuner;
+
+/* Shares of the budget by which each phase starts its last trial. Time that one doesn't need is
+ * there for the next. */
+#define GT_SHARE_SEARCH 0.42
+#define GT_SHARE_POLISH 0.52
+#define GT_SHARE_CONFIRM 0.74
+#define GT_SHARE_EXPLAIN 0.88
+#define GT_SHARE_ALL 0.99
+
+/* The moment at which that share of the budget is spent, and the time until then. */
+int64_t gt_tuner_moment(const gt_tuner *tuner, double share);
+int64_t gt_tuner_left_ns(const gt_tuner *tuner, double share);
+
+int64_t gt_tuner_window_ns(const gt_tuner *tuner, int64_t usual_ns);
+
+/* What one short trial on the setting's device may cost, and whether this one can be expected to.
+ */
+int64_t gt_tuner_allowance_ns(const gt_tuner *tuner, const gt_setting *setting);
+bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting);
+
+/* Measures one short window and adds it to the setting's candidate. */
+gt_candidate *gt_tuner_try(gt_tuner *tuner, const gt_setting *setting, gt_phase phase,
+                           int64_t window_ns, gt_error *error);
+gt_candidate *gt_tuner_note(gt_tuner *tuner, const gt_trial *trial);
+gt_candidate *gt_tuner_find(const gt_tuner *tuner, const gt_setting *setting);
+
+static inline const gt_setting *gt_candidate_setting(const gt_candidate *candidate)
+{
+    return &candidate->trial->request.setting;
+}
+
+static inline bool gt_candidate_is_ok(const gt_candidate *candidate)
+{
+    return candidate != NULL && candidate->trial->result.status == GT_STATUS_OK;
+}
+
+/* As the search sees it: missing a limit costs more than it could gain. NaN for a failure. */
+double gt_candidate_loss(const gt_candidate *candidate);
+
+/* Whether it worked and may win. */
+bool gt_tuner_is_eligible(const gt_tuner *tuner, const gt_candidate *candidate);
+
+/* The eligible candidates, best first: those within the limits by their loss, and then the others
+ * by their miss. */
+gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, gt_arena *arena, size_t *count);
+
+/* The first of that ranking, on one device unless that is NULL. NULL if there is none. */
+const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record *device);
+
+/* The values of an axis that are tried beside a setting's own, with it, in the axis's order. */
+gt_values gt_tuner_neighbours(const gt_tuner *tuner, const gt_axis *axis,
+                              const gt_setting *setting);
+
+/* The setting with one knob changed, and the fewest others that keep it in the space. */
+bool gt_tuner_vary(gt_tuner *tuner, const gt_setting *setting, const char *knob, gt_value value,
+                   gt_setting *varied);
+
+/* The phases. */
+bool gt_tuner_search(gt_tuner *tuner, gt_error *error);
+bool gt_tuner_explain(gt_tuner *tuner, gt_error *error);
+bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error);
+
+/* The most finalists that are timed side by side, with the stored setting and the baseline. */
+enum {
+    GT_MOST_FINALISTS = 8
+};
+
+typedef struct gt_finalists {
+    const gt_setting *settings[GT_MOST_FINALISTS];
+    size_t count;
+} gt_finalists;
+
+void gt_finalists_add(gt_finalists *finalists, const gt_setting *setting);
+bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *error);
+
+/* Times the finalists and the baseline in turns, by that share of the budget, and sets the
+ * evidence's winner. If that can't fit, it leaves the winner alone. */
+bool gt_tuner_hold_final(gt_tuner *tuner, const gt_finalists *finalists, double share,
+                         gt_error *error);
+
+#endif

@@ -1,0 +1,20 @@
+/* JSON documents over a socket, one a line. The two ends take turns. */
+#ifndef GT_WORKER_CHANNEL_H
+#define GT_WORKER_CHANNEL_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum gt_reception {
+    GT_RECEIVED,
+    GT_CHANNEL_CLOSED, /* or it carried something that isn't a message */
+    GT_CHANNEL_LATE,   /* the deadline passed, or an interrupt came */
+} gt_reception;
+
+/* Takes the reference. False if the other end is gone. */
+bool gt_channel_send(int socket, json_t *message);
+
+gt_reception gt_channel_receive(int socket, int64_t deadline_ns, json_t **message);
+
+#endif

@@ -1,0 +1,142 @@
+/* A message is {"ask": NAME, ...}, and its answer an object that has "error" if it failed. */
+#include "worker/serve.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "engines/cuda/cuda.h"
+#include "engines/opencl/opencl.h"
+#include "engines/pipeline/pipeline.h"
+#include "host/host.h"
+#include "worker/channel.h"
+#include "worker/codec.h"
+
+static const gt_device_ops *const engines[] = {
+    [GT_ENGINE_OPENCL] = &gt_opencl_ops,
+    [GT_ENGINE_CUDA] = &gt_cuda_ops,
+};
+
+typedef struct server {
+    gt_arena arena;
+    const char *workload_path;
+    gt_pipeline_spec spec;
+    gt_device_info device;
+    gt_device_info baseline_device;
+    gt_setting baseline;
+    gt_pipeline *pipeline;
+} server;
+
+static const char *text_of(gt_arena *arena, const json_t *message, const char *key)
+{
+    const char *text = json_string_value(json_object_get(message, key));
+    return gt_arena_copy(arena, text != NULL ? text : "");
+}
+
+static json_t *list_devices(server *self, gt_arena *arena, json_t *message, gt_error *error)
+{
+    (void)self;
+    const size_t engine = (size_t)json_integer_value(json_object_get(message, "engine"));
+    gt_machine machine = {0};
+    if (!engines[engine % GT_COUNT(engines)]->list(arena, &machine, error))
+        return NULL;
+    json_t *devices = json_array();
+    for (size_t i = 0; i < machine.device_count; i++)
+        json_array_append_new(devices, gt_encode_device(&machine.devices[i]));
+    return json_pack("{so}", "devices", devices);
+}
+
+/* Before the first driver call, so that every thread of the driver inherits it. */
+static bool bind_process(gt_arena *arena, const json_t *message, gt_error *error)
+{
+    const gt_binding binding = {.cpus = text_of(arena, message, "cpus"),
+                                .nodes = text_of(arena, message, "nodes")};
+    gt_host *host = gt_host_new(error);
+    const bool ok = host != NULL && gt_host_bind(host, &binding, error);
+    if (host != NULL)
+        gt_host_free(host);
+    return ok;
+}
+
+static bool load_workload(server *self, gt_error *error)
+{
+    self->spec.workload = gt_workload_load(&self->arena, self->workload_path, error);
+    const char *digest = self->spec.workload != NULL
+                             ? gt_workload_digest(&self->arena, self->spec.workload, error)
+                             : NULL;
+    return digest != NULL &&
+           (gt_text_equal(digest, self->spec.digest) ||
+            GT_FAIL(error, GT_ERROR_INPUT, "%s, or a file that it names, changed during the run",
+                    self->workload_path));
+}
+
+static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_error *error)
+{
+    self->device = gt_decode_device(&self->arena, json_object_get(message, "device"));
+    self->baseline_device =
+        gt_decode_device(&self->arena, json_object_get(message, "baseline_device"));
+    self->baseline = gt_decode_setting(&self->arena, json_object_get(message, "baseline"));
+    self->spec.ops = engines[self->device.engine];
+    self->spec.device = &self->device;
+    self->spec.baseline_device = &self->baseline_device;
+    self->spec.baseline = &self->baseline;
+    self->spec.digest = text_of(&self->arena, message, "digest");
+    if (!bind_process(arena, message, error) ||
+        (self->workload_path != NULL && !load_workload(self, error)))
+        return NULL;
+    self->pipeline = gt_pipeline_new(&self->spec, error);
+    return self->pipeline != NULL ? json_object() : NULL;
+}
+
+static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_error *error)
+{
+    const gt_request request = gt_decode_request(arena, json_object_get(message, "request"));
+    gt_histogram *latencies = GT_NEW(arena, gt_histogram, 1);
+    gt_result result;
+    if (!gt_pipeline_run(self->pipeline, &request, arena, &result, latencies, error))
+        return NULL;
+    return json_pack("{soso}", "result", gt_encode_result(&result), "latencies",
+                     gt_encode_histogram(latencies));
+}
+
+static json_t *answer(server *self, json_t *message)
+{
+    static const struct {
+        const char *name;
+        json_t *(*answer)(server *self, gt_arena *arena, json_t *message, gt_error *error);
+    } asks[] = {{"list", list_devices}, {"open", open_device}, {"trial", run_trial}};
+    gt_arena arena = {0};
+    gt_error error = {GT_ERROR_FAILED, "the worker was asked something that it doesn't know"};
+    json_t *reply = NULL;
+    for (size_t i = 0; i < GT_COUNT(asks); i++) {
+        if (gt_text_equal(text_of(&arena, message, "ask"), asks[i].name))
+            reply = asks[i].answer(self, &arena, message, &error);
+    }
+    gt_arena_release(&arena);
+    if (reply == NULL)
+        reply = json_pack("{so}", "error", gt_encode_error(&error));
+    if (self->pipeline != NULL && gt_pipeline_is_spoiled(self->pipeline))
+        json_object_set_new(reply, "spoiled", json_true());
+    return reply;
+}
+
+bool gt_worker_serve(const char *workload_path, const char *folder, gt_error *error)
+{
+    /* A compiler that the driver starts mustn't hold the channel open after a crash. */
+    if (fcntl(GT_CHILD_CHANNEL, F_SETFD, FD_CLOEXEC) != 0)
+        return GT_FAIL(error, GT_ERROR_INPUT, "'worker' is started by gputune itself");
+    /* Crashes are expected here, and a core file of a driver's address space takes long. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    server self = {.workload_path = workload_path, .spec.folder = folder};
+    json_t *message = NULL;
+    bool connected = true;
+    while (connected && gt_channel_receive(GT_CHILD_CHANNEL, GT_FOREVER, &message) == GT_RECEIVED) {
+        connected = gt_channel_send(GT_CHILD_CHANNEL, answer(&self, message));
+        json_decref(message);
+    }
+    gt_pipeline_free(self.pipeline);
+    gt_arena_release(&self.arena);
+    return true;
+}

@@ -1,0 +1,56 @@
+/* The parent's side of a worker: the child process that owns the drivers, so that a crash or a hang
+ * costs one trial. */
+#ifndef GT_WORKER_WORKER_H
+#define GT_WORKER_WORKER_H
+
+#include "base/child.h"
+#include "host/host.h"
+#include "model/trial.h"
+
+/* {0} is one that isn't running. */
+typedef struct gt_worker {
+    gt_child child;
+    bool started;
+    int channel;
+    int output; /* a file in memory that takes whatever it and its driver print */
+} gt_worker;
+
+typedef struct gt_worker_spec {
+    const char *workload_path; /* NULL if it is only to list devices or measure the link */
+    const char *folder;        /* for the references that a run's workers share */
+    const char *digest;
+    const gt_setting *baseline;
+    const gt_device_info *device;
+    const gt_device_info *baseline_device;
+    gt_binding binding;
+    const gt_variable *environment;
+    size_t environment_count;
+} gt_worker_spec;
+
+bool gt_worker_start(gt_worker *worker, const gt_worker_spec *spec, gt_error *error);
+
+/* Lets it close its driver; gt_worker_stop then waits until the deadline at most, and kills it. */
+void gt_worker_dismiss(gt_worker *worker);
+void gt_worker_stop(gt_worker *worker, int64_t deadline_ns);
+
+/* How an exchange ended. A worker that crashed or was late is gone, as is one that its failure may
+ * have damaged. */
+typedef struct gt_answer {
+    gt_result result; /* crashed and timed_out included */
+    gt_error_kind error_kind;
+} gt_answer;
+
+/* Listing is in two steps, so that several engines can list at once. */
+void gt_worker_ask_devices(gt_worker *worker, gt_engine engine);
+gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t deadline_ns,
+                                 gt_machine *machine);
+
+/* Binds the worker and opens the device: once, before any trial. */
+gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spec *spec,
+                         int64_t deadline_ns);
+
+/* Adds the trial's latencies to `latencies`, unless that is NULL. */
+gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *request,
+                        int64_t deadline_ns, gt_histogram *latencies);
+
+#endif
