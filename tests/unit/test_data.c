@@ -24,8 +24,8 @@ static void *items_of(const char *buffer, uint64_t first, uint64_t count)
 }
 
 #define assert_items(buffer, first, count, type, ...)                                              \
-    ck_assert_mem_eq(items_of((buffer), (first), (count)), ((const type[]){__VA_ARGS__}),          \
-                     sizeof((const type[]){__VA_ARGS__}))
+    ck_assert(memcmp(items_of((buffer), (first), (count)), (const type[]){__VA_ARGS__},            \
+                     sizeof((const type[]){__VA_ARGS__})) == 0)
 
 START_TEST(types_have_names)
 {

@@ -108,7 +108,7 @@ static const char *const mistakes[][2] = {
     {TOP("sweep: {in_flight: 1, in-flight: 2}"), "duplicate key 'in_flight'"},
     {TOP("sweep: {copies: 2}"), "only to a command"},
     {TOP("sweep: {affinity: [cpus:0,2-3]}"), "like \"cpus:0,2-3\""},
-    {TOP("sweep: {batch: {from: 1, to: 1e9}}"), "limit of 4096 values"},
+    {TOP("sweep: {batch: {from: 1, to: 1e9}}"), "limit of 2048 values"},
     {TOP("sweep: {batch: {from: 4, to: 2}}"), "at least 4"},
     {TOP("sweep: {batch: {from: 1, to: 2, times: 1}}"), "at least 2"},
     {TOP("constants: {n: 1}\nsweep: {n: 2}"), "move it to 'parameters'"},
@@ -119,6 +119,8 @@ static const char *const mistakes[][2] = {
 
     {"command: {run: ''}", "names no program"},
     {"command: {run: app > log}", "1:20: no shell sees this command"},
+    {"command: {run: app\u00a0-v}", "run has a no-break space"},
+    {TOP("budget\u00a0: 1s"), "This line has a no-break space"},
     {"command: {run: A=1 app}", "set A under 'env'"},
     {"command: {run: app 'open}", "not closed"},
     {"command:\n  run: app -b {bacth}", "2:16: unknown name 'bacth'. Did you mean 'batch'?"},
@@ -163,6 +165,10 @@ START_TEST(tables_are_filled_and_never_overrun)
     assert_contains(workload_refusal(ENGINE BUFFERS "steps:\n%s",
                                      numbered("- {fill: out, value: %d}\n", GT_MAX_STEPS + 1)),
                     "limit of 10000 steps");
+    assert_contains(workload_refusal("command: {run: %s}", numbered("%d ", GT_MAX_WORDS + 1)),
+                    "limit of 2048 words");
+    assert_contains(workload_refusal(COMMAND("files: [%s]"), numbered("%d,", GT_MAX_WORDS + 1)),
+                    "limit of 2048 files");
     workload_from(TOP("constants:\n%s  c999: 1"), numbered("  c%d: c%d + 1\n", 999));
 }
 END_TEST

@@ -7,6 +7,9 @@
 #include "base/arena.h"
 #include "base/file.h"
 
+/* It comes with text copied from a web page, and looks like a space. */
+#define GT_NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct gt_source {
     const char *path;
     gt_bytes text; /* the file's bytes, a byte order mark included; UTF-16 becomes UTF-8 */

@@ -131,6 +131,9 @@ static void append_excerpt(gt_error *error, gt_arena *arena, gt_position positio
             gt_error_append(error, "%c", *before == '\t' ? '\t' : ' ');
     }
     gt_error_append(error, "^");
+    if (memmem(line.data, line.length, GT_NO_BREAK_SPACE, strlen(GT_NO_BREAK_SPACE)) != NULL)
+        gt_error_append(error,
+                        "\nThis line has a no-break space (U+00A0) that looks like a plain one.");
 }
 
 void gt_error_at(gt_error *error, gt_position position, const char *format, ...)

@@ -213,6 +213,8 @@ bool gt_read_paths(gt_reader *r, const gt_node *node, const char *what, const ch
                    size_t *count)
 {
     const gt_nodes list = gt_read_list(r, node);
+    if (list.count > GT_MAX_WORDS)
+        return GT_REFUSE(r, node, "%s is over the limit of %d files", what, GT_MAX_WORDS);
     *paths = GT_NEW(r->arena, const char *, list.count);
     *count = list.count;
     for (size_t i = 0; i < list.count; i++) {

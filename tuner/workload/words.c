@@ -75,7 +75,13 @@ bool gt_read_words(gt_reader *r, const gt_node *node, const char *what, bool pla
             at = take_word(r->arena, at, placeholders, word);
             if (at == NULL)
                 return GT_REFUSE(r, node, "a quote in %s is not closed", what);
+            if (word->bare && strstr(word->text, GT_NO_BREAK_SPACE) != NULL)
+                return GT_REFUSE(r, node,
+                                 "%s has a no-break space, which doesn't part words: put the word "
+                                 "in quotes if it is meant",
+                                 what);
         }
     }
-    return true;
+    return *count <= GT_MAX_WORDS ||
+           GT_REFUSE(r, node, "%s is over the limit of %d words", what, GT_MAX_WORDS);
 }
