@@ -1,0 +1,142 @@
+"""Programs that are already there, measured and tuned as commands."""
+
+import json
+import os
+import signal
+import subprocess
+from typing import Any
+
+import pytest
+
+from harness import PATIENCE_SECONDS, PROGRAM, Gputune
+
+RATE = {"throughput": {"regex": r"rate ([\d.]+)"}}
+CORES = os.sched_getaffinity(0)
+
+
+def write_script(gputune: Gputune, script: str, words: str = "", metrics: Any = RATE,
+                 env: Any = None, **keys: Any) -> None:
+    gputune.write("job/job.sh", script)
+    command = {"run": f"sh job.sh {words}", "metrics": metrics, "env": env}
+    workload = {"command": {key: value for key, value in command.items() if value}, **keys}
+    gputune.write("job/job.yaml", json.dumps(workload))
+
+
+def measure(gputune: Gputune) -> Any:
+    return gputune.json("measure", "job/job.yaml", "--time", "1ms")["result"]
+
+
+def left_behind(gputune: Gputune, name: str) -> str:
+    return (gputune.folder / "job" / name).read_text()
+
+
+def open_fifo(gputune: Gputune) -> int:
+    """A pipe for the script to hold. It reads as ended once all that held it are gone."""
+    os.mkfifo(gputune.folder / "job/held")
+    reader = os.open(gputune.folder / "job/held", os.O_RDONLY | os.O_NONBLOCK)
+    os.set_blocking(reader, True)
+    return reader
+
+
+def test_values_reach_the_program_as_words(gputune: Gputune) -> None:
+    write_script(gputune, """printf '[%s]' "$@" "$MODE" > seen; echo rate 1""",
+                 "{name} -b{batch * 2} {batch > 9 ? '--big' : ''} {{x",
+                 env={"MODE": "m{batch}"}, parameters={"name": ["a b; $(touch made)"]},
+                 sweep={"batch": [3]})
+    measure(gputune)
+    assert left_behind(gputune, "seen") == "[a b; $(touch made)][-b6][{x][m3]"
+
+
+def test_the_last_match_in_either_stream_counts(gputune: Gputune) -> None:
+    write_script(gputune, r"""
+        echo rate 1; echo rate 2 >&2; echo rate 3; printf 'rate \033[1m4,500\033[0m\r\n' >&2
+        yes 'a long log that follows the figure' | head -c 5000000
+    """)
+    result = measure(gputune)
+    assert (result["throughput"], result["verified"]) == (4500, False)
+
+
+def test_json_is_read_from_stdout_alone(gputune: Gputune) -> None:
+    write_script(gputune, """
+        echo '{"runs": [{"ms":'; echo 'rate 7' >&2; echo '2.5}]}'; echo '{"runs": [{"ms": 9}]}' >&2
+    """, metrics={**RATE, "latency_p50": {"json": "runs.0.ms", "unit": "ms"}})
+    result = measure(gputune)
+    assert (result["throughput"], result["latency_p50_us"]) == (7, 2500)
+
+
+def test_without_metrics_throughput_is_items_over_wall_time(gputune: Gputune) -> None:
+    gputune.write("job/job.yaml", "command: {run: sleep 0.01, items: 1000000}")
+    result = measure(gputune)
+    assert 1e6 / PATIENCE_SECONDS < result["throughput"] <= 1e6 / 0.01
+    assert result["latency_p50_us"] >= 10000
+    assert result["host_cores"] > 0
+
+
+@pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
+def test_copies_get_their_own_cores_and_their_figures_are_joined(gputune: Gputune) -> None:
+    write_script(gputune, """
+        echo "$2 $(grep Cpus_allowed_list /proc/self/status | cut -f2)" > cores$1
+        echo "rate $((100 + $1 * 50)), wait $((5 - $1)) ms"
+    """, "{copy} {cores}", metrics={**RATE, "latency_p50": {"regex": r"wait (\d+) (ms)"}},
+                 sweep={"copies": 2, "affinity": "one_core"})
+    result = measure(gputune)
+    assert (result["throughput"], result["latency_p50_us"]) == (250, 5000)
+    seen = {left_behind(gputune, f"cores{copy}") for copy in (0, 1)}
+    assert len(seen) == 2 and seen <= {f"1 {core}\n" for core in CORES}
+
+
+@pytest.mark.parametrize("ending, status, complaint", [
+    ("echo rate 1; exit 3", "failed", "exited with code 3"),
+    ("kill -KILL $$", "crashed", "signal 9"),
+    ("echo speed 1", "failed", "throughput is missing"),
+    ("yes 'last words'", "failed", "more than the limit"),
+])
+def test_a_failure_shows_the_end_of_the_output(gputune: Gputune, ending: str, status: str,
+                                               complaint: str) -> None:
+    write_script(gputune, f"exec 9> held; sleep 999 & echo last words >&2; {ending}")
+    held = open_fifo(gputune)
+    done = gputune("measure", "job/job.yaml", "--json", code=1)
+    assert json.loads(done.stdout)["status"] == status
+    assert complaint in done.stderr and "last words" in done.stderr
+    assert os.read(held, 1) == b""
+
+
+def test_a_time_out_ends_the_whole_group(gputune: Gputune) -> None:
+    write_script(gputune, "exec 9> held; trap '' TERM; sleep 999 & wait", timeout="200ms")
+    held = open_fifo(gputune)
+    assert gputune.json("measure", "job/job.yaml", code=1)["status"] == "timed_out"
+    assert os.read(held, 1) == b""
+
+
+@pytest.mark.parametrize("number, code", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_nothing_outlives_gputune(gputune: Gputune, number: int, code: int) -> None:
+    write_script(gputune, "exec 9> held; sleep 999 & echo >&9; wait", timeout="1h")
+    os.mkfifo(gputune.folder / "job/held")
+    with subprocess.Popen([PROGRAM, "measure", "job/job.yaml"], cwd=gputune.folder) as tuner:
+        with open(gputune.folder / "job/held") as held:
+            held.readline()
+            tuner.send_signal(number)
+            assert held.read() == ""
+    assert tuner.returncode == code
+
+
+def test_a_missing_program_stops_the_run_unless_a_setting_names_it(gputune: Gputune) -> None:
+    gputune.write("workload.yaml", "command: {run: not-installed}")
+    assert "can't run not-installed" in gputune("run", code=3).stderr
+    gputune.write("workload.yaml", "{command: {run: '{tool}'}, parameters: {tool: [gone, ls]}}")
+    assert gputune.json("measure", "workload.yaml", code=1)["status"] == "failed"
+
+
+def test_the_winner_is_confirmed_and_its_line_can_be_pasted(gputune: Gputune) -> None:
+    write_script(gputune, """
+        [ "$1" = 8 ] && exit 1
+        printf '[%s]' "$@" "$MODE" > seen$3; echo rate $(($1 * 100))
+    """, "{batch} {name} {copy}", env={"MODE": "a b"}, parameters={"name": ["it's $HOME"]},
+                 sweep={"batch": [1, 2, 4, 8], "copies": [1, 2], "affinity": "inherit"})
+    entry = gputune.json("run", "job/job.yaml", "--exhaustive")
+    assert (entry["settings"]["batch"], entry["settings"]["copies"]) == (4, 2)
+    assert (entry["result"]["throughput"], entry["result"]["confirmed"]) == (800, True)
+    for path in gputune.folder.glob("job/seen*"):
+        path.unlink()
+    subprocess.run(["sh", "-c", entry["command"]], cwd=gputune.folder / "job", check=True)
+    assert left_behind(gputune, "seen1") == "[4][it's $HOME][1][a b]"
