@@ -143,7 +143,7 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
                      "%s. Name a program that is on PATH, or give its path from the workload's "
                      "folder, as in ./program.",
                      failure.message);
-    *result = (gt_result){.unverified_reason = "a command's outputs are not compared"};
+    *result = (gt_result){.unverified_reason = "only a command's figures are read"};
     if (!ran || !join_metrics(&run, &workload->goal, &result->metrics, &failure))
         *result = describe_failure(arena, &run, &failure);
     for (size_t i = 0; run.copies != NULL && i < run.count; i++)
