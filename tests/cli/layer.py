@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 from typing import Any, Dict, List
 
-from harness import BUILD
+from harness import BUILD, FIXTURES, Gputune, Word
 
 Call = Dict[str, Any]
+TRANSFERS = ["pageable", "pinned", "mapped", "host_ptr", "zero_copy"]
 
 
 def planted(faults: str = "") -> Dict[str, str]:
@@ -24,3 +25,10 @@ def read_log(log: Path) -> List[Call]:
 
 def named(calls: List[Call], *names: str) -> List[Call]:
     return [call for call in calls if call["call"] in names]
+
+
+def measure(gputune: Gputune, workload: Word, knobs: Dict[str, Any], **options: Any) -> Any:
+    """One short measurement at that setting. A bare name is a fixture's, used where it lies:
+    a source's folder is among its build options, so PoCL would compile each copy anew."""
+    settings = [f"--set={knob}={value}" for knob, value in knobs.items()]
+    return gputune.json("measure", FIXTURES / workload, "--time=20ms", *settings, **options)

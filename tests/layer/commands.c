@@ -2,6 +2,7 @@
 #include "layer.h"
 
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 /* The last parameters of every command. */
 #define EVENTS cl_uint waits, const cl_event *wait_list, cl_event *event
@@ -113,8 +114,7 @@ static cl_int EnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_
                                    EVENTS)
 {
     static _Thread_local unsigned long launches;
-    launches++;
-    if ((launches & (launches - 1)) == 0) /* a thread's 1st, 2nd, 4th... */
+    if (launches++ == 0)
         layer_log_threads();
     ENTER_COMMAND(queue, CL_FALSE, 0, NULL);
     return layer_next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
@@ -143,6 +143,7 @@ static cl_int Finish(cl_command_queue queue)
 
 static cl_int ReleaseCommandQueue(cl_command_queue queue)
 {
+    layer_log_threads();
     layer_let_go(queue);
     return layer_next->clReleaseCommandQueue(queue);
 }
@@ -162,7 +163,9 @@ static cl_int WaitForEvents(cl_uint count, const cl_event *events)
 static cl_int GetEventInfo(cl_event event, cl_event_info name, size_t room, void *value,
                            size_t *needed)
 {
-    ENTER("\"name\":%u", name);
+    struct rusage usage = {0}; /* tells a thread that naps between polls from one that spins */
+    getrusage(RUSAGE_THREAD, &usage);
+    ENTER("\"name\":%u,\"naps\":%ld", name, usage.ru_nvcsw);
     return layer_next->clGetEventInfo(event, name, room, value, needed);
 }
 
