@@ -84,11 +84,16 @@ static bool expect_output(const gt_checker *checker, gt_checked *output, gt_erro
         return true;
     }
     gt_table table;
-    if (!gt_plan_expect_table(plan, output->buffer, &table, error))
+    /* Parameters may cut a sum into more or fewer parts than the expected file has. */
+    const gt_verify *verify = &placed->buffer->verify;
+    gt_plan baseline;
+    const bool recut = verify->by_sum && verify->expect.kind == GT_DATA_FILE &&
+                       gt_plan_init_baseline(&baseline, plan, error);
+    if (!gt_plan_expect_table(recut ? &baseline : plan, output->buffer, &table, error))
         return false;
-    output->expected =
-        gt_expected_make(plan->pipeline->workload, placed->buffer, &table, table.item_bytes,
-                         gt_table_rms(&table, placed->buffer->type.scalar));
+    output->expected = gt_expected_make(plan->pipeline->workload, placed->buffer, &table,
+                                        placed->extent.item_bytes,
+                                        gt_table_rms(&table, placed->buffer->type.scalar));
     return true;
 }
 

@@ -184,6 +184,14 @@ bool gt_plan_init(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline, const g
            (plan->built = gt_program_get(pipeline, &plan->scope, error)) != NULL;
 }
 
+bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error)
+{
+    gt_setting setting = *other->pipeline->spec.baseline;
+    gt_setting_put(&setting, "batch", gt_integer((int64_t)other->batch));
+    *plan = (gt_plan){.arena = other->arena, .pipeline = other->pipeline};
+    return plan_setting(plan, &setting, error);
+}
+
 bool gt_plan_init_hollow(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
                          const gt_setting *setting, uint64_t launches, gt_error *error)
 {

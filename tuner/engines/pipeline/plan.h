@@ -38,6 +38,9 @@ typedef struct gt_plan {
 bool gt_plan_init(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline, const gt_setting *setting,
                   const gt_setting *feed, gt_error *error);
 
+/* For its sizes and data alone: the baseline's parameters at the other plan's batch size. */
+bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error);
+
 /* The same calls as the setting makes, on buffers of a few bytes. */
 bool gt_plan_init_hollow(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
                          const gt_setting *setting, uint64_t launches, gt_error *error);
