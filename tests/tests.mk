@@ -35,8 +35,12 @@ $(BUILD)/tests/layer/layer.so: $(call objects_of,$(wildcard tests/layer/*.c))
 
 check-unit-layer: $(BUILD)/tests/layer/layer.so
 
+$(BUILD)/tests/cuda/libcuda.so.1: $(wildcard tests/cuda/*.[ch]) tuner/engines/cuda/driver.h
+	@mkdir -p $(@D)
+	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(CFLAGS) -fPIC -shared -Wl,-Bsymbolic -o $@ $(filter %.c,$^)
+
 # What the command-line tests run besides gputune.
-TEST_TOOLS := $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so
+TEST_TOOLS := $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1
 
 .PHONY: check check-unit $(UNIT_RUNS) check-cli check-sanitized
 check: check-unit check-cli

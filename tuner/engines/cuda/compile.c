@@ -76,6 +76,7 @@ static void add_options(job *work, const gt_build *build, int architecture)
     }
     if (!has_architecture)
         add_option(work, architecture_option(work, architecture));
+    add_option(work, "-default-device"); /* else a host function is an error, even if unused */
     for (size_t i = 0; i < build->define_count; i++)
         add_option(work, gt_arena_format(work->arena, "-D%s", build->defines[i]));
     const char *toolkit = work->nvrtc.include_folder;
@@ -144,17 +145,20 @@ static bool only_names_failed(const char *log)
  * which is said when it is asked for. So compile with the others. */
 static bool compile_names(job *work, const gt_build *build)
 {
-    work->names = build->names;
-    work->name_count = build->name_count;
+    work->names = GT_NEW(work->arena, const char *, build->name_count);
+    for (size_t i = 0; i < build->name_count; i++) {
+        if (strncmp(build->names[i], "_Z", 2) != 0) /* a symbol needs no looking up */
+            work->names[work->name_count++] = build->names[i];
+    }
     if (attempt(work))
         return true;
     if (!only_names_failed(work->log))
         return false;
-    work->names = GT_NEW(work->arena, const char *, build->name_count);
+    const size_t count = work->name_count;
     work->name_count = 0;
     bool built = false;
-    for (size_t i = 0; i < build->name_count && build->name_count > 1; i++) {
-        work->names[work->name_count++] = build->names[i];
+    for (size_t i = 0; i < count && count > 1; i++) {
+        work->names[work->name_count++] = work->names[i];
         built = attempt(work);
         if (!built)
             work->name_count--;

@@ -16,8 +16,9 @@ static const header headers[] = {
      "typedef signed char int8_t; typedef unsigned char uint8_t;\n"
      "typedef short int16_t; typedef unsigned short uint16_t;\n"
      "typedef int int32_t; typedef unsigned uint32_t;\n"
-     "typedef long int64_t; typedef unsigned long uint64_t;\n"
-     "typedef long intptr_t; typedef unsigned long uintptr_t;\n"
+     /* long long, as the toolkit's own headers have them under NVRTC */
+     "typedef long long int64_t; typedef unsigned long long uint64_t;\n"
+     "typedef int64_t intptr_t; typedef uint64_t uintptr_t;\n"
      "#define INT32_MAX 2147483647\n#define INT32_MIN (-INT32_MAX - 1)\n"
      "#define UINT32_MAX 4294967295U\n",
      "using ::int8_t; using ::uint8_t; using ::int16_t; using ::uint16_t; using ::int32_t;"
@@ -33,7 +34,10 @@ static const header headers[] = {
     {"math",
      "#define INFINITY __int_as_float(0x7f800000)\n#define NAN __int_as_float(0x7fffffff)\n"
      "#define M_PI 3.14159265358979323846\n",
-     ""},
+     "using ::abs; using ::fabs; using ::fmin; using ::fmax; using ::fma; using ::fmod;"
+     "using ::floor; using ::ceil; using ::round; using ::sqrt; using ::pow; using ::exp;"
+     "using ::log; using ::log2; using ::sin; using ::cos; using ::tan; using ::atan2;"
+     "using ::tanh; using ::erf; using ::isnan; using ::isinf;"},
 };
 
 static void add(gt_cuda_headers *list, const char *name, const char *text)

@@ -119,7 +119,7 @@ static void choose_block(const gt_kernel *kernel, const gt_range *range, size_t 
     const size_t most_deep = 64; /* CUDA's limit on a block's third side */
     size_t room = kernel->most_threads < USUAL_BLOCK_THREADS ? (size_t)kernel->most_threads
                                                              : USUAL_BLOCK_THREADS;
-    for (uint32_t d = 0; d < range->dimensions; d++) {
+    for (uint32_t d = 0; d < range->dimensions && d < 3; d++) {
         block[d] = block_side(range->global[d], d == 2 && room > most_deep ? most_deep : room);
         room /= block[d];
     }
@@ -165,7 +165,7 @@ bool gt_cuda_kernel_launch(gt_kernel *kernel, const gt_range *range, gt_cu_strea
     if (range->local[0] == 0)
         choose_block(kernel, range, block);
     bool fits = true;
-    for (uint32_t d = 0; d < range->dimensions; d++) {
+    for (uint32_t d = 0; d < range->dimensions && d < 3; d++) {
         if (range->offset[d] != 0)
             return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "a CUDA launch takes no `offset`");
         if (range->local[d] != 0)
