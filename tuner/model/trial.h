@@ -50,6 +50,7 @@ typedef struct gt_request {
     gt_setting setting;
     int64_t window_ns;              /* how long to time it; a command takes what it takes */
     int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
+    double give_up_below;           /* a throughput under which the window is cut short; or 0 */
     uint64_t launches;              /* for GT_TRIAL_LAUNCHES: how many a request has */
     const gt_variable *environment; /* set for the worker or command */
     size_t environment_count;

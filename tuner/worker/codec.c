@@ -46,6 +46,7 @@ static const field request_fields[] = {
     FIELD(gt_request, phase, ENUM, GT_PHASE_COUNT),
     FIELD(gt_request, window_ns, INT64, 0),
     FIELD(gt_request, allowance_ns, INT64, 0),
+    FIELD(gt_request, give_up_below, REAL, 0),
     FIELD(gt_request, launches, INT64, 0),
 };
 
