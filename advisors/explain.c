@@ -8,7 +8,8 @@
 #include "base/text.h"
 
 enum {
-    MOST_SPELLED_OUT = 3
+    MOST_SPELLED_OUT = 3, /* each with its own figure */
+    MOST_LISTED = 8,
 };
 
 /* Less than this would be printed as 0%. */
@@ -53,7 +54,8 @@ static verdict judge(const subject *about, const gt_variation *variation)
         return VERDICT_UNMEASURED;
     if (variation->broken_limit != NULL)
         return VERDICT_OVER_LIMIT;
-    if (fabs(variation->relative - 1) < about->noise)
+    /* As a factor, since no loss is over 100% and noise can be. */
+    if (fmax(variation->relative, 1 / variation->relative) < 1 + about->noise)
         return VERDICT_SAME;
     if (variation->relative > 1)
         return VERDICT_BETTER;
@@ -149,7 +151,7 @@ static void add_company_of_many(const subject *about, const group *alike, gt_tex
     gt_text_add(text, " changed too)");
 }
 
-/* "1, 2 and 4"; "1 to 64"; "a, b, c, d, e and 7 more". */
+/* "1, 2 and 4"; "1 to 64"; "a, b, ... g and 7 more". */
 static void add_values(const subject *about, const group *alike, gt_text *text)
 {
     if (alike->count <= MOST_SPELLED_OUT) {
@@ -163,8 +165,7 @@ static void add_values(const subject *about, const group *alike, gt_text *text)
         run = run && alike->members[i] == alike->members[i - 1] + 1 &&
               gt_value_number(alike->members[i]->value) >
                   gt_value_number(alike->members[i - 1]->value);
-    const size_t most = (size_t)2 * MOST_SPELLED_OUT;
-    const size_t shown = run ? 2 : alike->count <= most ? alike->count : most - 1;
+    const size_t shown = run ? 2 : alike->count <= MOST_LISTED ? alike->count : MOST_LISTED - 1;
     for (size_t i = 0; i < shown; i++) {
         const gt_variation bare = {.value =
                                        alike->members[run ? i * (alike->count - 1) : i]->value};
@@ -254,12 +255,15 @@ static void add_clause(const subject *about, const group *alike, gt_text *text)
     } else if (alike->verdict == VERDICT_SAME) {
         gt_text_add(text, several ? " make no difference" : " makes no difference");
         if (about->noise >= notable_noise)
-            gt_text_format(text, " beyond the noise of %.0f%%", 100 * about->noise);
+            gt_text_format(text, " that shows through this run's noise of %.0f%%",
+                           100 * about->noise);
     } else {
         const bool failed = alike->verdict == VERDICT_FAILED;
         gt_text_format(
             text, " %s",
             gt_status_phrase(failed ? alike->members[0]->status : GT_STATUS_NOT_MEASURED, several));
+        if (alike->members[0]->status == GT_STATUS_NOT_MEASURED)
+            gt_text_add(text, ", for lack of time");
     }
 }
 

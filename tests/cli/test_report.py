@@ -1,5 +1,10 @@
 """`gputune report`, and the profile and report that a real run leaves."""
 
+import csv
+import re
+
+import yaml
+
 from harness import Gputune
 
 TWO_MACHINES = """
@@ -42,3 +47,76 @@ def test_a_bad_profile_gets_its_place_and_cause(gputune: Gputune) -> None:
     gputune.copy("blend.yaml")
     assert "is not a gputune profile" in gputune("report", "blend.yaml", code=2).stderr
     assert "can't read absent.yaml" in gputune("report", "absent.yaml", code=2).stderr
+
+
+def write_command(gputune: Gputune, goal: str = "{}") -> None:
+    """A program whose figures are fixed: twice as fast, and twice as late, at batch 2."""
+    gputune.write("app.sh", 'test "$1" != 3 && echo "rate ${1}00 late ${1}0 ms"\n')
+    gputune.write(
+        "toy.yaml",
+        f"""
+        command:
+          run: sh app.sh {{batch}} {{tag}}
+          metrics:
+            throughput: {{regex: 'rate (\\d+)'}}
+            latency_p50: {{regex: 'late (\\d+) (ms)'}}
+        parameters: {{tag: ["no"]}}
+        sweep: {{batch: [1, 2, 3], affinity: inherit}}
+        baseline: {{batch: 1}}
+        goal: {goal}
+        """,
+    )
+
+
+def test_the_profile_the_json_and_both_reports_agree(gputune: Gputune) -> None:
+    write_command(gputune)
+    printed = gputune.json("run", "toy.yaml", "--report", "run.txt", "--csv", "trials.csv")
+    text = (gputune.folder / "toy.profile.yaml").read_text()
+    profile = yaml.safe_load(text)
+    assert profile["workload"] == {"name": "toy", "file": "toy.yaml"}
+    assert str(gputune.folder) not in text
+    (entry,) = profile["machines"]
+    assert entry == {key: printed[key] for key in printed if key not in ("trials", "seconds")}
+    assert entry == gputune.json("report", "toy.profile.yaml")
+    assert entry["settings"]["tag"] == "no" and entry["result"]["speedup"] == 2
+    assert entry["explanations"]["batch"] == {
+        "why": "batch=1 is 2 times slower. batch=3 failed.",
+        "relative": {"1": 0.5, "2": 1},
+    }
+    report = gputune("report", "toy.profile.yaml").stdout
+    assert report == (gputune.folder / "run.txt").read_text()
+    assert "\n  sh app.sh 2 no\n" in report and "outputs were not verified" in report
+    with open(gputune.folder / "trials.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == sum(printed["trials"].values())
+    assert {(row["batch"], row["status"]) for row in rows} == {
+        ("1", "ok"),
+        ("2", "ok"),
+        ("3", "failed"),
+    }
+
+
+def test_a_teams_profile_keeps_its_bytes_and_reports_this_machine(gputune: Gputune) -> None:
+    write_command(gputune)
+    path = gputune.write("toy.profile.yaml", "    # Ours." + TWO_MACHINES)
+    theirs = path.read_text()
+    machine = gputune.json("run", "toy.yaml")["id"]
+    joined = path.read_text()
+    assert joined.startswith(theirs)
+    assert re.findall(r"^toy on (.*)", gputune("report", path).stdout, re.M) == [machine]
+
+    nudged = joined.replace("result: {throughput: 200,", "result: {throughput: 205,")
+    assert nudged != joined
+    path.write_text(nudged)
+    gputune("run", "toy.yaml")
+    assert path.read_text() == nudged
+    gputune("run", "toy.yaml", "--rewrite")
+    assert path.read_text().startswith(theirs)
+    assert "result: {throughput: 200," in path.read_text()
+
+
+def test_a_missed_goal_is_reported_and_not_stored(gputune: Gputune) -> None:
+    write_command(gputune, "{limits: {latency_p50: 5ms}}")
+    report = " ".join(gputune("run", "toy.yaml", code=1).stdout.split())
+    assert "its latency_p50 is 10 ms, over the limit of 5 ms" in report
+    assert not (gputune.folder / "toy.profile.yaml").exists()

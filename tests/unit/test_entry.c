@@ -78,13 +78,14 @@ START_TEST(a_p99_needs_requests_behind_it_or_a_goal_that_names_it)
 {
     gt_measured measured = sample_measured("batch=1", 100);
     measured.result.requests = 199;
-    const char *few = flow(gt_entry_result_new(&measured, false));
+    const char *few = flow(gt_entry_result_for_goal_new(&measured, &sample_run()->goal, false));
     assert_contains(few, "latency_p50_us: 183, latency_p99_requests: 199,");
     const gt_goal goal = {.metric = GT_LATENCY_P99, .unit = GT_UNIT_TIME};
     assert_contains(flow(gt_entry_result_for_goal_new(&measured, &goal, false)),
                     "latency_p99_us: 215, latency_p99_requests: 199,");
     measured.result.requests = _i == 0 ? 200 : 0; /* enough, or a command's own figure */
-    assert_contains(flow(gt_entry_result_new(&measured, false)), "latency_p99_us: 215, host_cores");
+    assert_contains(flow(gt_entry_result_for_goal_new(&measured, &sample_run()->goal, false)),
+                    "latency_p99_us: 215, host_cores");
 }
 END_TEST
 
@@ -94,7 +95,7 @@ START_TEST(a_commands_metrics_keep_their_units_and_clash_with_nothing)
     gt_metrics_put(&measured.result.metrics, "load", GT_UNIT_TIME, 2.5e9);
     gt_metrics_put(&measured.result.metrics, "peak", GT_UNIT_BYTES, 4000);
     gt_metrics_put(&measured.result.metrics, "verified", GT_UNIT_NONE, -0.25);
-    json_t *result = gt_entry_result_new(&measured, true);
+    json_t *result = gt_entry_result_for_goal_new(&measured, &sample_run()->goal, true);
     const gt_metrics back = gt_field_metrics(test_arena(), result);
     ck_assert_double_eq(gt_metrics_get(&back, "load"), 2.5e9);
     ck_assert_double_eq(gt_metrics_get(&back, "verified"), -0.25);
@@ -139,7 +140,7 @@ END_TEST
 START_TEST(failures_are_named_by_the_fewest_values_that_tell_them_apart)
 {
     gt_evidence *run = sample_run();
-    for (int i = 0; i < 27; i++) {
+    for (int i = 26; i >= 0; i--) {
         const int batch = i % 3;
         const int mode = i / 3 % 3;
         const int tile = i / 9;

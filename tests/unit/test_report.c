@@ -54,7 +54,7 @@ START_TEST(the_answer_comes_first)
     assert_lacks(words, "What failed");
     assert_lacks(words, "unconfirmed");
     run->ceilings.share = 0.4;
-    assert_contains(words_of(run), "Limited by no one part. Nearest: the link");
+    assert_contains(words_of(run), "Limited by no one part: this setting reaches only 40% of");
 }
 END_TEST
 

@@ -5,6 +5,7 @@
 #include "profile/fields.h"
 #include "profile/profile.h"
 #include "report/text.h"
+#include "tune/survey.h"
 
 static const gt_option options[] = {
     {"machine", '\0', "ID", "the entry to print, by its id in the profile"},
@@ -54,8 +55,13 @@ static bool print_chosen(gt_call *call, const gt_profile *profile, gt_error *err
     const json_t *entry = id != NULL ? gt_profile_entry(profile, id) : json_array_get(entries, 0);
     if (entry == NULL)
         return fail_no_entry(call, entries, id, error);
-    if (id == NULL && json_array_size(entries) > 1)
-        entry = NULL;
+    if (id == NULL && json_array_size(entries) > 1) {
+        gt_machine machine = {0};
+        const bool known = gt_machine_survey(call->arena, &machine, error);
+        if (!known && error->kind == GT_ERROR_INTERRUPTED)
+            return false;
+        entry = known ? gt_profile_entry(profile, gt_machine_id(call->arena, &machine)) : NULL;
+    }
     if (entry != NULL)
         print_entry(call, profile, entry);
     else

@@ -88,8 +88,8 @@ static void put_throughput(json_t *result, const gt_metric *metric, const gt_sam
 static void put_p99(json_t *result, const gt_metric *metric, uint64_t requests, const gt_goal *goal)
 {
     const bool few = requests > 0 && requests < GT_REQUESTS_FOR_P99;
-    const bool wanted = goal != NULL && (strcmp(goal->metric, metric->name) == 0 ||
-                                         gt_metrics_find(&goal->limits, metric->name) != NULL);
+    const bool wanted = strcmp(goal->metric, metric->name) == 0 ||
+                        gt_metrics_find(&goal->limits, metric->name) != NULL;
     if (!few || wanted)
         gt_field_put_metric(result, metric, DIGITS);
     if (few)
@@ -136,7 +136,7 @@ static void put_speedup(json_t *result, const gt_goal *goal, const gt_measured *
     put_interval(result, "speedup_ci", gain / spread, gain * spread, DIGITS);
 }
 
-/* `goal` may be NULL, and so may `baseline`, which the speed-up is stated against. */
+/* `baseline`, which the speed-up is stated against, may be NULL. */
 static json_t *result_new(const gt_measured *measured, const gt_goal *goal,
                           const gt_measured *baseline, bool confirmed)
 {
@@ -149,9 +149,9 @@ static json_t *result_new(const gt_measured *measured, const gt_goal *goal,
     }
     json_t *result = json_object();
     put_metrics(result, measured, goal);
-    if (goal != NULL && baseline != NULL)
+    if (baseline != NULL)
         put_speedup(result, goal, measured, baseline);
-    const gt_metric *broken = goal != NULL ? gt_goal_broken_limit(goal, &from->metrics) : NULL;
+    const gt_metric *broken = gt_goal_broken_limit(goal, &from->metrics);
     put_string(result, "broken_limit", broken != NULL ? broken->name : NULL);
     if (from->rough)
         json_object_set_new(result, "rough", json_true());
@@ -159,11 +159,6 @@ static json_t *result_new(const gt_measured *measured, const gt_goal *goal,
     put_detail(result, "unverified_reason", from->verified ? NULL : from->unverified_reason);
     json_object_set_new(result, "confirmed", json_boolean(confirmed));
     return result;
-}
-
-json_t *gt_entry_result_new(const gt_measured *measured, bool confirmed)
-{
-    return result_new(measured, NULL, NULL, confirmed);
 }
 
 json_t *gt_entry_result_for_goal_new(const gt_measured *measured, const gt_goal *goal,

@@ -9,12 +9,10 @@
 /* Also for a run that missed its goal or was cut short: that entry is reported but not stored. */
 json_t *gt_entry_new(const gt_evidence *evidence);
 
-/* An entry's `settings` and `result`. */
+/* An entry's `settings`. */
 json_t *gt_entry_settings_new(const gt_setting *setting);
-json_t *gt_entry_result_new(const gt_measured *measured, bool confirmed);
 
-/* The same, with the limit that it breaks, and with a p99 that the goal names kept however few
- * requests stand behind it. */
+/* An entry's `result`. A p99 with few requests behind it is kept only if the goal names it. */
 json_t *gt_entry_result_for_goal_new(const gt_measured *measured, const gt_goal *goal,
                                      bool confirmed);
 

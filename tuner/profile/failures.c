@@ -177,16 +177,34 @@ static bool absorb(json_t *group, json_t *other)
     return true;
 }
 
+/* By the first knob in which they differ, so that the order of the search doesn't show. */
+static bool comes_before(const gt_setting *a, const gt_setting *b)
+{
+    for (size_t k = 0; k < a->count && k < b->count; k++) {
+        const gt_value ours = a->choices[k].value;
+        const gt_value theirs = b->choices[k].value;
+        if (gt_value_equal(ours, theirs))
+            continue;
+        if (ours.kind == GT_VALUE_STRING && theirs.kind == GT_VALUE_STRING)
+            return strcmp(ours.string, theirs.string) < 0;
+        return gt_value_number(ours) < gt_value_number(theirs);
+    }
+    return false;
+}
+
 /* Describes the next failure of that status in `groups`, as a new group only if there is room. */
 static void list_next(samples *all, gt_status status, json_t *groups, size_t *room)
 {
-    const sample *next = all->items;
-    const sample *end = all->items + all->count;
-    while (next < end && (next->listed || next->trial->result.status != status))
-        next++;
-    if (next == end)
+    const gt_trial *next = NULL;
+    for (size_t i = 0; i < all->count; i++) {
+        const gt_trial *trial = all->items[i].trial;
+        if (!all->items[i].listed && trial->result.status == status &&
+            (next == NULL || comes_before(&trial->request.setting, &next->request.setting)))
+            next = trial;
+    }
+    if (next == NULL)
         return;
-    json_t *group = group_new(all, next->trial);
+    json_t *group = group_new(all, next);
     bool placed = false;
     for (size_t i = 0; i < json_array_size(groups) && !placed; i++)
         placed = absorb(json_array_get(groups, i), group);

@@ -89,7 +89,8 @@ json_t *gt_field_value_new(gt_value value)
 json_t *gt_field_figure_new(double value, int digits)
 {
     const double rounded = gt_round_digits(value, digits);
-    const bool whole = rounded == floor(rounded) && fabs(rounded) >= 100 && fabs(rounded) < 1e15;
+    const bool whole = rounded == floor(rounded) && fabs(rounded) < 1e15 &&
+                       (fabs(rounded) >= 100 || digits == EXACT_DIGITS);
     return whole ? json_integer((json_int_t)rounded) : json_real(rounded);
 }
 

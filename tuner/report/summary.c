@@ -20,7 +20,7 @@ static const struct {
     [GT_CEILING_HOST] = {"the host", "the host's own work allows"},
     [GT_CEILING_LAUNCHES] = {"launches", "the same calls allow with empty kernels"},
     [GT_CEILING_LINK] = {"the link", "bare copies allow"},
-    [GT_CEILING_KERNELS] = {"the kernels", "the kernels allow alone"},
+    [GT_CEILING_KERNELS] = {"the kernels", "the kernels alone allow"},
 };
 
 const char *gt_section_metric(const gt_page *page, const gt_metric *metric)
@@ -118,6 +118,7 @@ static void draw_bottleneck(gt_page *page)
     const char *bottleneck = gt_field_string(page->evidence, "bottleneck");
     const json_t *ceilings = json_object_get(page->evidence, "ceilings");
     const double share = gt_field_number(page->evidence, "share");
+    const bool loose = share < binding_share;
     gt_text text = {.arena = page->arena};
     gt_text others = {.arena = page->arena};
     for (gt_ceiling part = GT_CEILING_HOST; part < GT_CEILING_COUNT; part++) {
@@ -130,14 +131,15 @@ static void draw_bottleneck(gt_page *page)
                            rate(page, ceiling));
             continue;
         }
-        gt_text_format(&text, "%s%s: this setting reaches %.0f%% of the %s that %s.",
-                       share < binding_share ? "no one part. Nearest: " : "", parts[part].name,
-                       100 * share, rate(page, ceiling), parts[part].alone);
+        gt_text_format(&text, "%s: this setting reaches %s%.0f%% of the %s that %s%s.",
+                       loose ? "no one part" : parts[part].name, loose ? "only " : "", 100 * share,
+                       rate(page, ceiling), parts[part].alone,
+                       loose ? ", the nearest ceiling" : "");
         if (share > 1)
             gt_text_add(&text, " The two were timed apart.");
     }
     add_row(page, "Limited by", &text);
-    add_row(page, text.length > 0 ? "Other parts" : "Ceilings", &others);
+    add_row(page, text.length > 0 ? "Next limits" : "Ceilings", &others);
 }
 
 static void draw_link(gt_page *page)
