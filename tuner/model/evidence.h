@@ -2,6 +2,7 @@
 #ifndef GT_MODEL_EVIDENCE_H
 #define GT_MODEL_EVIDENCE_H
 
+#include "model/finding.h"
 #include "model/machine.h"
 #include "model/trial.h"
 
@@ -78,6 +79,11 @@ typedef struct gt_evidence {
     gt_fixed_knob *fixed;
     size_t fixed_count;
     gt_ceilings ceilings;
+
+    /* With spans, or NULL. They are the same if the baseline is the winner. */
+    const gt_result *baseline_timeline;
+    const gt_result *winner_timeline;
+    gt_advice advice;
 } gt_evidence;
 
 const char *gt_ceiling_name(gt_ceiling ceiling);

@@ -16,7 +16,7 @@ gt_samples gt_pooled_samples(const gt_pooled *pooled, const char *metric)
 }
 
 /* Latencies are quantiles of all windows' requests together; the rest are means of the windows. */
-static void add_window(gt_pooled *pooled, const gt_goal *goal, const gt_result *window)
+void gt_pooled_add(gt_pooled *pooled, const gt_goal *goal, const gt_result *window)
 {
     gt_result *result = &pooled->measured.result;
     if (gt_pooled_is_ok(pooled))
@@ -47,7 +47,7 @@ bool gt_pooled_measure(gt_pooled *pooled, gt_session *session, gt_phase phase, i
     if (gt_status_is_failure(pooled->measured.result.status))
         return true;
     if (trial->result.status == GT_STATUS_OK)
-        add_window(pooled, &session->workload->goal, &trial->result);
+        gt_pooled_add(pooled, &session->workload->goal, &trial->result);
     else if (gt_status_is_failure(trial->result.status) || !gt_pooled_is_ok(pooled))
         pooled->measured = (gt_measured){.setting = request.setting, .result = trial->result};
     return true;

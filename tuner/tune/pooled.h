@@ -18,6 +18,9 @@ gt_pooled *gt_pooled_new(gt_arena *arena, const gt_setting *setting);
 bool gt_pooled_measure(gt_pooled *pooled, gt_session *session, gt_phase phase, int64_t window_ns,
                        gt_error *error);
 
+/* Adds a window that worked. */
+void gt_pooled_add(gt_pooled *pooled, const gt_goal *goal, const gt_result *window);
+
 /* One sample a window; none if the metric is absent. */
 gt_samples gt_pooled_samples(const gt_pooled *pooled, const char *metric);
 

@@ -179,7 +179,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
             gt_min_ns(session->timeout_ns, gt_max_ns(budget_ns / 4, 5 * GT_SECOND));
     session->on_trial = on_trial;
     session->context = &tuner;
-    const bool ok = run_phases(&tuner, error);
+    const bool ok = run_phases(&tuner, error) && gt_tuner_advise(&tuner, error);
     session->on_trial = NULL;
     session->context = NULL;
     if (!ok && !outcome->evidence.confirmed)

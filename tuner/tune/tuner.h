@@ -96,6 +96,7 @@ bool gt_tuner_vary(gt_tuner *tuner, const gt_setting *setting, const char *knob,
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_explain(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error);
+bool gt_tuner_advise(gt_tuner *tuner, gt_error *error);
 
 /* The most finalists that are timed side by side, with the stored setting and the baseline. */
 enum {
