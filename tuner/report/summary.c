@@ -131,15 +131,14 @@ static void draw_bottleneck(gt_page *page)
                            rate(page, ceiling));
             continue;
         }
-        gt_text_format(&text, "%s: this setting reaches %s%.0f%% of the %s that %s%s.",
+        gt_text_format(&text, "%s: this setting reaches %s%.0f%% of the %s that %s.",
                        loose ? "no one part" : parts[part].name, loose ? "only " : "", 100 * share,
-                       rate(page, ceiling), parts[part].alone,
-                       loose ? ", the nearest ceiling" : "");
+                       rate(page, ceiling), parts[part].alone);
         if (share > 1)
             gt_text_add(&text, " The two were timed apart.");
     }
     add_row(page, "Limited by", &text);
-    add_row(page, text.length > 0 ? "Next limits" : "Ceilings", &others);
+    add_row(page, text.length > 0 ? "Other parts" : "Ceilings", &others);
 }
 
 static void draw_link(gt_page *page)
