@@ -5,8 +5,7 @@
 #include "model/space.h"
 
 enum {
-    /* Loops over floats take this many at a time, which compilers turn into vector code. */
-    GT_LANES = 8,
+    GT_LANES = 4, /* floats that the model works on at once */
     GT_MAX_FEATURES = 3 * GT_MAX_KNOBS,
 };
 
@@ -26,12 +25,5 @@ void gt_features_init(gt_features *features, gt_arena *arena, const gt_space *sp
 
 /* Fills `features->width` floats. */
 void gt_features_of(const gt_features *features, const gt_point *point, float *values);
-
-/* Capped at 1, so that a feature with whole-numbered values tells only whether they differ. */
-static inline float gt_feature_gap(float a, float b)
-{
-    const float square = (a - b) * (a - b);
-    return square < 1 ? square : 1;
-}
 
 #endif

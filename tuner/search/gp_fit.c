@@ -48,17 +48,8 @@ static float covariance_slope(const gt_gp *gp, size_t i, size_t j)
     return gp->influence[i] * gp->influence[j] / gp->variance - inverse;
 }
 
-static void add_gaps(float *restrict sums, const float *a, const float *b, float scale,
-                     size_t width)
-{
-    for (size_t at = 0; at < width; at += GT_LANES) {
-        for (size_t lane = 0; lane < GT_LANES; lane++)
-            sums[at + lane] += scale * gt_feature_gap(a[at + lane], b[at + lane]);
-    }
-}
-
 /* Adds the slope in each weight to `slopes`, and returns the slope in the noise. */
-static float find_slopes(gt_gp *gp, float *slopes)
+static float find_slopes(gt_gp *gp, gt_lanes *slopes)
 {
     float noise_slope = 0;
     invert_factor(gp);
@@ -68,7 +59,9 @@ static float find_slopes(gt_gp *gp, float *slopes)
             const float *a = gp->inputs[i];
             const float *b = gp->inputs[j];
             const float kernel_slope = -1.5F * expf(-gt_gp_distance(gp, a, b));
-            add_gaps(slopes, a, b, kernel_slope * covariance_slope(gp, i, j), gp->features.width);
+            const float scale = kernel_slope * covariance_slope(gp, i, j);
+            for (size_t at = 0; at < gp->features.width; at += GT_LANES)
+                slopes[at / GT_LANES] += scale * gt_gaps(a + at, b + at);
         }
     }
     return noise_slope;
@@ -80,12 +73,13 @@ void gt_gp_fit(gt_gp *gp)
     climber noise = {0};
     gt_gp_solve(gp);
     for (int step = 0; step < FIT_STEPS; step++) {
-        float slopes[GT_MAX_FEATURES] = {0};
+        gt_lanes slopes[GT_MAX_FEATURES / GT_LANES] = {0};
         const float noise_slope = gp->noise * find_slopes(gp, slopes);
         gp->noise = climb(&noise, gp->noise, noise_slope, GT_USUAL_NOISE, NOISE_SPREAD);
         gp->noise = fmaxf(gp->noise, LEAST_NOISE);
         for (size_t i = 0; i < gp->features.count; i++) {
-            const float weight = climb(&weights[i], gp->weights[i], gp->weights[i] * slopes[i],
+            const float slope = gp->weights[i] * slopes[i / GT_LANES][i % GT_LANES];
+            const float weight = climb(&weights[i], gp->weights[i], slope,
                                        gp->features.items[i].usual_weight, WEIGHT_SPREAD);
             gp->weights[i] = fmaxf(weight, LEAST_WEIGHT);
         }

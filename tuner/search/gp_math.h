@@ -3,41 +3,60 @@
 #define GT_SEARCH_GP_MATH_H
 
 #include <math.h>
+#include <string.h>
 
 #include "search/gp.h"
 
 #define GT_USUAL_NOISE 0.01F
 
-static inline float gt_lanes_sum(const float lanes[GT_LANES])
+/* Vector types, since compilers may not reorder sums of floats by themselves. */
+typedef float gt_lanes __attribute__((vector_size(GT_LANES * sizeof(float))));
+typedef int32_t gt_lane_bits __attribute__((vector_size(sizeof(gt_lanes))));
+
+static inline gt_lanes gt_lanes_at(const float *values)
 {
-    return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
-           ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
+    gt_lanes lanes;
+    memcpy(&lanes, values, sizeof lanes);
+    return lanes;
+}
+
+static inline float gt_lanes_sum(gt_lanes lanes)
+{
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
 }
 
 static inline float gt_dot(const float *a, const float *b, size_t count)
 {
-    float lanes[GT_LANES] = {0};
+    gt_lanes even = {0};
+    gt_lanes odd = {0};
     size_t at = 0;
-    for (; at + GT_LANES <= count; at += GT_LANES) {
-#pragma GCC unroll 8
-        for (size_t lane = 0; lane < GT_LANES; lane++)
-            lanes[lane] += a[at + lane] * b[at + lane];
+    for (; at + GT_LANES + GT_LANES <= count; at += GT_LANES + GT_LANES) {
+        even += gt_lanes_at(a + at) * gt_lanes_at(b + at);
+        odd += gt_lanes_at(a + at + GT_LANES) * gt_lanes_at(b + at + GT_LANES);
     }
-    float sum = gt_lanes_sum(lanes);
+    float sum = gt_lanes_sum(even + odd);
     for (; at < count; at++)
         sum += a[at] * b[at];
     return sum;
 }
 
+/* Squared differences, capped at 1 so that whole-numbered features tell only if they differ. */
+static inline gt_lanes gt_gaps(const float *a, const float *b)
+{
+    const gt_lanes cap = {1, 1, 1, 1};
+    const gt_lanes difference = gt_lanes_at(a) - gt_lanes_at(b);
+    const gt_lanes square = difference * difference;
+    const gt_lane_bits under = square < cap;
+    return (gt_lanes)(((gt_lane_bits)square & under) | ((gt_lane_bits)cap & ~under));
+}
+
 /* The kernel is (1 + distance) / e^distance. */
 static inline float gt_gp_distance(const gt_gp *gp, const float *a, const float *b)
 {
-    float lanes[GT_LANES] = {0};
-    for (size_t at = 0; at < gp->features.width; at += GT_LANES) {
-        for (size_t lane = 0; lane < GT_LANES; lane++)
-            lanes[lane] += gp->weights[at + lane] * gt_feature_gap(a[at + lane], b[at + lane]);
-    }
-    return sqrtf(3 * gt_lanes_sum(lanes));
+    gt_lanes sum = {0};
+    for (size_t at = 0; at < gp->features.width; at += GT_LANES)
+        sum += gt_lanes_at(gp->weights + at) * gt_gaps(a + at, b + at);
+    return sqrtf(3 * gt_lanes_sum(sum));
 }
 
 /* Turns vector[from..to) into that part of factor^-1 vector. Entries before `first` are taken as
