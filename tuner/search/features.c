@@ -10,9 +10,16 @@ static float identity(const gt_values *values, size_t index)
     return (float)index;
 }
 
+/* From 0 to 1: half by index and half by ratio, since 1 is further from 2 than 31 is from 32. */
 static float position(const gt_values *values, size_t index)
 {
-    return (float)index / (float)(values->count - 1);
+    const double by_index = (double)index / (double)(values->count - 1);
+    const double first = gt_value_number(values->items[0]);
+    const double last = gt_value_number(values->items[values->count - 1]);
+    const double unit = first > 0 ? first : gt_value_number(values->items[1]) - first;
+    const double by_ratio = log1p((gt_value_number(values->items[index]) - first) / unit) /
+                            log1p((last - first) / unit);
+    return (float)(isfinite(by_ratio) ? (by_index + by_ratio) / 2 : by_index);
 }
 
 /* Hardware favours these sizes, so they resemble each other more than their neighbours. */
@@ -30,9 +37,9 @@ typedef struct feature_kind {
 } feature_kind;
 
 static const feature_kind kinds[] = {
-    {identity, false, 0.05F, 0.2F},
-    {position, true, 1, 0},
-    {is_power_of_two, true, 0.1F, 0},
+    {identity, false, 0.008F, 0.05F},
+    {position, true, 0.25F, 0},
+    {is_power_of_two, true, 0.025F, 0},
 };
 
 _Static_assert(GT_COUNT(kinds) * GT_MAX_KNOBS <= GT_MAX_FEATURES, "every kind must fit");

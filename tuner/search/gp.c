@@ -10,6 +10,7 @@ void gt_gp_init(gt_gp *gp, gt_arena *arena, const gt_space *space)
     for (size_t i = 0; i < gp->features.count; i++)
         gp->weights[i] = gp->features.items[i].usual_weight;
     gp->noise = GT_USUAL_NOISE;
+    gp->boldness = 1;
 }
 
 void gt_gp_clear(gt_gp *gp)
@@ -97,7 +98,7 @@ double gt_gp_expected_gain(const gt_gp *gp, gt_probe *probe)
 {
     update_probe(gp, probe);
     const double mean = gp->level + gt_dot(probe->solved, gp->whitened, gp->count);
-    const double deviation = sqrtf(gp->variance * fmaxf(1 - probe->explained, 1e-6F));
+    const double deviation = gp->boldness * sqrtf(gp->variance * fmaxf(1 - probe->explained, 1e-6F));
     const double lead = (gp->best - mean) / deviation;
     const double density = exp(-lead * lead / 2) / sqrt(2 * M_PI);
     return deviation * (lead * erfc(-lead * M_SQRT1_2) / 2 + density);

@@ -15,6 +15,7 @@ typedef struct gt_gp {
     gt_features features;
     float weights[GT_MAX_FEATURES];
     float noise;    /* its variance, as a share of the signal's */
+    float boldness; /* multiplies the uncertainty in an expected gain */
     uint32_t epoch; /* changes when rows of the factor do */
     size_t count;
     size_t factored;

@@ -7,7 +7,7 @@
 
 #include "search/gp.h"
 
-#define GT_USUAL_NOISE 0.01F
+#define GT_USUAL_NOISE 0.003F
 
 /* Vector types, since compilers may not reorder sums of floats by themselves. */
 typedef float gt_lanes __attribute__((vector_size(GT_LANES * sizeof(float))));

@@ -10,7 +10,9 @@ enum {
     KEPT = GT_GP_POINTS * 3 / 4,
 };
 
-#define REFIT_GROWTH 1.1
+#define REFIT_GROWTH 1.15
+#define SLOW_HALF_STRETCH 1.5
+#define SPEED_WEIGHT 1.5
 
 void gt_history_tell(gt_history *history, const gt_point *point, double loss)
 {
@@ -60,8 +62,11 @@ static double normal_score(double share)
     return 4.91 * (pow(share, 0.14) - pow(1 - share, 0.14));
 }
 
+/* Ranks tame losses that span orders of magnitude, and give failures a place. The speed, as a share
+ * of the best, brings back what ranks lose: whether a lead is large or a matter of noise. */
 static void set_targets(gt_history *history)
 {
+    const double best = history->losses[history->ranking[0]];
     const size_t count = history->gp.count;
     for (size_t i = 0; i < count; i++) {
         const double loss = history->losses[history->modelled[i]];
@@ -70,7 +75,10 @@ static void set_targets(gt_history *history)
             const double other = history->losses[history->modelled[j]];
             rank += other < loss ? 1 : other == loss ? 0.5 : 0;
         }
-        history->gp.targets[i] = (float)normal_score(rank / (double)count);
+        const double score = normal_score(rank / (double)count);
+        const double speed = isinf(loss) ? 0 : best / loss;
+        history->gp.targets[i] =
+            (float)(score * (score > 0 ? SLOW_HALF_STRETCH : 1) - SPEED_WEIGHT * speed);
     }
 }
 

@@ -55,13 +55,23 @@ void gt_pool_remove(gt_pool *pool, const gt_point *point)
         pool->gains[place] = 0;
 }
 
-bool gt_pool_best(const gt_pool *pool, gt_point *point)
+static size_t count_changes(const gt_point *a, const gt_point *b)
 {
-    size_t best = 0;
-    for (size_t place = 1; place < GT_POOL_PLACES; place++) {
-        if (pool->gains[place] > pool->gains[best])
-            best = place;
+    size_t changes = 0;
+    for (size_t axis = 0; axis < GT_MAX_KNOBS; axis++)
+        changes += a->at[axis] != b->at[axis];
+    return changes;
+}
+
+bool gt_pool_best(const gt_pool *pool, const gt_point *from, size_t changes, gt_point *point)
+{
+    double best_gain = 0;
+    for (size_t place = 0; place < GT_POOL_PLACES; place++) {
+        const gt_point *candidate = &pool->probes[place].point;
+        if (pool->gains[place] > best_gain && count_changes(from, candidate) >= changes) {
+            best_gain = pool->gains[place];
+            *point = *candidate;
+        }
     }
-    *point = pool->probes[best].point;
-    return pool->gains[best] > 0;
+    return best_gain > 0;
 }

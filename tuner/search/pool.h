@@ -22,7 +22,8 @@ double gt_pool_add(gt_pool *pool, const gt_gp *gp, const gt_point *point);
 
 void gt_pool_remove(gt_pool *pool, const gt_point *point);
 
-/* The candidate of the highest expected gain. False if there is none. */
-bool gt_pool_best(const gt_pool *pool, gt_point *point);
+/* The candidate of the highest expected gain, among those that differ from `from` on `changes` axes
+ * or more. False if there is none. */
+bool gt_pool_best(const gt_pool *pool, const gt_point *from, size_t changes, gt_point *point);
 
 #endif

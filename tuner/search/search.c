@@ -8,7 +8,7 @@
 #include "search/settle.h"
 
 enum {
-    OPENING_TRIALS = 8, /* told before the model takes over */
+    OPENING_TRIALS = 6, /* told before the model takes over */
     OPENING_CHOICES = 8,
     /* New candidates for each trial: */
     FROM_ANYWHERE = 48,
@@ -18,8 +18,14 @@ enum {
     FROM_CLIMB = 16,
     /* On an axis of up to this many values, each gets a trial before the search is settled. */
     SHORT_AXIS = 32,
-    FOR_UNTRIED_VALUE = 512,
+    FOR_UNTRIED_VALUE = 256,
+    /* After this many trials with no gain, every second one looks for a better region. */
+    RESTLESS_AFTER = 10,
 };
+
+#define RESTLESS_GAIN 1.01
+#define RESTLESS_BOLDNESS 3.0F
+#define FAR_SHARE 0.6 /* of the axes that have a choice */
 
 struct gt_search {
     gt_arena arena;
@@ -28,6 +34,7 @@ struct gt_search {
     gt_history history;
     gt_pool pool;
     uint32_t untried[GT_MAX_KNOBS]; /* a bit for each value of a short axis */
+    size_t far_changes;
     bool exhausted;
 };
 
@@ -41,10 +48,13 @@ gt_search *gt_search_new(const gt_space *space, uint64_t seed)
         .space = space, .taken = {.arena = &search->arena}, .random = gt_pcg32_seeded(seed, 0)};
     search->history.told.arena = &search->arena;
     gt_gp_init(&search->history.gp, &search->arena, space);
+    double choices = 0;
     for (size_t axis = 0; axis < space->axis_count; axis++) {
         const size_t count = space->axes[axis].values.count;
         search->untried[axis] = count <= SHORT_AXIS ? (uint32_t)((UINT64_C(1) << count) - 1) : 0;
+        choices += count > 1;
     }
+    search->far_changes = (size_t)(FAR_SHARE * choices) + 1;
     return search;
 }
 
@@ -121,9 +131,11 @@ static void add_near(gt_search *search, const gt_point *from)
         gt_pool_add(&search->pool, &search->history.gp, &point);
 }
 
-static bool best_candidate(gt_search *search, gt_point *point)
+/* Among those that differ from the best so far on `changes` axes or more. */
+static bool best_candidate(gt_search *search, size_t changes, gt_point *point)
 {
-    while (gt_pool_best(&search->pool, point)) {
+    const gt_point *leader = &search->history.told.points[search->history.ranking[0]];
+    while (gt_pool_best(&search->pool, leader, changes, point)) {
         if (gt_space_allows(search->space, point))
             return true;
         gt_pool_remove(&search->pool, point);
@@ -131,7 +143,7 @@ static bool best_candidate(gt_search *search, gt_point *point)
     return false;
 }
 
-static bool propose_by_gain(gt_search *search, gt_point *point)
+static bool propose_by_gain(gt_search *search, size_t changes, gt_point *point)
 {
     for (int i = 0; i < FROM_ANYWHERE; i++) {
         if (gt_draw_anywhere(&search->draw, point))
@@ -139,11 +151,11 @@ static bool propose_by_gain(gt_search *search, gt_point *point)
     }
     for (int i = 0; i < FROM_LEADERS; i++)
         add_near(search, pick_leader(search));
-    for (int climb = 0; climb < CLIMBS && best_candidate(search, point); climb++) {
+    for (int climb = 0; climb < CLIMBS && best_candidate(search, changes, point); climb++) {
         for (int i = 0; i < FROM_CLIMB; i++)
             add_near(search, point);
     }
-    return best_candidate(search, point);
+    return best_candidate(search, changes, point) || best_candidate(search, 0, point);
 }
 
 /* The most promising point found that has this value. */
@@ -195,9 +207,13 @@ static bool propose_by_model(gt_search *search, gt_point *point)
     gt_history_model(history);
     if (isinf(history->losses[history->ranking[0]]))
         return false;
+    const bool restless =
+        gt_losses_idle(history->losses, history->told.count, RESTLESS_GAIN) >= RESTLESS_AFTER;
+    const size_t turn = search->draw.taken.count % 4;
+    history->gp.boldness = restless && turn == 2 ? RESTLESS_BOLDNESS : 1;
     gt_pool_rescore(&search->pool, &history->gp);
     return (is_stalled(search) && propose_untried_value(search, point)) ||
-           propose_by_gain(search, point);
+           propose_by_gain(search, restless && turn == 0 ? search->far_changes : 0, point);
 }
 
 bool gt_search_ask(gt_search *search, gt_point *point)
