@@ -21,12 +21,15 @@ $(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT) $(PLAIN_OPENCL)
 $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/support.a $(BUILD)/core.a
 	$(LINK) $(GT_LIBS) $(shell pkg-config --libs check)
 
-BENCH_PROGRAMS := $(BUILD)/tests/bench/loop
+BENCH_PROGRAMS := $(BUILD)/tests/bench/loop $(BUILD)/tests/bench/search
 
 .PHONY: bench
 bench: $(BUILD)/gputune $(BENCH_PROGRAMS)
 
 $(BUILD)/tests/bench/loop: %: %.o $(PLAIN_OPENCL)
+	$(LINK) $(GT_LIBS)
+
+$(BUILD)/tests/bench/search: %: %.o $(BUILD)/tests/unit/landscape.o $(BUILD)/core.a
 	$(LINK) $(GT_LIBS)
 
 $(BUILD)/tests/layer/%.o: GT_CFLAGS += -fPIC

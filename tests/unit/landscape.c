@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/pcg32.h"
 
 /* A number in [0, 1) that the seed and the two keys fix. */
@@ -108,6 +109,7 @@ static bool tight_allows(void *context, const gt_point *point)
 }
 
 typedef struct shape {
+    const char *name;
     double (*loss)(const landscape *land, const gt_point *point);
     bool (*allowed)(void *context, const gt_point *point);
     bool least_is_one; /* else the space is listed to find it */
@@ -116,13 +118,28 @@ typedef struct shape {
 } shape;
 
 static const shape shapes[LANDSCAPE_KINDS] = {
-    {pipeline_loss, pipeline_allows, false, "ssppppssss", {2, 3, 14, 4, 4, 4, 5, 6, 3, 2}},
-    {paired_loss, NULL, true, "ppnnnn", {8, 8, 8, 8, 8, 8}},
-    {rugged_loss, NULL, false, "nnnss", {12, 8, 8, 6, 4}},
-    {failing_loss, NULL, true, "nnnnn", {12, 12, 8, 8, 8}},
-    {bowl_loss, tight_allows, true, "nnnnnnnn", {10, 10, 10, 10, 10, 10, 10, 10}},
-    {bowl_loss, NULL, true, "nnnnnnnnnnnn", {10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10}},
+    {"pipeline",
+     pipeline_loss,
+     pipeline_allows,
+     false,
+     "ssppppssss",
+     {2, 3, 14, 4, 4, 4, 5, 6, 3, 2}},
+    {"paired", paired_loss, NULL, true, "ppnnnn", {8, 8, 8, 8, 8, 8}},
+    {"rugged", rugged_loss, NULL, false, "nnnss", {12, 8, 8, 6, 4}},
+    {"failing", failing_loss, NULL, true, "nnnnn", {12, 12, 8, 8, 8}},
+    {"tight", bowl_loss, tight_allows, true, "nnnnnnnn", {10, 10, 10, 10, 10, 10, 10, 10}},
+    {"vast",
+     bowl_loss,
+     NULL,
+     true,
+     "nnnnnnnnnnnn",
+     {10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10}},
 };
+
+const char *landscape_name(landscape_kind kind)
+{
+    return shapes[kind].name;
+}
 
 void landscape_add_axis(gt_arena *arena, gt_space *space, size_t count)
 {
@@ -168,6 +185,7 @@ static double least_loss(const landscape *land)
 
 landscape_outcome landscape_search(const landscape *land, size_t trials, bool until_settled)
 {
+    const int64_t start_ns = gt_thread_cpu_ns();
     gt_search *search = gt_search_new(&land->space, land->seed);
     gt_pcg32 noise = gt_pcg32_seeded(land->seed, 1);
     double found = INFINITY;
@@ -182,5 +200,6 @@ landscape_outcome landscape_search(const landscape *land, size_t trials, bool un
         found = fmin(found, loss);
     }
     gt_search_free(search);
-    return (landscape_outcome){least_loss(land) / found, count};
+    const int64_t cpu_ns = gt_thread_cpu_ns() - start_ns;
+    return (landscape_outcome){least_loss(land) / found, count, cpu_ns};
 }

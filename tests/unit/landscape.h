@@ -22,6 +22,8 @@ typedef struct landscape {
 
 landscape *landscape_new(gt_arena *arena, landscape_kind kind, uint64_t seed);
 
+const char *landscape_name(landscape_kind kind);
+
 /* An axis of the numbers 1 to `count`. */
 void landscape_add_axis(gt_arena *arena, gt_space *space, size_t count);
 
@@ -31,6 +33,7 @@ double landscape_loss(const landscape *land, const gt_point *point);
 typedef struct landscape_outcome {
     double score; /* the least loss that there is, over the least of the points tried */
     size_t trials;
+    int64_t cpu_ns;
 } landscape_outcome;
 
 /* Tells losses with 4% of noise. */

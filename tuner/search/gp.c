@@ -98,7 +98,8 @@ double gt_gp_expected_gain(const gt_gp *gp, gt_probe *probe)
 {
     update_probe(gp, probe);
     const double mean = gp->level + gt_dot(probe->solved, gp->whitened, gp->count);
-    const double deviation = gp->boldness * sqrtf(gp->variance * fmaxf(1 - probe->explained, 1e-6F));
+    const double deviation =
+        gp->boldness * sqrtf(gp->variance * fmaxf(1 - probe->explained, 1e-6F));
     const double lead = (gp->best - mean) / deviation;
     const double density = exp(-lead * lead / 2) / sqrt(2 * M_PI);
     return deviation * (lead * erfc(-lead * M_SQRT1_2) / 2 + density);

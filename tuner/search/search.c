@@ -19,13 +19,20 @@ enum {
     /* On an axis of up to this many values, each gets a trial before the search is settled. */
     SHORT_AXIS = 32,
     FOR_UNTRIED_VALUE = 256,
-    /* After this many trials with no gain, every second one looks for a better region. */
-    RESTLESS_AFTER = 10,
+    RESTLESS_AFTER = 6, /* trials with no gain */
 };
 
 #define RESTLESS_GAIN 1.01
-#define RESTLESS_BOLDNESS 3.0F
 #define FAR_SHARE 0.6 /* of the axes that have a choice */
+
+typedef struct tactic {
+    float boldness;
+    bool far; /* from the best so far */
+} tactic;
+
+/* The first serves while there is progress. A restless search takes them in turn, since a model
+ * that has learnt one region is too sure that the others are worse. */
+static const tactic tactics[] = {{1, false}, {1, true}, {3, false}, {1, true}};
 
 struct gt_search {
     gt_arena arena;
@@ -209,11 +216,11 @@ static bool propose_by_model(gt_search *search, gt_point *point)
         return false;
     const bool restless =
         gt_losses_idle(history->losses, history->told.count, RESTLESS_GAIN) >= RESTLESS_AFTER;
-    const size_t turn = search->draw.taken.count % 4;
-    history->gp.boldness = restless && turn == 2 ? RESTLESS_BOLDNESS : 1;
+    const tactic now = tactics[restless ? search->draw.taken.count % GT_COUNT(tactics) : 0];
+    history->gp.boldness = now.boldness;
     gt_pool_rescore(&search->pool, &history->gp);
     return (is_stalled(search) && propose_untried_value(search, point)) ||
-           propose_by_gain(search, restless && turn == 0 ? search->far_changes : 0, point);
+           propose_by_gain(search, now.far ? search->far_changes : 0, point);
 }
 
 bool gt_search_ask(gt_search *search, gt_point *point)
