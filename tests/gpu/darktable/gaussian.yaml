@@ -2,8 +2,8 @@
 # It filters the columns, transposes, and does both again.
 opencl: {source: package/gaussian.cl}
 constants:
-  width: 640
-  height: 480
+  width: 400
+  height: 300
   # Deriche's smoothing filter, for a standard deviation of 4 pixels.
   alpha: 1.695 / 4
   decay: exp(-alpha)

@@ -1,8 +1,8 @@
 # darktable's unsharp mask, with its kernels as packaged. Run ./fetch first.
 opencl: {source: package/sharpen.cl}
 constants:
-  width: 640
-  height: 480
+  width: 400
+  height: 300
   radius: 8
   sigma: 3.2
   line_bytes: 4 * (block + 2 * radius)   # a work-group's pixels, and a wing on each side
