@@ -40,7 +40,10 @@ check-unit-layer: $(BUILD)/tests/layer/layer.so
 
 $(BUILD)/tests/cuda/libcuda.so.1: $(wildcard tests/cuda/*.[ch]) tuner/engines/cuda/driver.h
 	@mkdir -p $(@D)
-	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(CFLAGS) -fPIC -shared -Wl,-Bsymbolic -o $@ $(filter %.c,$^)
+	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(CFLAGS) -fPIC -shared -Wl,-Bsymbolic,-soname,$(@F) \
+		-o $@ $(filter %.c,$^)
+
+check-unit-cuda_times: $(BUILD)/tests/cuda/libcuda.so.1
 
 # What the command-line tests run besides gputune.
 TEST_TOOLS := $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1

@@ -21,7 +21,7 @@ static const ptx_type types[] = {
     {".u8", 1, true, GT_UCHAR},   {".s8", 1, true, GT_CHAR},   {".b8", 1, false, GT_UCHAR},
     {".u16", 2, true, GT_USHORT}, {".s16", 2, true, GT_SHORT}, {".b16", 2, false, GT_USHORT},
     {".u32", 4, true, GT_UINT},   {".s32", 4, true, GT_INT},   {".b32", 4, false, GT_UINT},
-    {".u64", 8, true, GT_ULONG}, {".s64", 8, true, GT_LONG},  {".b64", 8, false, GT_ULONG},
+    {".u64", 8, true, GT_ULONG},  {".s64", 8, true, GT_LONG},  {".b64", 8, false, GT_ULONG},
     {".f16", 2, true, GT_HALF},   {".f32", 4, true, GT_FLOAT}, {".f64", 8, true, GT_DOUBLE},
 };
 
