@@ -24,6 +24,7 @@ static bool read_options(job *self, gt_error *error)
     const gt_call *call = self->call;
     int64_t seed = 1;
     self->options.exhaustive = gt_call_value(call, "exhaustive") != NULL;
+    self->options.thorough = gt_call_value(call, "thorough") != NULL;
     self->options.sweep_overridden = gt_call_value(call, "set") != NULL;
     const bool ok = gt_call_time(call, "budget", &self->options.budget_ns, error) &&
                     gt_call_integer(call, "trials", 1, &self->options.most_trials, error) &&
@@ -187,6 +188,7 @@ static const gt_option options[] = {
     {"trials", '\0', "N", "search with N trials; confirming and explaining add more"},
     {"seed", '\0', "N", "seed the search (default 1)"},
     {"exhaustive", '\0', NULL, "try every setting, with no default budget"},
+    {"thorough", '\0', NULL, "never stop the search early, nor skip unlikely settings"},
     {"set", '\0', "KNOB=V[,V...]", "sweep these values; no profile is written without -o"},
     {"report", '\0', "FILE", "also write the report to a file"},
     {"csv", '\0', "FILE", "write every trial as CSV"},

@@ -28,6 +28,14 @@ int64_t gt_tuner_window_ns(const gt_tuner *tuner, int64_t usual_ns)
     return (int64_t)(tuner->pace * (double)usual_ns);
 }
 
+int64_t gt_tuner_refine_until(const gt_tuner *tuner, int64_t usual_ns, double share)
+{
+    const int64_t latest_ns = gt_tuner_moment(tuner, share);
+    const int64_t usual_end_ns =
+        gt_clock_ns() + gt_tuner_window_ns(tuner, gt_tuner_window_ns(tuner, usual_ns));
+    return tuner->command ? latest_ns : gt_min_ns(latest_ns, usual_end_ns);
+}
+
 /* A workload whose every request is slow must still be allowed a few of them. */
 int64_t gt_tuner_allowance_ns(const gt_tuner *tuner, const gt_setting *setting)
 {

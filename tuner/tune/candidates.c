@@ -65,6 +65,7 @@ gt_candidate *gt_tuner_try(gt_tuner *tuner, const gt_setting *setting, gt_phase 
     const gt_request request = {.phase = phase,
                                 .setting = *setting,
                                 .window_ns = window_ns,
+                                .give_up_below = gt_tuner_rate_to_beat(tuner) / 2,
                                 .allowance_ns = gt_tuner_allowance_ns(tuner, setting)};
     if (gt_session_measure(tuner->session, &request, NULL, error) == NULL)
         return NULL;

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "tune/tuner.h"
 
-static const int64_t usual_window_ns = 40 * GT_MS;
+static const int64_t usual_window_ns = 25 * GT_MS;
 enum {
     ATTEMPTS = 2
 }; /* a ceiling is the best that was seen */
@@ -31,22 +31,26 @@ static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind
 }
 
 /* While both directions are busy each moves at the two-way rate; the rest moves at its own. */
+double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic)
+{
+    if (link->both == 0)
+        return NAN;
+    const double up = (double)traffic->upload_bytes;
+    const double down = (double)traffic->download_bytes;
+    const double both = fmin(up, down);
+    const double together = both / link->both + (up - both) / link->up + (down - both) / link->down;
+    return (double)gt_setting_count(setting, GT_KNOB_BATCH) /
+           fmin(together, up / link->up + down / link->down);
+}
+
 static void work_out_link(gt_tuner *tuner)
 {
     const gt_measured *winner = &tuner->evidence->winner;
     gt_ceilings *ceilings = &tuner->evidence->ceilings;
-    const gt_link *link = &gt_session_device(tuner->session, &winner->setting)->link;
-    if (link->both == 0)
-        return;
-    const double up = (double)winner->result.traffic.upload_bytes;
-    const double down = (double)winner->result.traffic.download_bytes;
-    const double both = fmin(up, down);
-    const double together = both / link->both + (up - both) / link->up + (down - both) / link->down;
-    const double seconds = fmin(together, up / link->up + down / link->down);
-    ceilings->link = *link;
-    ceilings->measured[GT_CEILING_LINK] = true;
-    ceilings->throughput[GT_CEILING_LINK] =
-        (double)gt_setting_count(&winner->setting, GT_KNOB_BATCH) / seconds;
+    ceilings->link = gt_session_device(tuner->session, &winner->setting)->link;
+    const double rate = gt_link_ceiling(&ceilings->link, &winner->setting, &winner->result.traffic);
+    ceilings->measured[GT_CEILING_LINK] = !isnan(rate);
+    ceilings->throughput[GT_CEILING_LINK] = isnan(rate) ? 0 : rate;
 }
 
 static void name_bottleneck(gt_ceilings *ceilings, double throughput)

@@ -5,30 +5,35 @@
 #include "base/clock.h"
 #include "tune/tuner.h"
 
-static const int64_t usual_window_ns = 30 * GT_MS;
+static const int64_t usual_window_ns = 20 * GT_MS;
+static const int64_t usual_length_ns = 2 * GT_SECOND;
 /* A value that did this much worse in the search needs no second look; one that is closer than
  * that to the winner gets several. */
 static const double clearly_worse = 0.6;
 static const double close_call = 0.85;
 enum {
-    CLOSE_CALL_WINDOWS = 3
+    PASSES = 4,
+    WINDOWS_BETWEEN_WINNERS = 6
 };
+
+/* Fresh windows of one value, or the search's trial if there are none. */
+typedef struct reading {
+    const char *knob;
+    gt_value value;
+    gt_setting setting;
+    const gt_candidate *candidate;
+    gt_samples fresh;
+} reading;
 
 typedef struct study {
     gt_tuner *tuner;
     const gt_setting *winner;
+    reading *readings; /* knob by knob */
+    size_t count;
     int64_t window_ns;
-    int64_t until_ns;  /* for this knob */
+    int64_t refine_until_ns;
     gt_samples centre; /* the winner's windows, between those of the other values */
 } study;
-
-/* Fresh windows of one value, or the search's trial if there are none. */
-typedef struct reading {
-    gt_setting setting;
-    bool possible;
-    const gt_candidate *candidate;
-    gt_samples fresh;
-} reading;
 
 static double relative_to(const gt_goal *goal, double value, double centre)
 {
@@ -64,68 +69,81 @@ static bool take_window(study *self, const gt_setting *setting, gt_samples *samp
     return after != NULL;
 }
 
+/* The first pass gives every value a figure, and the later ones refine those that matter. */
 static bool wants_window(const study *self, const reading *value, size_t pass)
 {
     const gt_tuner *tuner = self->tuner;
-    if (!value->possible || gt_setting_equal(&value->setting, self->winner))
+    if (gt_setting_equal(&value->setting, self->winner))
         return false;
     if (value->candidate == NULL)
         return pass == 0 && gt_tuner_affords(tuner, &value->setting) &&
                gt_tuner_left_ns(tuner, GT_SHARE_EXPLAIN) > 0;
-    return !tuner->command && gt_clock_ns() < self->until_ns &&
-           relative_of(self, value) > (pass == 0 ? clearly_worse : close_call);
+    const bool seen = value->fresh.count > 0;
+    return pass > 0 && !tuner->command && gt_clock_ns() < self->refine_until_ns &&
+           value->fresh.count < pass &&
+           relative_of(self, value) > (seen ? close_call : clearly_worse);
 }
 
-static bool take_readings(study *self, reading *values, size_t count, gt_error *error)
+static bool take_readings(study *self, gt_error *error)
 {
-    self->centre = (gt_samples){0};
-    for (size_t pass = 0; pass < CLOSE_CALL_WINDOWS; pass++) {
-        bool any = false;
-        for (reading *value = values; value < values + count; value++) {
+    size_t taken = 0;
+    for (size_t pass = 0; pass < PASSES; pass++) {
+        for (reading *value = self->readings; value < self->readings + self->count; value++) {
             if (!wants_window(self, value, pass))
                 continue;
-            any = true;
+            if (!self->tuner->command && taken++ % WINDOWS_BETWEEN_WINNERS == 0 &&
+                !take_window(self, self->winner, &self->centre, error))
+                return false;
             if (!take_window(self, &value->setting, &value->fresh, error))
                 return false;
             value->candidate = gt_tuner_find(self->tuner, &value->setting);
         }
-        if (any && !self->tuner->command && !take_window(self, self->winner, &self->centre, error))
-            return false;
     }
     return true;
 }
 
-/* A device that is too slow for the winner's setting is shown at its own best. */
-static reading plan_reading(const study *self, const char *knob, gt_value value)
+/* Another device is shown at its own best, or else at its first failure: the winner's setting may
+ * suit it badly, and take it long. */
+static const gt_candidate *stand_in(const gt_tuner *tuner, const gt_setting *setting)
 {
-    gt_tuner *tuner = self->tuner;
-    reading planned = {0};
-    planned.possible = gt_tuner_vary(tuner, self->winner, knob, value, &planned.setting);
-    const gt_device_record *device = gt_session_device(tuner->session, &planned.setting);
-    if (device != NULL && strcmp(knob, "device") == 0 &&
-        (!gt_tuner_affords(tuner, &planned.setting) ||
-         tuner->dropped[device - tuner->session->devices])) {
-        const gt_candidate *stand_in = gt_tuner_best(tuner, device);
-        for (size_t i = 0; stand_in == NULL && i < tuner->candidate_count; i++) {
-            if (gt_session_device(tuner->session, gt_candidate_setting(tuner->candidates[i])) ==
-                device)
-                stand_in = tuner->candidates[i];
-        }
-        planned.setting = stand_in != NULL ? *gt_candidate_setting(stand_in) : planned.setting;
+    const gt_device_record *device = gt_session_device(tuner->session, setting);
+    const gt_candidate *best = gt_tuner_best(tuner, device);
+    if (gt_candidate_loss(best) < 2 * gt_candidate_loss(tuner->leader) &&
+        gt_tuner_affords(tuner, setting))
+        return NULL;
+    for (size_t i = 0; best == NULL && i < tuner->candidate_count; i++) {
+        if (gt_session_device(tuner->session, gt_candidate_setting(tuner->candidates[i])) == device)
+            best = tuner->candidates[i];
     }
-    if (gt_value_equal(value, *gt_setting_get(self->winner, knob)))
-        planned = (reading){.setting = *self->winner, .possible = true};
-    planned.candidate = planned.possible ? gt_tuner_find(tuner, &planned.setting) : NULL;
-    return planned;
+    return best;
 }
 
-static gt_variation describe(const study *self, const char *knob, gt_value value,
-                             const reading *taken)
+static void plan_reading(study *self, const char *knob, gt_value value)
+{
+    gt_tuner *tuner = self->tuner;
+    gt_setting setting = *self->winner;
+    if (!gt_value_equal(value, *gt_setting_get(self->winner, knob))) {
+        const bool possible = gt_tuner_vary(tuner, self->winner, knob, value, &setting);
+        const bool is_device = !tuner->command && strcmp(knob, "device") == 0;
+        const gt_candidate *other = is_device ? stand_in(tuner, &setting) : NULL;
+        if (other != NULL)
+            setting = *gt_candidate_setting(other);
+        else if (!possible || gt_setting_equal(&setting, self->winner))
+            return; /* transfer_out at the mode of transfer is `same` again */
+    }
+    *GT_PUSH(tuner->arena, self->readings, self->count) =
+        (reading){.knob = knob,
+                  .value = value,
+                  .setting = setting,
+                  .candidate = gt_tuner_find(tuner, &setting)};
+}
+
+static gt_variation describe(const study *self, const reading *taken)
 {
     const gt_tuner *tuner = self->tuner;
     gt_setting alone = *self->winner;
-    gt_setting_put(&alone, knob, value);
-    gt_variation variation = {.value = value,
+    gt_setting_put(&alone, taken->knob, taken->value);
+    gt_variation variation = {.value = taken->value,
                               .also = gt_setting_changes(&taken->setting, &alone),
                               .status = GT_STATUS_NOT_MEASURED,
                               .relative = NAN};
@@ -143,48 +161,31 @@ static gt_variation describe(const study *self, const char *knob, gt_value value
     return variation;
 }
 
-static bool study_knob(study *self, const gt_axis *axis, gt_effect *effect, gt_error *error)
-{
-    gt_tuner *tuner = self->tuner;
-    const gt_values values = gt_tuner_neighbours(tuner, axis, self->winner);
-    reading *readings = GT_NEW(tuner->arena, reading, values.count);
-    for (size_t i = 0; i < values.count; i++)
-        readings[i] = plan_reading(self, axis->name, values.items[i]);
-    if (!take_readings(self, readings, values.count, error))
-        return false;
-    effect->knob = axis->name;
-    for (size_t i = 0; i < values.count; i++) {
-        /* transfer_out at the mode of transfer is `same` again, and says nothing. */
-        const bool renamed =
-            gt_setting_equal(&readings[i].setting, self->winner) &&
-            !gt_value_equal(values.items[i], *gt_setting_get(self->winner, axis->name));
-        if (readings[i].possible && !renamed)
-            *GT_PUSH(tuner->arena, effect->variations, effect->count) =
-                describe(self, axis->name, values.items[i], &readings[i]);
-    }
-    return true;
-}
-
 bool gt_tuner_explain(gt_tuner *tuner, gt_error *error)
 {
     const gt_space *space = &tuner->sweep->space;
     gt_evidence *evidence = tuner->evidence;
     study self = {.tuner = tuner,
                   .winner = &evidence->winner.setting,
-                  .window_ns = gt_tuner_window_ns(tuner, usual_window_ns)};
-    int64_t knobs_left = 0;
-    for (size_t i = 0; i < space->axis_count; i++)
-        knobs_left += space->axes[i].values.count > 1;
+                  .window_ns = gt_tuner_window_ns(tuner, usual_window_ns),
+                  .refine_until_ns =
+                      gt_tuner_refine_until(tuner, usual_length_ns, GT_SHARE_EXPLAIN)};
+    for (const gt_axis *axis = space->axes; axis < space->axes + space->axis_count; axis++) {
+        const gt_values values = gt_tuner_neighbours(tuner, axis, self.winner);
+        for (size_t i = 0; axis->values.count > 1 && i < values.count; i++)
+            plan_reading(&self, axis->name, values.items[i]);
+    }
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_EXPLAIN + 0.05);
+    if (!take_readings(&self, error))
+        return false;
     evidence->effects = GT_NEW(tuner->arena, gt_effect, space->axis_count);
     evidence->effect_count = 0;
-    for (size_t i = 0; i < space->axis_count; i++) {
-        if (space->axes[i].values.count == 1)
-            continue;
-        self.until_ns = gt_clock_ns() + gt_tuner_left_ns(tuner, GT_SHARE_EXPLAIN) / knobs_left--;
-        if (!study_knob(&self, &space->axes[i], &evidence->effects[evidence->effect_count], error))
-            return false;
-        evidence->effect_count++;
+    for (size_t i = 0; i < self.count; i++) {
+        if (i == 0 || self.readings[i].knob != self.readings[i - 1].knob)
+            evidence->effects[evidence->effect_count++].knob = self.readings[i].knob;
+        gt_effect *effect = &evidence->effects[evidence->effect_count - 1];
+        *GT_PUSH(tuner->arena, effect->variations, effect->count) =
+            describe(&self, &self.readings[i]);
     }
     return true;
 }

@@ -12,7 +12,8 @@ enum {
     MOST_COMMAND_ROUNDS = 5
 };
 
-static const int64_t usual_window_ns = 80 * GT_MS;
+static const int64_t usual_window_ns = 50 * GT_MS;
+static const int64_t usual_length_ns = 2500 * GT_MS;
 static const double tie = 1.02;
 static const double precise_enough = 0.015;
 
@@ -163,6 +164,7 @@ static bool run_rounds(contest *final, double share, gt_error *error)
     gt_tuner *tuner = final->tuner;
     const size_t usual = tuner->command ? LEAST_ROUNDS : USUAL_ROUNDS;
     const size_t most = tuner->command ? MOST_COMMAND_ROUNDS : MOST_ROUNDS;
+    const int64_t refine_until_ns = gt_tuner_refine_until(tuner, usual_length_ns, share);
     for (size_t round = 1; round <= most; round++) {
         for (size_t i = 0; i < final->count; i++) {
             const entrant *entry = &final->entrants[round % 2 == 1 ? i : final->count - 1 - i];
@@ -172,7 +174,7 @@ static bool run_rounds(contest *final, double share, gt_error *error)
                 return false;
         }
         const bool precise = round >= LEAST_ROUNDS && review(final);
-        if ((precise && round >= usual) ||
+        if ((round >= usual && (precise || gt_clock_ns() > refine_until_ns)) ||
             (round >= LEAST_ROUNDS && gt_tuner_left_ns(tuner, share) < round_cost_ns(final)))
             break;
     }

@@ -5,12 +5,12 @@
 #include "tune/tuner.h"
 
 enum {
-    MOST_RETIMED = 10,
+    MOST_RETIMED = 8,
     LEADERS = 3,
     COMMAND_LEADERS = 2
 };
 
-static const int64_t usual_window_ns = 40 * GT_MS;
+static const int64_t usual_window_ns = 30 * GT_MS;
 /* Logarithms of how far behind the best a setting may be, to be retimed and to be a finalist. */
 static const double in_reach = 0.2;
 static const double close_behind = 0.1;

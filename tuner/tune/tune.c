@@ -19,11 +19,15 @@ static void on_trial(void *context, const gt_trial *trial)
     gt_tuner *tuner = context;
     if (trial->request.kind == GT_TRIAL_THROUGHPUT && trial->request.environment_count == 0)
         gt_tuner_note(tuner, trial);
-    const gt_candidate *best = gt_tuner_best(tuner, NULL);
+    const gt_candidate *leader = tuner->leader = gt_tuner_best(tuner, NULL);
+    const gt_metrics *best =
+        leader && leader->log_miss <= 0 ? &leader->trial->result.metrics : NULL;
+    if (tuner->evidence->confirmed && tuner->evidence->goal_met)
+        best = &tuner->evidence->winner.result.metrics;
     const gt_progress progress = {
         .trial = trial,
         .trial_count = tuner->session->trials.count,
-        .best = best != NULL && best->log_miss <= 0 ? &best->trial->result.metrics : NULL,
+        .best = best,
         .left_ns = tuner->budget_ns == GT_FOREVER ? GT_FOREVER : gt_tuner_left_ns(tuner, 1),
     };
     tuner->options->on_progress(tuner->options->context, &progress);
@@ -42,7 +46,7 @@ static void take_best_so_far(gt_tuner *tuner)
 {
     gt_evidence *evidence = tuner->evidence;
     const gt_setting *baseline = &tuner->sweep->baseline;
-    const gt_candidate *best = gt_tuner_best(tuner, NULL);
+    const gt_candidate *best = tuner->leader;
     evidence->baseline = from_candidate(gt_tuner_find(tuner, baseline), baseline);
     evidence->winner = best != NULL ? from_candidate(best, baseline) : evidence->baseline;
     evidence->goal_met =
@@ -73,7 +77,7 @@ static bool confirm(gt_tuner *tuner, gt_error *error)
             return false;
         if (!winner_stands(tuner))
             take_best_so_far(tuner);
-        const gt_candidate *best = gt_tuner_best(tuner, NULL);
+        const gt_candidate *best = tuner->leader;
         if ((evidence->goal_met && evidence->confirmed) || best == NULL || best->log_miss > 0 ||
             gt_tuner_left_ns(tuner, GT_SHARE_CONFIRM) <= 0)
             break;
@@ -172,6 +176,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
         .command = workload->engine == GT_ENGINE_COMMAND,
         .budget_ns = budget_ns,
         .pace = budget_ns == GT_FOREVER ? 1 : fmin(sqrt((double)budget_ns / (30 * GT_SECOND)), 4),
+        .request_rates = GT_NEW(session->arena, double, session->machine.device_count),
         .dropped = GT_NEW(session->arena, bool, session->machine.device_count),
     };
     if (workload->timeout_ns == 0) /* so that one hang doesn't end the search */

@@ -16,6 +16,7 @@ typedef struct gt_tune_options {
     int64_t most_trials; /* of the search; 0 for no limit */
     uint64_t seed;
     bool exhaustive;
+    bool thorough; /* no early stop, and nothing is skipped for being unlikely to win */
     bool sweep_overridden;
     const gt_setting *stored; /* the profile's setting for this machine, or NULL */
     void (*on_progress)(void *context, const gt_progress *progress);

@@ -30,18 +30,20 @@ typedef struct gt_tuner {
 
     gt_candidate **candidates;
     size_t candidate_count;
+    const gt_candidate *leader; /* the first of the ranking, or NULL */
     const gt_metrics *anchor;
-    gt_search *search; /* is told of every candidate, while there is one */
-    bool *dropped;     /* by device: no longer searched */
+    gt_search *search;     /* is told of every candidate, while there is one */
+    bool *dropped;         /* by device: no longer searched */
+    double *request_rates; /* by device: requests a second when they are small, or 0 */
     int64_t search_trials;
 } gt_tuner;
 
 /* Shares of the budget by which each phase starts its last trial. Time that one doesn't need is
  * there for the next. */
-#define GT_SHARE_SEARCH 0.42
-#define GT_SHARE_POLISH 0.52
-#define GT_SHARE_CONFIRM 0.74
-#define GT_SHARE_EXPLAIN 0.88
+#define GT_SHARE_SEARCH 0.40
+#define GT_SHARE_POLISH 0.50
+#define GT_SHARE_CONFIRM 0.70
+#define GT_SHARE_EXPLAIN 0.84
 #define GT_SHARE_ALL 0.99
 
 /* The moment at which that share of the budget is spent, and the time until then. */
@@ -49,6 +51,10 @@ int64_t gt_tuner_moment(const gt_tuner *tuner, double share);
 int64_t gt_tuner_left_ns(const gt_tuner *tuner, double share);
 
 int64_t gt_tuner_window_ns(const gt_tuner *tuner, int64_t usual_ns);
+
+/* When a phase stops refining its figures: after `usual_ns`, scaled to the budget, or at that
+ * share. */
+int64_t gt_tuner_refine_until(const gt_tuner *tuner, int64_t usual_ns, double share);
 
 /* What one short trial on the setting's device may cost, and whether this one can be expected to.
  */
@@ -91,6 +97,24 @@ gt_values gt_tuner_neighbours(const gt_tuner *tuner, const gt_axis *axis,
 /* The setting with one knob changed, and the fewest others that keep it in the space. */
 bool gt_tuner_vary(gt_tuner *tuner, const gt_setting *setting, const char *knob, gt_value value,
                    gt_setting *varied);
+
+/* Whether the search has trials left, and time before that share of the budget. */
+bool gt_tuner_may_search(const gt_tuner *tuner, double share);
+/* A trial of the search, unless the setting has had one. */
+bool gt_tuner_try_once(gt_tuner *tuner, const gt_setting *setting, gt_phase phase, gt_error *error);
+bool gt_tuner_climb(gt_tuner *tuner, gt_error *error);
+
+/* A device leaves the search when nothing works on it, or when it is far behind. The one that is
+ * `climbing` hasn't shown its best yet. */
+void gt_tuner_review_devices(gt_tuner *tuner, const gt_device_record *climbing);
+bool gt_tuner_is_dropped(const gt_tuner *tuner, const gt_setting *setting);
+bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting);
+/* The leader's throughput, if that is the goal and trials may be spared by it; else 0. */
+double gt_tuner_rate_to_beat(const gt_tuner *tuner);
+bool gt_tuner_is_at_ceiling(const gt_tuner *tuner);
+
+/* The items a second that bare copies allow a setting; NaN if the link wasn't measured. */
+double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic);
 
 /* The phases. */
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error);

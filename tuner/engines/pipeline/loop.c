@@ -33,6 +33,7 @@ typedef struct feeder {
     uint64_t requests;
     int64_t window_ns; /* its start while timing, then its length */
     int64_t cpu_ns;    /* likewise */
+    int64_t cpu_window_ns;
     volatile uint64_t sink;
     gt_histogram latencies;
     gt_timeline timeline;
@@ -112,18 +113,31 @@ static bool end_request(feeder *self, gt_slot *slot)
            gt_timeline_take(&self->timeline, slot, self->period == TIMING, &self->error);
 }
 
-static void end_round(feeder *self, int64_t now_ns)
+static bool has_timed_enough(const feeder *self, int64_t length_ns)
+{
+    const gt_pace *pace = &self->shared->pace;
+    const gt_plan *plan = self->shared->rig->plan;
+    const double items = (double)(self->requests * plan->batch * plan->threads);
+    return length_ns >= pace->window_ns ||
+           (length_ns >= pace->window_ns / 4 &&
+            items * GT_SECOND < pace->give_up_below * (double)length_ns);
+}
+
+/* `round_ns` is the round's time, and `now_ns` that of its last result. */
+static void end_round(feeder *self, int64_t round_ns, int64_t now_ns)
 {
     shared_state *shared = self->shared;
     if (self->period == WARMING && self->rounds >= shared->pace.warm_rounds &&
         now_ns >= shared->warm_until_ns) {
         self->period = TIMING;
-        self->window_ns = now_ns;
+        self->window_ns = round_ns;
         self->cpu_ns = gt_process_cpu_ns();
-    } else if (self->period == TIMING && now_ns - self->window_ns >= shared->pace.window_ns) {
+        self->cpu_window_ns = now_ns;
+    } else if (self->period == TIMING && has_timed_enough(self, round_ns - self->window_ns)) {
         self->period = DONE;
-        self->window_ns = now_ns - self->window_ns;
+        self->window_ns = round_ns - self->window_ns;
         self->cpu_ns = gt_process_cpu_ns() - self->cpu_ns;
+        self->cpu_window_ns = now_ns - self->cpu_window_ns;
         atomic_fetch_sub(&shared->timing, 1);
     }
     self->rounds++;
@@ -135,31 +149,45 @@ static bool should_stop(const shared_state *shared)
            atomic_load_explicit(&shared->failed, memory_order_relaxed);
 }
 
+/* Once it is time to stop, the round's last slot is left idle. */
+static bool run_round(feeder *self, bool *stopping)
+{
+    gt_slot *slots = self->shared->rig->slots;
+    const gt_plan *plan = self->shared->rig->plan;
+    int64_t first_ns = 0;
+    int64_t later_ns = 0; /* the sum of each result's time after the first */
+    int64_t results = 0;
+    for (size_t i = self->first; i < plan->in_flight; i += plan->threads) {
+        if (!end_request(self, &slots[i]))
+            return false;
+        const int64_t now_ns = gt_clock_ns();
+        first_ns = results++ == 0 ? now_ns : first_ns;
+        later_ns += now_ns - first_ns;
+        self->requests += self->period == TIMING;
+        if (self->period == TIMING && self->started_ns[i] != 0)
+            gt_histogram_add(&self->latencies, now_ns - self->started_ns[i]);
+        if (i + plan->threads >= plan->in_flight) {
+            end_round(self, first_ns + later_ns / results, now_ns);
+            *stopping = should_stop(self->shared);
+        }
+        if (!*stopping && !start_request(self, &slots[i], now_ns))
+            return false;
+    }
+    return true;
+}
+
 static bool feed(feeder *self)
 {
     gt_slot *slots = self->shared->rig->slots;
     const gt_plan *plan = self->shared->rig->plan;
-    for (size_t i = self->first; i < plan->in_flight; i += plan->threads) {
-        if (!start_request(self, &slots[i], 0))
-            return false;
-    }
-    for (bool stopping = false; !stopping;) {
-        for (size_t i = self->first; i < plan->in_flight; i += plan->threads) {
-            if (!end_request(self, &slots[i]))
-                return false;
-            const int64_t now_ns = gt_clock_ns();
-            self->requests += self->period == TIMING;
-            if (self->period == TIMING && self->started_ns[i] != 0)
-                gt_histogram_add(&self->latencies, now_ns - self->started_ns[i]);
-            if (i == self->first) {
-                end_round(self, now_ns);
-                stopping = should_stop(self->shared);
-            }
-            if (!stopping && !start_request(self, &slots[i], now_ns))
-                return false;
-        }
-    }
-    return true;
+    bool ok = true;
+    for (size_t i = self->first; ok && i < plan->in_flight; i += plan->threads)
+        ok = start_request(self, &slots[i], 0);
+    for (bool stopping = false; ok && !stopping;)
+        ok = run_round(self, &stopping);
+    for (size_t i = self->first; ok && i + plan->threads < plan->in_flight; i += plan->threads)
+        ok = end_request(self, &slots[i]);
+    return ok;
 }
 
 static void *run_feeder(void *argument)
@@ -214,7 +242,7 @@ static void sum_up(const gt_rig *rig, const feeder *feeders, gt_result *result,
                    requests_per_ns * GT_SECOND * (double)plan->batch);
     gt_metrics_put_latencies(metrics, latencies);
     gt_metrics_put(metrics, GT_HOST_CORES, GT_UNIT_NONE,
-                   (double)feeders[0].cpu_ns / (double)feeders[0].window_ns);
+                   (double)feeders[0].cpu_ns / (double)feeders[0].cpu_window_ns);
 }
 
 bool gt_loop_run(gt_rig *rig, const gt_checker *checker, const gt_pace *pace, gt_result *result,

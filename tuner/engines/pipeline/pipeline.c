@@ -1,6 +1,9 @@
 /* A pipeline's life, and each kind of trial from start to end. */
 #include "engines/pipeline/pipeline.h"
 
+#include <math.h>
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "engines/pipeline/link.h"
 #include "engines/pipeline/loop.h"
@@ -21,6 +24,13 @@ typedef struct trial {
     int64_t single_ns; /* one request on its own */
 } trial;
 
+/* Several workers may each keep this much, so it is a small share of either memory. */
+static size_t spare_room_bytes(const gt_device_info *device)
+{
+    const double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return (size_t)fmin(fmin(host_bytes, (double)device->memory_bytes) / 40, 0x1p31);
+}
+
 gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error)
 {
     gt_pipeline *pipeline = gt_object_new(sizeof *pipeline);
@@ -34,8 +44,12 @@ gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error)
         ok = gt_rotation_init(&pipeline->rotation, &pipeline->arena, spec->workload, spec->baseline,
                               error);
     }
-    if (ok && (pipeline->device = spec->ops->device_new(spec->device, error)) != NULL)
+    if (ok && (pipeline->device = spec->ops->device_new(spec->device, error)) != NULL) {
+        pipeline->spares.ops = spec->ops;
+        pipeline->spares.device = pipeline->device;
+        pipeline->spares.room_bytes = spare_room_bytes(spec->device);
         return pipeline;
+    }
     gt_pipeline_free(pipeline);
     return NULL;
 }
@@ -50,6 +64,7 @@ void gt_pipeline_free(gt_pipeline *pipeline)
     }
     for (size_t i = 0; i < GT_PROGRAMS_KEPT; i++)
         gt_built_release(pipeline->ops, &pipeline->programs[i]);
+    gt_spares_release(&pipeline->spares);
     pipeline->ops->device_free(pipeline->device);
     gt_object_free(pipeline);
 }
@@ -95,8 +110,9 @@ static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
     const gt_pace pace = {
         .warm_ns = gt_max_ns(gt_min_ns(window_ns / 5, 200 * GT_MS),
                              self->pipeline->warm ? least_warm_ns : first_warm_ns),
-        .warm_rounds = self->plan.in_flight > 1 && rounds_fit(self, 4) ? 1 : 0,
+        .warm_rounds = self->plan.in_flight > 1 && rounds_fit(self, 5) ? 1 : 0,
         .window_ns = window_ns,
+        .give_up_below = self->request->give_up_below,
     };
     self->pipeline->warm = true;
     return gt_loop_run(&self->rig, checker, &pace, self->result, self->latencies, error);
@@ -124,9 +140,9 @@ static bool time_requests(trial *self, gt_error *error)
 {
     const gt_checker *checker = &self->checker;
     if (!run_single(self, checker, error) ||
-        (!rounds_fit(self, 4) && !run_single(self, checker, error)))
+        (!rounds_fit(self, 5) && !run_single(self, checker, error)))
         return false;
-    if (self->plan.in_flight > 1 && !rounds_fit(self, 2)) {
+    if (self->plan.in_flight > 1 && !rounds_fit(self, 3)) {
         report_single(self);
     } else {
         bool ok = run_loop(self, checker, error);

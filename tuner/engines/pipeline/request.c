@@ -9,7 +9,7 @@ static const int64_t nap_ns = 20 * GT_US;
 
 static uint8_t *input_place(const gt_held *held)
 {
-    return held->upload.bytes != NULL ? held->upload.bytes : held->mapped;
+    return held->upload.host != NULL ? held->upload.host : held->mapped;
 }
 
 static void patch_item(const gt_table *table, bool whole, uint64_t variant, uint64_t place,
@@ -105,8 +105,8 @@ bool gt_slot_poison(gt_slot *slot, gt_error *error)
     for (size_t i = 0; ok && i < rig->plan->buffer_count; i++) {
         const gt_placed *placed = &rig->plan->buffers[i];
         const gt_held *held = &slot->held[i];
-        if (held->download.bytes != NULL)
-            memset(held->download.bytes, GT_POISON_BYTE, placed->extent.bytes);
+        if (held->download.host != NULL)
+            memset(held->download.host, GT_POISON_BYTE, placed->extent.bytes);
         if (placed->buffer->role == GT_ROLE_OUTPUT || placed->buffer->role == GT_ROLE_SCRATCH)
             ok = rig->ops->fill(slot->lane, held->memory, poison,
                                 gt_scalar_bytes(placed->buffer->type.scalar), true, error);
@@ -134,10 +134,10 @@ static bool send_input(gt_slot *slot, size_t index, gt_error *error)
                               gt_scalar_bytes(placed->buffer->type.scalar), rig->awaits_work,
                               error);
     }
-    if (held->upload.bytes == NULL || !rig->parts.transfers)
+    if (held->upload.host == NULL || !rig->parts.transfers)
         return true;
     gt_slot_note(slot, GT_STAGE_UPLOAD, placed->buffer->name);
-    return rig->ops->upload(slot->lane, held->memory, held->upload.bytes, placed->extent.bytes,
+    return rig->ops->upload(slot->lane, held->memory, held->upload.host, placed->extent.bytes,
                             false, error);
 }
 
@@ -151,7 +151,7 @@ static bool fetch_output(gt_slot *slot, size_t name, gt_error *error)
     gt_held *holder = &slot->held[index];
     gt_slot_note(slot, GT_STAGE_DOWNLOAD, output->buffer->name);
     if (gt_transfer_copies(output->transfer))
-        return rig->ops->download(slot->lane, slot->held[name].download.bytes, holder->memory,
+        return rig->ops->download(slot->lane, slot->held[name].download.host, holder->memory,
                                   output->extent.bytes, name == rig->last_download, error);
     const bool refilled = gt_role_is_uploaded(rig->plan->buffers[index].buffer->role);
     return rig->ops->map(slot->lane, holder->memory,
@@ -208,7 +208,7 @@ bool gt_slot_wait(gt_slot *slot, gt_error *error)
 
 const uint8_t *gt_slot_output(const gt_slot *slot, size_t buffer)
 {
-    const uint8_t *copy = slot->held[buffer].download.bytes;
+    const uint8_t *copy = slot->held[buffer].download.host;
     return copy != NULL ? copy : slot->held[slot->names[buffer]].mapped;
 }
 

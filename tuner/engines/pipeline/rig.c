@@ -1,28 +1,13 @@
 /* Allocates and frees what a trial runs in. */
 #include "engines/pipeline/rig.h"
 
-#include <stdlib.h>
-
-static bool staging_init(gt_rig *rig, const gt_placed *placed, gt_staging *staging, gt_error *error)
+static bool staging_init(gt_rig *rig, const gt_placed *placed, gt_block *staging, gt_error *error)
 {
     if (!gt_transfer_copies(placed->transfer))
         return true;
-    void *bytes = NULL;
-    if (placed->transfer == GT_TRANSFER_PINNED)
-        staging->pinned = rig->ops->pinned_new(rig->device, placed->extent.bytes, &bytes, error);
-    else
-        bytes = gt_bulk_new(placed->extent.bytes, error);
-    staging->bytes = bytes;
     rig->host_bytes += placed->extent.bytes;
-    return bytes != NULL;
-}
-
-static void staging_release(const gt_rig *rig, gt_staging *staging)
-{
-    if (staging->pinned != NULL)
-        rig->ops->pinned_free(staging->pinned);
-    else
-        free(staging->bytes);
+    return gt_spares_take_host(&rig->plan->pipeline->spares, placed->transfer, placed->extent.bytes,
+                               staging, error);
 }
 
 static bool hold_buffer(gt_slot *slot, size_t index, gt_error *error)
@@ -37,12 +22,13 @@ static bool hold_buffer(gt_slot *slot, size_t index, gt_error *error)
                (held->memory = gt_plan_init_memory(rig->plan, index, slot->lane, error)) != NULL;
     }
     const gt_memory_spec spec = gt_placed_memory(placed, placed->storage);
-    held->memory = rig->ops->memory_new(rig->device, &spec, error);
+    if (!gt_spares_take_memory(&rig->plan->pipeline->spares, &spec, &held->own, error))
+        return false;
+    held->memory = held->own.memory;
     rig->device_bytes += placed->storage != GT_TRANSFER_ZERO_COPY ? spec.bytes : 0;
     rig->host_bytes += gt_transfer_copies(placed->storage) ? 0 : spec.bytes;
     rig->awaits_work = rig->awaits_work || !gt_transfer_copies(placed->storage);
-    return held->memory != NULL &&
-           (!gt_role_is_uploaded(role) || staging_init(rig, placed, &held->upload, error)) &&
+    return (!gt_role_is_uploaded(role) || staging_init(rig, placed, &held->upload, error)) &&
            (!gt_role_is_downloaded(role) || staging_init(rig, placed, &held->download, error));
 }
 
@@ -147,10 +133,9 @@ static void slot_release(const gt_rig *rig, gt_slot *slot)
         gt_held *held = &slot->held[i];
         for (size_t j = 0; held->views != NULL && j < plan->batch; j++)
             rig->ops->memory_free(held->views[j]);
-        if (plan->buffers[i].buffer->role != GT_ROLE_CONSTANT)
-            rig->ops->memory_free(held->memory);
-        staging_release(rig, &held->upload);
-        staging_release(rig, &held->download);
+        gt_spares_give(&plan->pipeline->spares, &held->own);
+        gt_spares_give(&plan->pipeline->spares, &held->upload);
+        gt_spares_give(&plan->pipeline->spares, &held->download);
     }
     gt_arena_release(&slot->arena);
 }

@@ -10,18 +10,14 @@ enum {
     GT_POISON_BYTE = 0xa5
 };
 
-typedef struct gt_staging {
-    uint8_t *bytes;
-    gt_pinned *pinned; /* NULL for pageable memory */
-} gt_staging;
-
 /* One buffer of one slot. */
 typedef struct gt_held {
+    gt_block own; /* a constant has none: all slots share its memory */
     gt_memory *memory;
     gt_memory **views; /* by item, made as they are needed */
     void *mapped;      /* while it is */
-    gt_staging upload;
-    gt_staging download; /* of the output by this name, whichever memory holds it */
+    gt_block upload;
+    gt_block download; /* of the output by this name, whichever memory holds it */
 } gt_held;
 
 /* One buffer, for all slots. */

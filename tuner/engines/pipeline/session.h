@@ -4,6 +4,7 @@
 
 #include "engines/pipeline/pipeline.h"
 #include "engines/pipeline/rotation.h"
+#include "engines/pipeline/spares.h"
 
 /* A program built with one set of defines, whose kernels fit the workload's arguments. */
 typedef struct gt_built {
@@ -38,6 +39,7 @@ struct gt_pipeline {
     uint64_t uses;
     gt_stock *inits;   /* by buffer */
     gt_stock *expects; /* by buffer */
+    gt_spares spares;
     bool warm;
     bool spoiled;
 };

@@ -1,0 +1,126 @@
+/* Where the search starts on each device: the plain way, and then the ways that usually win, at
+ * ever larger batches while they pay. That also shows how large a trial the device can afford. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "tune/tuner.h"
+
+/* Sets a knob to the value if the sweep has it; a count, to the largest that isn't above it. */
+static void prefer(const gt_tuner *tuner, gt_setting *setting, gt_knob_id knob, gt_value value)
+{
+    const gt_axis *axis = &tuner->sweep->space.axes[knob];
+    for (size_t i = 0; i < axis->values.count; i++) {
+        const gt_value swept = axis->values.items[i];
+        if (gt_value_equal(swept, value) || gt_value_number(swept) < gt_value_number(value))
+            gt_setting_put(setting, axis->name, swept);
+    }
+}
+
+static gt_setting nearest_to_baseline(const gt_tuner *tuner)
+{
+    const gt_space *space = &tuner->sweep->space;
+    gt_setting setting = tuner->sweep->baseline;
+    for (size_t i = 0; i < space->axis_count; i++) {
+        const gt_values *values = &space->axes[i].values;
+        if (gt_values_find(values, setting.choices[i].value) == values->count)
+            setting.choices[i].value = values->items[0];
+    }
+    return setting;
+}
+
+static bool try_start(gt_tuner *tuner, gt_setting *setting, gt_error *error)
+{
+    gt_setting held = {0};
+    gt_setting_put(&held, "device", *gt_setting_get(setting, "device"));
+    if (!gt_tuner_may_search(tuner, GT_SHARE_SEARCH) ||
+        !gt_sweep_repair(tuner->sweep, setting, &held, gt_sweep_includes) ||
+        !gt_tuner_is_worth_trying(tuner, setting))
+        return true;
+    const bool ok = gt_tuner_try_once(tuner, setting, GT_PHASE_SEARCH, error);
+    gt_tuner_review_devices(tuner, gt_session_device(tuner->session, setting));
+    return ok;
+}
+
+static double request_rate(const gt_tuner *tuner, const gt_setting *setting)
+{
+    const gt_candidate *candidate = gt_tuner_find(tuner, setting);
+    if (!gt_candidate_is_ok(candidate) || gt_setting_count(setting, GT_KNOB_IN_FLIGHT) == 1 ||
+        gt_setting_wait(setting) != GT_WAIT_BLOCK)
+        return 0;
+    return gt_metrics_get(&candidate->trial->result.metrics, GT_THROUGHPUT) /
+           (double)gt_setting_count(setting, GT_KNOB_BATCH);
+}
+
+static bool climb_batches(gt_tuner *tuner, gt_setting setting, int64_t stride, gt_error *error)
+{
+    const gt_device_record *device = gt_session_device(tuner->session, &setting);
+    const gt_values *batches = &tuner->sweep->space.axes[GT_KNOB_BATCH].values;
+    const bool shared = gt_sweep_device(tuner->sweep, &setting)->shares_host_memory;
+    prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string(shared ? "zero_copy" : "pinned"));
+    prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(shared ? 2 : 4));
+    prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(shared ? 2 : 4));
+    double requests = 0;
+    double reached = 0;
+    for (int64_t batch = batches->items[0].integer;
+         batch < stride * batches->items[batches->count - 1].integer; batch *= stride) {
+        prefer(tuner, &setting, GT_KNOB_BATCH, gt_integer(batch));
+        if (!try_start(tuner, &setting, error))
+            return false;
+        requests = fmax(requests, request_rate(tuner, &setting));
+        if (batch > 16 && device->best_throughput < 1.05 * reached)
+            break;
+        reached = device->best_throughput;
+    }
+    if (!shared) /* on a CPU, binding alone can change the rate severalfold */
+        tuner->request_rates[device - tuner->session->devices] = requests;
+    return true;
+}
+
+/* A busy host wants threads, and requests small enough to stay in their caches. A kernel that
+ * touches few of its bytes wants no copy at all. */
+static bool try_other_ways(gt_tuner *tuner, const gt_setting *best, gt_error *error)
+{
+    gt_setting setting = *best;
+    prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string("zero_copy"));
+    bool ok = try_start(tuner, &setting, error);
+    setting = *best;
+    prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(8));
+    prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(8));
+    prefer(tuner, &setting, GT_KNOB_HOST_THREADS, gt_integer(8));
+    const int64_t largest = gt_setting_count(best, GT_KNOB_BATCH);
+    for (int64_t batch = largest; ok && batch >= 1 && 8 * batch >= largest; batch /= 2) {
+        prefer(tuner, &setting, GT_KNOB_BATCH, gt_integer(batch));
+        ok = gt_tuner_is_at_ceiling(tuner) || try_start(tuner, &setting, error);
+    }
+    return ok;
+}
+
+static bool climb_device(gt_tuner *tuner, gt_value name, bool preferred, gt_error *error)
+{
+    gt_setting setting = nearest_to_baseline(tuner);
+    gt_setting_put(&setting, "device", name);
+    const gt_device_record *device = gt_session_device(tuner->session, &setting);
+    if (device->spent_ns == 0)
+        gt_setting_put(&setting, "batch", tuner->sweep->space.axes[GT_KNOB_BATCH].values.items[0]);
+    if (!try_start(tuner, &setting, error) ||
+        !climb_batches(tuner, setting, preferred ? 4 : 8, error))
+        return false;
+    const gt_candidate *best = gt_tuner_best(tuner, device);
+    return best == NULL || gt_sweep_device(tuner->sweep, &setting)->shares_host_memory ||
+           try_other_ways(tuner, gt_candidate_setting(best), error);
+}
+
+bool gt_tuner_climb(gt_tuner *tuner, gt_error *error)
+{
+    const gt_values *devices = &tuner->sweep->space.axes[GT_KNOB_DEVICE].values;
+    const int64_t cutoff_ns = tuner->session->cutoff_ns;
+    bool ok = true;
+    for (size_t i = 0; ok && i < devices->count; i++) {
+        if (i > 0 && tuner->leader != NULL)
+            tuner->session->cutoff_ns = gt_min_ns(cutoff_ns, gt_clock_ns() + tuner->budget_ns / 6);
+        ok = climb_device(tuner, devices->items[i], i == 0, error);
+        gt_tuner_review_devices(tuner, NULL);
+    }
+    tuner->session->cutoff_ns = cutoff_ns;
+    return ok;
+}
