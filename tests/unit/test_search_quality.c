@@ -11,7 +11,7 @@ typedef struct floor_row {
 } floor_row;
 
 static const floor_row floors[] = {
-    {LANDSCAPE_PAIRED, 8, 80, 0.6}, /* 0.5 without ever raising both knobs */
+    {LANDSCAPE_PAIRED, 8, 80, 0.7}, /* 0.5 without ever raising both knobs */
     {LANDSCAPE_RUGGED, 4, 70, 0.93}, {LANDSCAPE_FAILING, 4, 60, 0.92},
     {LANDSCAPE_TIGHT, 3, 35, 0.95},  {LANDSCAPE_VAST, 3, 70, 0.82},
 };

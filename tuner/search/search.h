@@ -10,7 +10,8 @@ typedef struct gt_search gt_search;
 gt_search *gt_search_new(const gt_space *space, uint64_t seed);
 void gt_search_free(gt_search *search);
 
-/* An allowed point that it has neither proposed nor been told of. False if it finds none. */
+/* An allowed point that it has neither proposed nor been told of. False if it finds none, which in
+ * a space of up to 2^24 combinations means that there is none. */
 bool gt_search_ask(gt_search *search, gt_point *point);
 
 /* Names an allowed point, for a space where they are too rare to be found by chance. */
