@@ -1,5 +1,6 @@
 """Every knob acts: the calls that reach the driver, as the test layer saw them."""
 
+import csv
 import os
 from itertools import accumulate
 from typing import Any, List, Sequence, Set, Tuple
@@ -167,6 +168,20 @@ def test_measuring_leaves_profiling_off(gputune: Gputune) -> None:
     calls = timed_calls(gputune, in_flight=2, queues=2)
     assert {call["properties"] & QUEUE_PROFILING for call in named(calls, LAUNCH)} == {0}
     assert not named(calls, "GetEventProfilingInfo")
+
+
+def test_ranking_leaves_profiling_off(gputune: Gputune) -> None:
+    log, table = gputune.folder / "calls.jsonl", gputune.folder / "trials.csv"
+    sweep = ["batch=1", "in_flight=1,2", "queues=1", "transfer=pageable", "transfer_out=same",
+             "affinity=inherit", "wait=block", "flush=each", "host_threads=1"]
+    settings = [f"--set={values}" for values in sweep]
+    gputune("run", FIXTURES / "blend.yaml", *settings, "--csv", table, env=logged(log))
+    with table.open() as rows:
+        kinds = [row["kind"] for row in csv.DictReader(rows)]
+    queues = named(read_log(log), "CreateCommandQueue")
+    profiled = [queue for queue in queues if queue["properties"] & QUEUE_PROFILING]
+    assert len(queues) >= kinds.count("throughput") >= 2
+    assert len(profiled) == kinds.count("timeline")
 
 
 @pytest.mark.skipif(len(CORES) < 2, reason="every affinity is the same on one core")
