@@ -24,7 +24,21 @@ $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/support.a $(BUILD)/core.a
 BENCH_PROGRAMS := $(BUILD)/tests/bench/loop $(BUILD)/tests/bench/search
 
 .PHONY: bench
-bench: $(BUILD)/gputune $(BENCH_PROGRAMS)
+bench: $(BUILD)/gputune $(BENCH_PROGRAMS) $(BUILD)/tests/bench/gputune-unwaiting \
+	$(if $(shell command -v nvcc),$(BUILD)/tests/bench/loop_cuda)
+
+$(BUILD)/tests/bench/loop_cuda: tests/bench/loop_cuda.cu tests/fixtures/blend.cu
+	@mkdir -p $(@D)
+	nvcc -O2 -o $@ $<
+
+# The program with a fault put in, for tests/gpu to catch: it never waits for a kernel's event.
+$(BUILD)/tests/bench/unwaiting.c: tuner/engines/opencl/enqueue.c
+	@mkdir -p $(@D)
+	grep -q 'kernel_watch = watch_if(awaited,' $<
+	sed 's/kernel_watch = watch_if(awaited,/kernel_watch = watch_if(awaited \&\& false,/' $< >$@
+
+$(BUILD)/tests/bench/gputune-unwaiting: $(BUILD)/tests/bench/unwaiting.c $(CLI_OBJECTS) $(BUILD)/core.a
+	$(LINK) $(GT_CPPFLAGS) $(GT_LIBS)
 
 $(BUILD)/tests/bench/loop: %: %.o $(PLAIN_OPENCL)
 	$(LINK) $(GT_LIBS)

@@ -21,6 +21,7 @@ Word = Union[str, Path]
 class Gputune:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.program = PROGRAM
 
     def __call__(
         self,
@@ -31,7 +32,7 @@ class Gputune:
     ) -> "subprocess.CompletedProcess[str]":
         """Runs it, inside the wrapper `under` if given, and checks the exit code unless None."""
         done = subprocess.run(
-            [*under, PROGRAM, *words],
+            [*under, self.program, *words],
             cwd=self.folder,
             env={**os.environ, **(env or {})},
             stdin=subprocess.DEVNULL,

@@ -1,6 +1,11 @@
 /* How a run's time is shared out. */
+#include <math.h>
+
 #include "base/clock.h"
 #include "tune/tuner.h"
+
+static const int64_t usual_budget_ns = 30 * GT_SECOND;
+static const int64_t usual_command_budget_ns = 300 * GT_SECOND;
 
 int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *options)
 {
@@ -10,12 +15,28 @@ int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *op
         return workload->budget_ns;
     if (options->exhaustive)
         return GT_FOREVER;
-    return (workload->engine == GT_ENGINE_COMMAND ? 300 : 30) * GT_SECOND;
+    return workload->engine == GT_ENGINE_COMMAND ? usual_command_budget_ns : usual_budget_ns;
+}
+
+/* A thorough search gets all but what the later phases have of a usual budget. */
+static int64_t shared_ns(const gt_tuner *tuner)
+{
+    const bool thorough = tuner->options->thorough && !tuner->command;
+    return thorough ? gt_min_ns(tuner->budget_ns, usual_budget_ns) : tuner->budget_ns;
+}
+
+/* Windows are this many times their usual length, to suit the budget. */
+static double pace(const gt_tuner *tuner)
+{
+    if (tuner->budget_ns == GT_FOREVER)
+        return 1;
+    return fmin(sqrt((double)shared_ns(tuner) / (double)usual_budget_ns), 4);
 }
 
 int64_t gt_tuner_moment(const gt_tuner *tuner, double share)
 {
-    return tuner->session->start_ns + (int64_t)(share * (double)tuner->budget_ns);
+    return tuner->session->start_ns + tuner->budget_ns -
+           (int64_t)((1 - share) * (double)shared_ns(tuner));
 }
 
 int64_t gt_tuner_left_ns(const gt_tuner *tuner, double share)
@@ -25,7 +46,7 @@ int64_t gt_tuner_left_ns(const gt_tuner *tuner, double share)
 
 int64_t gt_tuner_window_ns(const gt_tuner *tuner, int64_t usual_ns)
 {
-    return (int64_t)(tuner->pace * (double)usual_ns);
+    return (int64_t)(pace(tuner) * (double)usual_ns);
 }
 
 int64_t gt_tuner_refine_until(const gt_tuner *tuner, int64_t usual_ns, double share)

@@ -175,7 +175,6 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
         .evidence = &outcome->evidence,
         .command = workload->engine == GT_ENGINE_COMMAND,
         .budget_ns = budget_ns,
-        .pace = budget_ns == GT_FOREVER ? 1 : fmin(sqrt((double)budget_ns / (30 * GT_SECOND)), 4),
         .request_rates = GT_NEW(session->arena, double, session->machine.device_count),
         .dropped = GT_NEW(session->arena, bool, session->machine.device_count),
     };

@@ -26,7 +26,6 @@ typedef struct gt_tuner {
     gt_evidence *evidence;
     bool command;
     int64_t budget_ns;
-    double pace; /* windows are this many times their usual length, to suit the budget */
 
     gt_candidate **candidates;
     size_t candidate_count;

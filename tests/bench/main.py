@@ -1,0 +1,37 @@
+"""Runs the named benchmarks, or all. Exits with 1 if a target is missed."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import List
+
+import gains
+import loops
+import runs
+from workbench import Workbench
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
+    runs.speed, loops.link, loops.loop, loops.threads, runs.quality, runs.repeat, runs.steady,
+    runs.twins_gpu, runs.twins_cpu, runs.scale, gains.gains, loops.embedded)}
+
+
+def main(names: List[str]) -> int:
+    if not set(names) <= set(BENCHMARKS):
+        print("Usage: scripts/bench [NAME...]\n", file=sys.stderr)
+        for name, benchmark in BENCHMARKS.items():
+            print(f"  {name:10} {benchmark.__doc__}", file=sys.stderr)
+        return 2
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Workbench(Path(folder))
+        for name in names or BENCHMARKS:
+            print(f"== {name}", flush=True)
+            try:
+                BENCHMARKS[name](bench)
+            except (OSError, RuntimeError) as failure:
+                bench.missed += 1
+                print(f"FAIL {failure}", flush=True)
+    return int(bench.missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
