@@ -21,7 +21,7 @@ def blend(gputune: Gputune, sweep: Dict[str, Any], **keys: Any) -> None:
     larger batch wins by far more than any noise."""
     workload = yaml.safe_load((FIXTURES / "blend.yaml").read_text())
     workload["opencl"]["source"] = str(FIXTURES / "blend.cl")
-    workload.update({"sweep": {**FIXED, **sweep}, "host": {"work": "2ms"}, "timeout": "120s", **keys})
+    workload.update(sweep={**FIXED, **sweep}, host={"work": "2ms"}, timeout="120s", **keys)
     gputune.write("workload.yaml", yaml.safe_dump(workload))
 
 
@@ -81,7 +81,8 @@ def test_a_limit_rules_out_the_fastest_setting(gputune: Gputune) -> None:
     blend(gputune, {"batch": [1, 8, 64]}, goal={"limits": {"device_memory": "100KiB"}})
     entry = gputune.json("run", "--exhaustive")
     assert entry["settings"]["batch"] == 8
-    again = gputune.json("measure", "workload.yaml", "--profile=workload.profile.yaml", "--time=5ms")
+    again = gputune.json("measure", "workload.yaml", "--profile=workload.profile.yaml",
+                         "--time=5ms")
     assert again["settings"] == entry["settings"]
     assert again["result"]["device_memory_bytes"] == 8 * 8192
 
