@@ -1,5 +1,6 @@
 """Fixtures shared by the command-line tests."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,10 @@ from harness import ROOT, Gputune
 @pytest.fixture(autouse=True)
 def pocl_alone(monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPathFactory) -> None:
     """Hides every device but PoCL's, so that a machine with a GPU gives the same answers, and
-    keeps the tests out of the user's caches."""
+    keeps the tests out of the user's caches. GPUTUNE_TEST_DEVICE asks for another device."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    if "GPUTUNE_TEST_DEVICE" in os.environ:
+        return
     vendors = tmp_path_factory.mktemp("vendors")
     for entry in Path("/etc/OpenCL/vendors").glob("*pocl*.icd"):
         shutil.copy(entry, vendors)
@@ -19,7 +23,6 @@ def pocl_alone(monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPat
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setenv("POCL_CACHE_DIR", str(ROOT / "build" / "pocl-cache"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
 
 
 @pytest.fixture
