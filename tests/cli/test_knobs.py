@@ -13,7 +13,7 @@ from layer import Call, logged, measure, named, read_log
 WRITE, LAUNCH, READ = "EnqueueWriteBuffer", "EnqueueNDRangeKernel", "EnqueueReadBuffer"
 MAP, UNMAP = "EnqueueMapBuffer", "EnqueueUnmapMemObject"
 FLUSH, WAIT, POLL = "Flush", "WaitForEvents", "GetEventInfo"
-CREATE = ("CreateBuffer", "CreateBufferNV")
+MOVES = (WRITE, READ, MAP, UNMAP)
 USE_HOST_PTR, ALLOC_HOST_PTR, FORCE_HOST_MEMORY_INTEL = 1 << 3, 1 << 4, 1 << 20
 PLACEMENT = USE_HOST_PTR | ALLOC_HOST_PTR | FORCE_HOST_MEMORY_INTEL
 QUEUE_PROFILING = 1 << 1
@@ -24,6 +24,20 @@ def places(calls: List[Call], *names: str) -> List[int]:
     return [place for place, call in enumerate(calls) if call["call"] in names]
 
 
+def trace_memory(calls: List[Call]) -> None:
+    """Gives each command the record of its buffer, and whether its host memory is a mapping."""
+    buffers, mappings = {}, set()
+    for call in calls:
+        if call["call"] == "buffer":
+            buffers[call["memory"]] = call
+        elif call["call"] == "mapped":
+            mappings.add(call["host"])
+        elif call["call"] in MOVES:
+            call.update(buffer=buffers[call["memory"]], mapping=call["host"] in mappings)
+            if call["call"] == UNMAP:
+                mappings.discard(call["host"])
+
+
 def timed_calls(
     gputune: Gputune,
     faults: str = "",
@@ -31,21 +45,26 @@ def timed_calls(
     workload: Word = "blend.yaml",
     **knobs: Any,
 ) -> List[Call]:
-    """Measures a setting, and gives the calls from the making of its last buffers on. The
-    reference run, which has a setting of its own, is over by then."""
+    """Measures a setting, and gives the calls of its last window, which has queues of its own.
+    The reference run and the link's measurement, which have other settings, are left out."""
     log = gputune.folder / "calls.jsonl"
     answer = measure(gputune, workload, knobs, env=logged(log, faults), under=under)
     assert answer["status"] == "ok" and answer["result"]["verified"]
     calls = read_log(log)
-    launched = max(places(calls[: places(calls, *CREATE)[-1]], LAUNCH), default=0)
-    made = places(calls[launched:], "CreateCommandQueue", *CREATE)[0]
-    return calls[launched + made:]
+    trace_memory(calls)
+    last, queues = places(calls, LAUNCH)[-1], places(calls, "CreateCommandQueue")
+    start = max(place for place in queues if place < last)
+    return calls[start:min((place for place in queues if place > last), default=None)]
 
 
 def steady(calls: List[Call]) -> List[Call]:
     """Whole turns of the request loop, from one launch to just before another."""
     launches = places(calls, LAUNCH)
     return calls[launches[0]:launches[-1]]
+
+
+def moved_buffers(calls: List[Call]) -> List[Call]:
+    return list({call["memory"]: call["buffer"] for call in named(steady(calls), *MOVES)}.values())
 
 
 def values(calls: List[Call], key: str) -> Set[Any]:
@@ -86,7 +105,7 @@ def test_requests_in_flight(gputune: Gputune, in_flight: int) -> None:
     "transfer, transfer_out, faults, placements, moves",
     [
         ("pageable", "same", "", [0, 0], {WRITE, READ}),
-        ("pinned", "same", "", [0, 0, ALLOC_HOST_PTR, ALLOC_HOST_PTR], {WRITE, READ}),
+        ("pinned", "same", "", [0, 0], {WRITE, READ}),
         ("mapped", "same", "", [ALLOC_HOST_PTR] * 2, {MAP, UNMAP}),
         ("host_ptr", "same", "", [USE_HOST_PTR] * 2, {MAP, UNMAP}),
         ("zero_copy", "same", "", [ALLOC_HOST_PTR] * 2, {MAP, UNMAP}),
@@ -104,10 +123,10 @@ def test_each_transfer_mode_makes_its_own_calls(
     moves: Set[str],
 ) -> None:
     calls = timed_calls(gputune, faults, transfer=transfer, transfer_out=transfer_out)
-    buffers = named(calls, *CREATE)
+    buffers = moved_buffers(calls)
     assert sorted(call["flags"] & PLACEMENT for call in buffers) == placements
     assert {call["host"] % os.sysconf("SC_PAGESIZE") for call in buffers} == {0}
-    assert values(named(steady(calls), WRITE, READ, MAP, UNMAP), "call") == moves
+    assert values(named(steady(calls), *MOVES), "call") == moves
 
 
 @pytest.mark.parametrize(
@@ -123,14 +142,13 @@ def test_pinned_copies_use_the_drivers_memory(
     gputune: Gputune, transfer: str, transfer_out: str, pinned: Set[str]
 ) -> None:
     calls = timed_calls(gputune, transfer=transfer, transfer_out=transfer_out)
-    mapped = values(named(calls, "mapped"), "host")
-    for copy in named(steady(calls), WRITE, READ):
-        assert (copy["host"] in mapped) == (copy["call"] in pinned)
+    copies = {(copy["call"], copy["mapping"]) for copy in named(steady(calls), WRITE, READ)}
+    assert copies == {(WRITE, WRITE in pinned), (READ, READ in pinned)}
 
 
 def test_zero_copy_on_nvidia_asks_for_host_memory(gputune: Gputune) -> None:
     calls = timed_calls(gputune, "nvidia", transfer="zero_copy")
-    assert [call.get("nvidia_flags") for call in named(calls, *CREATE)] == [1, 1]
+    assert [buffer["nvidia_flags"] for buffer in moved_buffers(calls)] == [1, 1]
     assert not named(calls, WRITE, READ)
 
 

@@ -15,11 +15,13 @@ static cl_command_queue_properties properties_of(cl_command_queue queue)
     return properties;
 }
 
-static bool enter_command(const char *call, cl_command_queue queue, cl_bool blocking, size_t bytes,
-                          const void *host)
+static bool enter_command(const char *call, cl_command_queue queue, cl_mem memory, cl_bool blocking,
+                          size_t bytes, const void *host)
 {
-    layer_log(call, "\"queue\":%zu,\"properties\":%lu,\"blocking\":%u,\"bytes\":%zu,\"host\":%zu",
-              (size_t)queue, properties_of(queue), blocking, bytes, (size_t)host);
+    layer_log(call,
+              "\"queue\":%zu,\"properties\":%lu,\"memory\":%zu,"
+              "\"blocking\":%u,\"bytes\":%zu,\"host\":%zu",
+              (size_t)queue, properties_of(queue), (size_t)memory, blocking, bytes, (size_t)host);
     if (layer_fails())
         return false;
     if (blocking)
@@ -45,7 +47,7 @@ static bool skips_download(void)
 static cl_int EnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocking,
                                 size_t offset, size_t bytes, void *host, EVENTS)
 {
-    ENTER_COMMAND(queue, blocking, bytes, host);
+    ENTER_COMMAND(queue, memory, blocking, bytes, host);
     if (skips_download())
         return layer_next->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
     return layer_next->clEnqueueReadBuffer(queue, memory, blocking, offset, bytes, host, waits,
@@ -55,7 +57,7 @@ static cl_int EnqueueReadBuffer(cl_command_queue queue, cl_mem memory, cl_bool b
 static cl_int EnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool blocking,
                                  size_t offset, size_t bytes, const void *host, EVENTS)
 {
-    ENTER_COMMAND(queue, blocking, bytes, host);
+    ENTER_COMMAND(queue, memory, blocking, bytes, host);
     return layer_next->clEnqueueWriteBuffer(queue, memory, blocking, offset, bytes, host, waits,
                                             wait_list, event);
 }
@@ -63,7 +65,7 @@ static cl_int EnqueueWriteBuffer(cl_command_queue queue, cl_mem memory, cl_bool 
 static cl_int EnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
                                 size_t to_offset, size_t bytes, EVENTS)
 {
-    ENTER_COMMAND(queue, CL_FALSE, bytes, NULL);
+    ENTER_COMMAND(queue, to, CL_FALSE, bytes, NULL);
     return layer_next->clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, bytes, waits,
                                            wait_list, event);
 }
@@ -71,7 +73,7 @@ static cl_int EnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, 
 static cl_int EnqueueFillBuffer(cl_command_queue queue, cl_mem memory, const void *pattern,
                                 size_t pattern_bytes, size_t offset, size_t bytes, EVENTS)
 {
-    ENTER_COMMAND(queue, CL_FALSE, bytes, NULL);
+    ENTER_COMMAND(queue, memory, CL_FALSE, bytes, NULL);
     return layer_next->clEnqueueFillBuffer(queue, memory, pattern, pattern_bytes, offset, bytes,
                                            waits, wait_list, event);
 }
@@ -92,7 +94,7 @@ static void *EnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blo
                               cl_map_flags flags, size_t offset, size_t bytes, EVENTS,
                               cl_int *status)
 {
-    if (!enter_command(__func__, queue, blocking, bytes, NULL))
+    if (!enter_command(__func__, queue, memory, blocking, bytes, NULL))
         return layer_refuse(status);
     const bool early = !blocking && event != NULL && layer_is_nvidia_host_memory(memory);
     void *host = layer_next->clEnqueueMapBuffer(queue, memory, blocking, flags, offset, bytes,
@@ -105,7 +107,7 @@ static void *EnqueueMapBuffer(cl_command_queue queue, cl_mem memory, cl_bool blo
 
 static cl_int EnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *host, EVENTS)
 {
-    ENTER_COMMAND(queue, CL_FALSE, 0, host);
+    ENTER_COMMAND(queue, memory, CL_FALSE, 0, host);
     return layer_next->clEnqueueUnmapMemObject(queue, memory, host, waits, wait_list, event);
 }
 
@@ -116,14 +118,14 @@ static cl_int EnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_
     static _Thread_local unsigned long launches;
     if (launches++ == 0)
         layer_log_threads();
-    ENTER_COMMAND(queue, CL_FALSE, 0, NULL);
+    ENTER_COMMAND(queue, NULL, CL_FALSE, 0, NULL);
     return layer_next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
                                               waits, wait_list, event);
 }
 
 static cl_int EnqueueMarkerWithWaitList(cl_command_queue queue, EVENTS)
 {
-    ENTER_COMMAND(queue, CL_FALSE, 0, NULL);
+    ENTER_COMMAND(queue, NULL, CL_FALSE, 0, NULL);
     return layer_next->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
 }
 

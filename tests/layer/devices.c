@@ -90,13 +90,21 @@ static cl_int GetDeviceInfo(cl_device_id device, cl_device_info name, size_t roo
     }
 }
 
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, cl_bitfield nvidia_flags,
+                            size_t bytes, void *host, cl_int *status)
+{
+    const cl_mem_flags ours = layer_planted(FAULT_INTEL) != 0 ? CL_MEM_FORCE_HOST_MEMORY_INTEL : 0;
+    cl_mem memory = layer_next->clCreateBuffer(context, flags & ~ours, bytes, host, status);
+    layer_log("buffer", "\"memory\":%zu,\"flags\":%lu,\"nvidia_flags\":%lu,\"host\":%zu",
+              (size_t)memory, flags, nvidia_flags, (size_t)host);
+    return memory;
+}
+
 static cl_mem CreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
                            cl_int *status)
 {
-    ENTER_CREATE(status, "\"flags\":%lu,\"bytes\":%zu,\"host\":%zu", flags, bytes, (size_t)host);
-    if (layer_planted(FAULT_INTEL) != 0)
-        flags &= ~(cl_mem_flags)CL_MEM_FORCE_HOST_MEMORY_INTEL;
-    return layer_next->clCreateBuffer(context, flags, bytes, host, status);
+    ENTER_CREATE(status, "\"bytes\":%zu", bytes);
+    return create_buffer(context, flags, 0, bytes, host, status);
 }
 
 static void replace_host_buffer(cl_mem old, cl_mem new)
@@ -126,9 +134,8 @@ bool layer_is_nvidia_host_memory(cl_mem memory)
 static cl_mem CreateBufferNV(cl_context context, cl_mem_flags flags, cl_bitfield nvidia_flags,
                              size_t bytes, void *host, cl_int *status)
 {
-    ENTER_CREATE(status, "\"flags\":%lu,\"nvidia_flags\":%lu,\"bytes\":%zu", flags, nvidia_flags,
-                 bytes);
-    cl_mem memory = layer_next->clCreateBuffer(context, flags, bytes, host, status);
+    ENTER_CREATE(status, "\"bytes\":%zu", bytes);
+    cl_mem memory = create_buffer(context, flags, nvidia_flags, bytes, host, status);
     if (memory != NULL && (nvidia_flags & MEM_LOCATION_HOST_NV) != 0) {
         replace_host_buffer(NULL, memory);
         layer_next->clSetMemObjectDestructorCallback(memory, forget_host_buffer, NULL);
