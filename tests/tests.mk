@@ -46,6 +46,11 @@ $(BUILD)/tests/bench/loop: %: %.o $(PLAIN_OPENCL)
 $(BUILD)/tests/bench/search: %: %.o $(BUILD)/tests/unit/landscape.o $(BUILD)/core.a
 	$(LINK) $(GT_LIBS)
 
+# scripts/fuzz gives these their compiler and flags.
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+$(FUZZERS): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/core.a
+	$(LINK) -fsanitize=fuzzer $(GT_LIBS)
+
 $(BUILD)/tests/layer/%.o: GT_CFLAGS += -fPIC
 $(BUILD)/tests/layer/layer.so: $(call objects_of,$(wildcard tests/layer/*.c))
 	$(LINK) -shared -pthread

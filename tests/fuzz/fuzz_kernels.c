@@ -1,0 +1,29 @@
+/* Kernels' signatures: from source for `init`, and from PTX, cubins and C++ text for CUDA. */
+#include <string.h>
+
+#include "base/yaml.h"
+#include "engines/cuda/code.h"
+#include "fuzz.h"
+#include "workload/draft/draft.h"
+
+static void draft(gt_arena *arena, const char *name, gt_bytes source)
+{
+    gt_error error;
+    put_file(name, source);
+    const char *text = gt_draft_kernels(arena, name, NULL, ".", &error);
+    if (text == NULL)
+        require_refusal(&error);
+    else if (gt_yaml_parse(arena, "draft", (gt_bytes){text, strlen(text)}, &error) == NULL)
+        require(false, "a draft is YAML", error.message);
+}
+
+void fuzz(gt_arena *arena, gt_bytes input)
+{
+    draft(arena, strstr(input.data, "__global__") != NULL ? "input.cu" : "input.cl", input);
+    gt_cuda_code code = {0};
+    if (!gt_cubin_read(arena, input, &code))
+        gt_ptx_read(arena, input.data, &code);
+    gt_parameter parameters[] = {gt_cuda_parameter_of_size(8), gt_cuda_parameter_of_size(4)};
+    gt_signature signature = {input.length % 2 == 0, parameters, GT_COUNT(parameters)};
+    gt_cuda_read_types(arena, input.data, &signature);
+}
