@@ -70,6 +70,13 @@ static gt_question *comparison_question(gt_advisor *advisor, const gt_setting *f
         .to = {.setting = *to, .result.status = GT_STATUS_NOT_MEASURED},
         .gain = NAN,
     };
+    const gt_evidence *evidence = advisor->evidence;
+    if (evidence->confirmed && gt_setting_equal(from, &evidence->baseline.setting) &&
+        gt_setting_equal(to, &evidence->winner.setting)) {
+        question->comparison.from = evidence->baseline;
+        question->comparison.to = evidence->winner;
+        gt_answer_comparison(advisor, question);
+    }
     return question;
 }
 
@@ -109,10 +116,16 @@ const gt_trial *gt_ask_trial(gt_advisor *advisor, const char *key, const gt_requ
     return question->trial;
 }
 
+bool gt_trial_is_window_of(const gt_trial *trial, const gt_setting *setting)
+{
+    return trial->request.kind == GT_TRIAL_THROUGHPUT && trial->request.environment_count == 0 &&
+           gt_setting_equal(&trial->request.setting, setting);
+}
+
 static const char *obstacle(gt_arena *arena, const gt_measured *side, const gt_measured *other)
 {
     if (side->result.status == GT_STATUS_NOT_MEASURED)
-        return "The budget had no time left for it.";
+        return GT_NO_TIME_LEFT;
     const gt_setting changes = gt_setting_changes(&side->setting, &other->setting);
     return gt_arena_format(arena, "The trial with %s %s.", gt_setting_text(arena, &changes),
                            gt_status_phrase(side->result.status, false));

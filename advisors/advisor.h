@@ -9,6 +9,8 @@
 
 #include "model/evidence.h"
 
+#define GT_NO_TIME_LEFT "The budget had no time left for it."
+
 /* Two settings, timed in turns. */
 typedef struct gt_comparison {
     gt_measured from;
@@ -50,6 +52,9 @@ const gt_comparison *gt_ask_comparison(gt_advisor *advisor, const gt_setting *fr
  * request points to must be in the advisor's arena. Trials of equal worth are run in order. */
 const gt_trial *gt_ask_trial(gt_advisor *advisor, const char *key, const gt_request *request,
                              double worth);
+
+/* Whether the trial is a plain timing of that setting. */
+bool gt_trial_is_window_of(const gt_trial *trial, const gt_setting *setting);
 
 /* Answers a comparison whose `from` and `to` have been filled in. */
 void gt_answer_comparison(gt_advisor *advisor, gt_question *question);

@@ -21,3 +21,4 @@ sweep:
   affinity: inherit
   host_threads: 1
 baseline: {transfer: pinned}
+budget: 10s

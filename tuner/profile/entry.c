@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "profile/advice.h"
 #include "profile/failures.h"
 #include "profile/fields.h"
 
@@ -256,6 +257,7 @@ static json_t *evidence_new(const gt_evidence *evidence)
     for (size_t i = 0; i < evidence->fixed_count; i++)
         put_detail(fixed, evidence->fixed[i].knob, evidence->fixed[i].reason);
     put_filled(object, "fixed", fixed);
+    gt_advice_put_remarks(object, &evidence->advice);
     return object;
 }
 
@@ -273,7 +275,8 @@ json_t *gt_entry_new(const gt_evidence *evidence)
         result_new(&evidence->winner, &evidence->goal, &evidence->baseline, evidence->confirmed));
     json_object_set_new(entry, "baseline", baseline_new(evidence));
     json_object_set_new(entry, "explanations", explanations_new(&scratch, evidence));
-    json_object_set_new(entry, "advice", json_array());
+    json_object_set_new(entry, "advice",
+                        gt_advice_findings_new(&evidence->advice, &evidence->baseline.setting));
     json_object_set_new(entry, "evidence", evidence_new(evidence));
     gt_arena_release(&scratch);
     return entry;

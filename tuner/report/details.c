@@ -103,6 +103,7 @@ void gt_section_unmeasured(gt_page *page)
         gt_page_bullet(page, json_object_get(page->entry, "command") != NULL
                                  ? "What limits it: a command is timed only from outside."
                                  : "What limits it: the parts were not timed alone.");
+    gt_section_remarks(page, "unmeasured");
     const char *knob = NULL;
     const json_t *reason = NULL;
     json_object_foreach (json_object_get(page->evidence, "fixed"), knob, reason) {

@@ -9,6 +9,14 @@ void gt_section_verdict(gt_page *page);
 void gt_section_summary(gt_page *page);
 void gt_section_caveats(gt_page *page);
 
+/* The most pressing findings, a line each; all of them in full; and the checks that found none. */
+void gt_section_steps(gt_page *page);
+void gt_section_findings(gt_page *page);
+void gt_section_fine(gt_page *page);
+
+/* The remarks under that key of the entry's evidence. */
+void gt_section_remarks(gt_page *page, const char *key);
+
 void gt_section_explanations(gt_page *page);
 void gt_section_failures(gt_page *page);
 void gt_section_unmeasured(gt_page *page);

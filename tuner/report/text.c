@@ -9,8 +9,11 @@ static const struct {
 } sections[] = {
     {NULL, gt_section_verdict},
     {NULL, gt_section_summary},
+    {"What to change first", gt_section_steps},
     {NULL, gt_section_caveats},
+    {"Findings", gt_section_findings},
     {"What each knob does, changed from this setting", gt_section_explanations},
+    {"Checked and fine", gt_section_fine},
     {"What failed", gt_section_failures},
     {"What could not be measured", gt_section_unmeasured},
 };

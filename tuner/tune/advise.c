@@ -1,4 +1,6 @@
 /* Serves the advisors' questions from what is left of the budget. */
+#include <math.h>
+
 #include "advisors/advisor.h"
 #include "base/clock.h"
 #include "tune/tuner.h"
@@ -7,7 +9,7 @@ static const int64_t usual_window_ns = 30 * GT_MS;
 /* Windows shorter than this are at the mercy of one late wake-up. */
 static const int64_t least_window_ns = 20 * GT_MS;
 enum {
-    MOST_ROUNDS = 4,
+    MOST_ROUNDS = 10,
     WINDOWS = 3,        /* a side, at least */
     MOST_WINDOWS = 6,   /* where they scatter */
     COMMAND_WINDOWS = 2 /* those in the log count */
@@ -32,12 +34,6 @@ static int64_t window_ns(const gt_tuner *tuner)
     return gt_max_ns(least_window_ns, gt_tuner_window_ns(tuner, usual_window_ns));
 }
 
-static bool is_plain_window(const gt_trial *trial, const gt_setting *setting)
-{
-    return trial->request.kind == GT_TRIAL_THROUGHPUT && trial->request.environment_count == 0 &&
-           gt_setting_equal(&trial->request.setting, setting);
-}
-
 /* A pipeline warms up and drains round each window, which takes a few requests' time. */
 static int64_t expected_cost_ns(const gt_tuner *tuner, const gt_setting *setting)
 {
@@ -51,7 +47,15 @@ static int64_t expected_cost_ns(const gt_tuner *tuner, const gt_setting *setting
     if (gt_candidate_is_ok(known))
         return 3 * window_ns(tuner) / 2 +
                3 * (int64_t)gt_metrics_get(&known->trial->result.metrics, GT_LATENCY_P50);
-    return gt_tuner_affords(tuner, setting) ? 2 * window_ns(tuner) : GT_FOREVER / 16;
+    const gt_device_record *device = gt_session_device(tuner->session, setting);
+    if (device == NULL || device->best_throughput == 0)
+        return 2 * window_ns(tuner);
+    const double items = 3 * (double)gt_setting_count(setting, GT_KNOB_BATCH) *
+                         (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT);
+    /* That is at the device's best rate: one that is dear even so must fit many times over. */
+    const double margin = gt_tuner_affords(tuner, setting) ? 1 : 8;
+    return 3 * window_ns(tuner) / 2 +
+           (int64_t)fmin(margin * items / device->best_throughput * GT_SECOND, 1e15);
 }
 
 static side *find_side(const contest *turns, const gt_setting *setting)
@@ -71,7 +75,7 @@ static gt_pooled *pool_from_log(const gt_tuner *tuner, const gt_setting *setting
     gt_measured *measured = &pooled->measured;
     for (size_t i = 0; i < log->count && !gt_status_is_failure(measured->result.status); i++) {
         const gt_result *result = &log->items[i]->result;
-        if (!is_plain_window(log->items[i], setting))
+        if (!gt_trial_is_window_of(log->items[i], setting))
             continue;
         if (gt_status_is_failure(result->status))
             measured->result = *result;
@@ -118,7 +122,7 @@ static bool wants_window(const contest *turns, const side *one, uint32_t pass)
     const gt_measured *measured = &one->pooled->measured;
     const int64_t left_ns = gt_tuner_left_ns(tuner, GT_SHARE_ALL);
     if (windows_lacking(tuner, measured) > 0)
-        return pass < WINDOWS && left_ns > (tuner->command ? one->cost_ns : 0);
+        return pass < WINDOWS && left_ns > one->cost_ns;
     return !tuner->command && gt_pooled_is_ok(one->pooled) && left_ns > 2 * turns->planned_ns &&
            gt_samples_spread(&measured->objective) > steady_spread;
 }
@@ -152,6 +156,18 @@ static bool run_trial(gt_tuner *tuner, gt_request request, const gt_trial **tria
     request.phase = GT_PHASE_ADVISE;
     if (request.window_ns == 0)
         request.window_ns = window_ns(tuner);
+    const bool loop = request.kind == GT_TRIAL_THROUGHPUT || request.kind == GT_TRIAL_TIMELINE;
+    if (loop && request.allowance_ns == 0)
+        request.allowance_ns = gt_tuner_allowance_ns(tuner, &request.setting);
+    /* One that would be cut off is not begun: that would cost its worker too. */
+    if (gt_clock_ns() + (loop ? expected_cost_ns(tuner, &request.setting) : 0) >=
+        tuner->session->cutoff_ns) {
+        gt_trial *refused = GT_NEW(tuner->arena, gt_trial, 1);
+        *refused =
+            (gt_trial){request, {.status = GT_STATUS_NOT_MEASURED, .detail = GT_NO_TIME_LEFT}, 0};
+        *trial = refused;
+        return true;
+    }
     *trial = gt_session_measure(tuner->session, &request, NULL, error);
     return *trial != NULL;
 }
@@ -204,8 +220,7 @@ static bool serve(gt_tuner *tuner, gt_advisor *advisor, gt_error *error)
 static bool take_timeline(gt_tuner *tuner, const gt_measured *of, const gt_result **timeline,
                           gt_error *error)
 {
-    if (tuner->command || of->result.status != GT_STATUS_OK ||
-        expected_cost_ns(tuner, &of->setting) > gt_tuner_left_ns(tuner, GT_SHARE_ALL))
+    if (tuner->command || of->result.status != GT_STATUS_OK)
         return true;
     const gt_trial *trial;
     if (!run_trial(tuner, (gt_request){.kind = GT_TRIAL_TIMELINE, .setting = of->setting}, &trial,

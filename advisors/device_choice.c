@@ -1,0 +1,194 @@
+/* Devices compared fairly: at one setting, and each at its own best. */
+#include <math.h>
+
+#include "advisors/settings.h"
+#include "advisors/words.h"
+#include "base/text.h"
+
+typedef struct entrant {
+    gt_setting best_setting;
+    const gt_result *best;
+    gt_setting same_setting; /* the baseline, on this device */
+    const gt_result *same;
+} entrant;
+
+typedef struct field {
+    gt_advisor *advisor;
+    entrant *entrants; /* the baseline's device is the first */
+    size_t count;
+} field;
+
+static void enter(field *all, const gt_setting *setting, const gt_result *result, bool winner)
+{
+    const gt_evidence *evidence = all->advisor->evidence;
+    const gt_value *device = gt_setting_get(setting, "device");
+    size_t at = 0;
+    while (at < all->count &&
+           !gt_value_equal(*gt_setting_get(&all->entrants[at].best_setting, "device"), *device))
+        at++;
+    if (at == all->count)
+        *GT_PUSH(all->advisor->arena, all->entrants, all->count) =
+            (entrant){*setting, result, evidence->baseline.setting, NULL};
+    entrant *one = &all->entrants[at];
+    gt_setting_put(&one->same_setting, "device", *device);
+    const double miss = fmax(gt_goal_worst_miss(&evidence->goal, &result->metrics), 1);
+    const double best_miss = fmax(gt_goal_worst_miss(&evidence->goal, &one->best->metrics), 1);
+    if (winner || miss < best_miss ||
+        (miss == best_miss && gt_lead(all->advisor, result, one->best) > 1)) {
+        one->best_setting = *setting;
+        one->best = result;
+    }
+}
+
+/* The advisors' own trials are left out, so that the field is the same in every round. */
+static field gather(gt_advisor *advisor)
+{
+    const gt_evidence *evidence = advisor->evidence;
+    field all = {.advisor = advisor};
+    enter(&all, &evidence->baseline.setting, &evidence->baseline.result, false);
+    for (size_t i = 0; i < evidence->trials.count; i++) {
+        const gt_trial *trial = evidence->trials.items[i];
+        if (trial->request.kind == GT_TRIAL_THROUGHPUT && trial->result.status == GT_STATUS_OK &&
+            trial->request.phase != GT_PHASE_ADVISE)
+            enter(&all, &trial->request.setting, &trial->result, false);
+    }
+    enter(&all, &evidence->winner.setting, &evidence->winner.result, true);
+    return all;
+}
+
+static const char *name_of(const field *all, const entrant *one)
+{
+    return gt_say_device(all->advisor, &one->same_setting);
+}
+
+static int64_t best_batch(const entrant *one)
+{
+    return gt_setting_count(&one->best_setting, GT_KNOB_BATCH);
+}
+
+static const char *standings(const field *all)
+{
+    gt_text text = {.arena = all->advisor->arena};
+    for (size_t best = 0; best < 2; best++) {
+        gt_text_add(&text,
+                    best ? ". Each at the best setting tried: " : "At the baseline's setting: ");
+        for (const entrant *one = all->entrants; one < all->entrants + all->count; one++)
+            gt_text_format(&text, "%s%s on %s", one > all->entrants ? ", " : "",
+                           gt_say_figure(all->advisor, best ? one->best : one->same),
+                           name_of(all, one));
+    }
+    gt_text_add(&text, ".");
+    return gt_text_string(&text);
+}
+
+/* `early` leads at the baseline's setting, and `late` at its own best. NULL while it is pending. */
+static const char *reversal(const field *all, const entrant *early, const entrant *late)
+{
+    const int64_t batch = gt_setting_count(&early->same_setting, GT_KNOB_BATCH);
+    const gt_flip flip = gt_ask_flip(all->advisor, &early->same_setting, &late->same_setting, batch,
+                                     best_batch(late));
+    if (flip.below > 0)
+        return gt_arena_format(all->advisor->arena, " The order flips between batch %lld and %lld.",
+                               (long long)flip.below, (long long)flip.above);
+    return flip.pending ? NULL : flip.measured ? " The batch alone doesn't flip the order." : "";
+}
+
+static const char *how_to_select(const field *all, const entrant *one)
+{
+    const gt_advisor *advisor = all->advisor;
+    if (advisor->evidence->engine == GT_ENGINE_COMMAND)
+        return gt_arena_format(advisor->arena, "Give the program %s for {device}.",
+                               name_of(all, one));
+    return gt_say_for_engine(advisor,
+                             "Choose it from clGetDeviceIDs by CL_DEVICE_NAME, never by index.",
+                             "Choose it with cudaSetDevice or CUDA_VISIBLE_DEVICES.");
+}
+
+/* Another device has won. */
+static void advise_move(field *all, const entrant *rival)
+{
+    gt_advisor *advisor = all->advisor;
+    const entrant *own = &all->entrants[0];
+    const double lead = gt_lead(advisor, rival->same, own->same);
+    const bool at_once = lead > 1.1;
+    const gt_comparison *change =
+        at_once ? gt_ask_comparison(advisor, &own->same_setting, &rival->same_setting, lead)
+                : gt_ask_comparison(advisor, &own->best_setting, &rival->best_setting,
+                                    gt_lead(advisor, rival->best, own->best));
+    const char *flip = lead < 1 ? reversal(all, own, rival) : "";
+    if (change == NULL || flip == NULL)
+        return;
+    const char *name = name_of(all, rival);
+    if (!gt_change_pays(advisor, change)) {
+        gt_find_no_change(advisor, change, gt_arena_format(advisor->arena, "A move to %s", name));
+        return;
+    }
+    gt_finding *finding =
+        gt_find_change(advisor, change,
+                       gt_arena_format(advisor->arena, "This work runs better on %s%s.", name,
+                                       at_once ? "" : ", once it has a setting of its own"));
+    finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
+    if (lead < 1)
+        finding->cause = "The devices need different settings, so a comparison at one misleads.";
+    finding->action =
+        gt_arena_format(advisor->arena, "Run it on %s%s. %s", name,
+                        at_once ? "" : ", with the winning setting", how_to_select(all, rival));
+}
+
+/* The baseline's device has won, but another beats it at the baseline's setting. */
+static void advise_stay(field *all, const entrant *rival)
+{
+    gt_advisor *advisor = all->advisor;
+    const entrant *own = &all->entrants[0];
+    const gt_comparison *change =
+        gt_ask_comparison(advisor, &own->same_setting, &rival->same_setting,
+                          gt_lead(advisor, rival->same, own->same));
+    const char *flip = reversal(all, rival, own);
+    if (change == NULL || flip == NULL)
+        return;
+    const char *name = name_of(all, rival);
+    if (!gt_change_pays(advisor, change)) {
+        gt_find_no_change(advisor, change, gt_arena_format(advisor->arena, "A move to %s", name));
+        return;
+    }
+    gt_finding *finding = gt_find_change(
+        advisor, change,
+        gt_arena_format(advisor->arena, "At the baseline's setting %s beats %s; tuned, it doesn't.",
+                        name, name_of(all, own)));
+    finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
+    finding->cause = "The devices need different settings, so a comparison at one misleads.";
+    finding->action = gt_arena_format(
+        advisor->arena,
+        "Stay on %s with the winning setting, or else move to %s. The move is for a program that "
+        "can change nothing else. %s",
+        name_of(all, own), name, how_to_select(all, rival));
+}
+
+void gt_rule_device_choice(gt_advisor *advisor)
+{
+    const gt_measured *baseline = gt_working_baseline(advisor);
+    if (baseline == NULL || gt_setting_get(&baseline->setting, "device") == NULL)
+        return;
+    field all = gather(advisor);
+    if (all.count < 2)
+        return;
+    bool pending = false;
+    for (entrant *one = all.entrants; one < all.entrants + all.count; one++) {
+        one->same = gt_ask_glance(advisor, &one->same_setting, 4);
+        pending = pending || one->same == NULL;
+    }
+    if (pending)
+        return;
+    const entrant *leader = all.entrants;
+    const entrant *winner = all.entrants;
+    for (const entrant *one = all.entrants; one < all.entrants + all.count; one++) {
+        leader = gt_lead(advisor, one->same, leader->same) > 1 ? one : leader;
+        winner = one->best == &advisor->evidence->winner.result ? one : winner;
+    }
+    if (winner != all.entrants)
+        advise_move(&all, winner);
+    else if (leader != all.entrants)
+        advise_stay(&all, leader);
+    else
+        gt_find_fine(advisor, "The baseline is on the right device. %s", standings(&all));
+}

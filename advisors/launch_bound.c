@@ -1,0 +1,153 @@
+/* Requests so small that their fixed cost is much of their time. */
+#include <math.h>
+
+#include "advisors/settings.h"
+#include "advisors/words.h"
+#include "base/clock.h"
+
+/* Of a request's time that is left with empty kernels and no data. */
+static const double notable_share = 0.3;
+static const double binding_share = 0.6;
+/* A command shows nothing but its figures, so batching must gain this much to name a cause. */
+static const double least_command_gain = 1.5;
+enum {
+    MOST_GROWTH = 64, /* of the batch: enough to show what it buys, in trials that stay short */
+    MANY_LAUNCHES = 8
+};
+
+static int64_t batch_of(const gt_measured *measured)
+{
+    return gt_setting_count(&measured->setting, GT_KNOB_BATCH);
+}
+
+static double request_ns(const gt_measured *measured, const gt_result *result)
+{
+    return (double)(batch_of(measured) * GT_SECOND) /
+           gt_metrics_get(&result->metrics, GT_THROUGHPUT);
+}
+
+/* Towards the winner's batch. 0 if that is no larger than the baseline's. */
+static int64_t larger_batch(const gt_advisor *advisor)
+{
+    const int64_t today = batch_of(&advisor->evidence->baseline);
+    const gt_values known = gt_known_batches(advisor);
+    int64_t larger = 0;
+    for (size_t i = 0; i < known.count; i++) {
+        const int64_t batch = known.items[i].integer;
+        if (batch > today && batch <= batch_of(&advisor->evidence->winner) &&
+            (larger == 0 || batch / MOST_GROWTH <= today))
+            larger = batch;
+    }
+    return larger;
+}
+
+static const gt_comparison *ask_batching(gt_advisor *advisor, int64_t batch)
+{
+    const gt_measured *baseline = &advisor->evidence->baseline;
+    const gt_setting larger = gt_with_count(&baseline->setting, GT_KNOB_BATCH, batch);
+    return gt_ask_comparison(advisor, &baseline->setting, &larger,
+                             (double)batch / (double)batch_of(baseline));
+}
+
+static const char *growth(const gt_advisor *advisor, const gt_comparison *change)
+{
+    return gt_arena_format(advisor->arena, "A request of %lld takes %s, and one of %lld takes %s.",
+                           (long long)batch_of(&change->from),
+                           gt_say_time(advisor, request_ns(&change->from, &change->from.result)),
+                           (long long)batch_of(&change->to),
+                           gt_say_time(advisor, request_ns(&change->to, &change->to.result)));
+}
+
+static void judge_command(gt_advisor *advisor, int64_t batch)
+{
+    const gt_comparison *change = ask_batching(advisor, batch);
+    if (change == NULL)
+        return;
+    if (!gt_change_pays(advisor, change) || change->gain < least_command_gain) {
+        gt_find_no_change(advisor, change, "A larger batch alone");
+        return;
+    }
+    gt_finding *finding =
+        gt_find_change(advisor, change, "Much of a request's time doesn't depend on its size.");
+    finding->evidence = growth(advisor, change);
+    finding->cause = "Each request has a fixed cost. From outside the program, launches can't be "
+                     "told from the rest of it.";
+    finding->action = gt_arena_format(
+        advisor->arena, "Put at least %lld items in a request. That is the program's {batch}.",
+        (long long)batch);
+}
+
+static const char *fewer_launches(const gt_advisor *advisor)
+{
+    return gt_say_for_engine(
+        advisor,
+        "Fuse kernels, or record them once with clCreateCommandBufferKHR where the driver has it.",
+        "Fuse kernels, or capture them once with cudaStreamBeginCapture and replay them with "
+        "cudaGraphLaunch.");
+}
+
+static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int64_t batch)
+{
+    gt_arena *arena = advisor->arena;
+    const double launches = round(baseline->result.traffic.launches);
+    const gt_request request = {
+        .kind = GT_TRIAL_LAUNCHES, .setting = baseline->setting, .launches = (uint64_t)launches};
+    const gt_result *full = gt_ask_glance(advisor, &baseline->setting, MOST_GROWTH);
+    const gt_trial *empty = gt_ask_trial(advisor, "empty", &request, MOST_GROWTH);
+    const gt_comparison *change = batch > 0 ? ask_batching(advisor, batch) : NULL;
+    if (full == NULL || empty == NULL || (batch > 0 && change == NULL))
+        return;
+    if (full->status != GT_STATUS_OK || empty->result.status != GT_STATUS_OK) {
+        gt_find_no_result(advisor, &empty->result, "The trial with empty kernels");
+        return;
+    }
+    const double empty_ns = request_ns(baseline, &empty->result);
+    const double share = fmin(empty_ns / request_ns(baseline, full), 1);
+    const bool pays = change != NULL && gt_change_pays(advisor, change);
+    if (share < (pays ? notable_share : binding_share)) {
+        gt_find_fine(advisor, "The calls alone take %.0f%% of a request's time.", 100 * share);
+        return;
+    }
+    if (!pays && launches < MANY_LAUNCHES) {
+        if (change != NULL)
+            gt_find_no_change(advisor, change, "A larger batch alone");
+        return;
+    }
+    const char *summary = "Requests are too small for the calls that they take.";
+    gt_finding *finding = pays ? gt_find_change(advisor, change, summary)
+                               : gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
+    finding->evidence = gt_arena_format(
+        arena,
+        "A request has %.0f launch%s. With empty kernels and no data it still takes %s%s, which is "
+        "%.0f%% of its time.",
+        launches, launches == 1 ? "" : "es", gt_say_time(advisor, empty_ns),
+        launches > 1
+            ? gt_arena_format(arena, " (%s a launch)", gt_say_time(advisor, empty_ns / launches))
+            : "",
+        100 * share);
+    finding->cause = "A call costs the same however few items it carries.";
+    if (!pays) {
+        finding->action = gt_arena_format(arena, "Launch less often. %s", fewer_launches(advisor));
+        finding->not_tried = "It needs a change to the kernels or their calls.";
+        return;
+    }
+    finding->action = gt_arena_format(
+        arena, "Put at least %lld items in a request. Give each %s all of them.%s%s",
+        (long long)batch, gt_say_for_engine(advisor, "clEnqueueNDRangeKernel", "launch's grid"),
+        launches >= MANY_LAUNCHES
+            ? " Items that can't wait need fewer launches, which wasn't tried. "
+            : "",
+        launches >= MANY_LAUNCHES ? fewer_launches(advisor) : "");
+}
+
+void gt_rule_launch_bound(gt_advisor *advisor)
+{
+    const gt_measured *baseline = gt_working_baseline(advisor);
+    if (baseline == NULL || !(gt_metrics_get(&baseline->result.metrics, GT_THROUGHPUT) > 0))
+        return;
+    const int64_t batch = larger_batch(advisor);
+    if (advisor->evidence->engine != GT_ENGINE_COMMAND)
+        judge_pipeline(advisor, baseline, batch);
+    else if (batch > 0)
+        judge_command(advisor, batch);
+}

@@ -1,0 +1,222 @@
+/* Uploads, kernels, downloads and the host take turns, where they could work at once. */
+#include <math.h>
+
+#include "advisors/settings.h"
+#include "advisors/words.h"
+#include "base/text.h"
+#include "model/timeline.h"
+
+/* A stage that is this busy leaves the others nothing to hide. */
+static const double saturated_share = 0.9;
+/* Of the time: less is not told apart between two timelines. */
+static const double least_shift = 0.05;
+/* An obstacle is named if the cure is this much better without it. */
+static const double least_cost = 1.1;
+enum {
+    DEPTH = 4 /* a request in each stage, and one with the host */
+};
+
+typedef enum obstacle {
+    PAGEABLE,
+    ONE_QUEUE,
+    ONE_REQUEST,
+    OBSTACLE_COUNT,
+} obstacle;
+
+static const struct {
+    const char *name;
+    const char *cause;
+} obstacles[OBSTACLE_COUNT] = {
+    [PAGEABLE] = {"pageable memory", "A copy of pageable memory holds up the calling thread."},
+    [ONE_QUEUE] = {"one queue", "One queue runs one command at a time."},
+    [ONE_REQUEST] = {"one request in flight",
+                     "With one request in flight, nothing else is there to be worked on."},
+};
+
+typedef struct inquiry {
+    gt_advisor *advisor;
+    const gt_setting *baseline;
+    gt_activity before;
+    gt_activity after;
+    gt_setting cure;
+    bool present[OBSTACLE_COUNT];
+    size_t present_count;
+    double
+        cost[OBSTACLE_COUNT]; /* the cure's lead over itself with this obstacle; NaN if unknown */
+} inquiry;
+
+static void find_obstacles(inquiry *self, const gt_measured *baseline)
+{
+    const gt_device_info *device = gt_device_of(self->advisor, self->baseline);
+    const int64_t in_flight = gt_setting_count(self->baseline, GT_KNOB_IN_FLIGHT);
+    self->present[PAGEABLE] = device != NULL && !device->shares_host_memory &&
+                              gt_moves_by(baseline, GT_TRANSFER_PAGEABLE);
+    self->present[ONE_QUEUE] = gt_setting_count(self->baseline, GT_KNOB_QUEUES) == 1 &&
+                               self->before.copying >= least_shift;
+    self->present[ONE_REQUEST] = in_flight == 1;
+    self->cure = *self->baseline;
+    if (self->present[PAGEABLE])
+        self->cure = gt_with_pinned_for(&self->cure, GT_TRANSFER_PAGEABLE);
+    if (self->present[ONE_REQUEST])
+        self->cure = gt_with_count(&self->cure, GT_KNOB_IN_FLIGHT, DEPTH);
+    if (self->present[ONE_QUEUE])
+        self->cure = gt_with_count(&self->cure, GT_KNOB_QUEUES,
+                                   in_flight > 1 && in_flight < DEPTH ? in_flight : DEPTH);
+    for (obstacle one = 0; one < OBSTACLE_COUNT; one++)
+        self->present_count += self->present[one];
+}
+
+static gt_setting cure_but(const inquiry *self, obstacle kept)
+{
+    if (kept == PAGEABLE)
+        return gt_with_transfers(&self->cure, gt_setting_transfer(self->baseline),
+                                 gt_setting_transfer_out(self->baseline));
+    const gt_setting one_queue = gt_with_count(&self->cure, GT_KNOB_QUEUES, 1);
+    return kept == ONE_QUEUE ? one_queue : gt_with_count(&one_queue, GT_KNOB_IN_FLIGHT, 1);
+}
+
+/* Puts each obstacle back alone. False while that is pending. */
+static bool weigh_obstacles(inquiry *self, const gt_comparison *change)
+{
+    bool known = true;
+    for (obstacle one = 0; one < OBSTACLE_COUNT; one++) {
+        const gt_setting hindered = cure_but(self, one);
+        self->cost[one] = self->present[one] ? change->gain : 1;
+        if (!self->present[one] || gt_setting_equal(&hindered, self->baseline))
+            continue;
+        const gt_result *result = gt_ask_glance(self->advisor, &hindered, change->gain);
+        known = known && result != NULL;
+        if (result != NULL)
+            self->cost[one] = gt_lead(self->advisor, &change->to.result, result);
+    }
+    return known;
+}
+
+static const char *observation(const inquiry *self)
+{
+    gt_text text = {.arena = self->advisor->arena};
+    gt_text_format(&text,
+                   "Copies and kernels overlap for %.0f%% of the time, and the device idles for "
+                   "%.0f%%; after the change, %.0f%% and %.0f%%.",
+                   100 * self->before.overlap, 100 * self->before.idle, 100 * self->after.overlap,
+                   100 * self->after.idle);
+    size_t told = 0;
+    for (obstacle one = 0; self->present_count > 1 && one < OBSTACLE_COUNT; one++) {
+        if (self->present[one] && !isnan(self->cost[one]))
+            gt_text_format(&text, "%s%s is %s", told++ == 0 ? " Put back alone, " : "; ",
+                           obstacles[one].name, gt_say_versus(self->advisor, 1 / self->cost[one]));
+    }
+    gt_text_add(&text, told > 0 ? "." : "");
+    return gt_text_string(&text);
+}
+
+static const char *cause(const inquiry *self)
+{
+    gt_text text = {.arena = self->advisor->arena};
+    for (obstacle one = 0; one < OBSTACLE_COUNT; one++) {
+        if (self->present[one] && (self->present_count == 1 || self->cost[one] >= least_cost))
+            gt_text_format(&text, "%s%s", text.length > 0 ? " " : "", obstacles[one].cause);
+    }
+    return text.length > 0 ? gt_text_string(&text) : NULL;
+}
+
+static const char *action(const inquiry *self)
+{
+    const gt_advisor *advisor = self->advisor;
+    const long long in_flight = gt_setting_count(&self->cure, GT_KNOB_IN_FLIGHT);
+    const long long queues = gt_setting_count(&self->cure, GT_KNOB_QUEUES);
+    gt_text text = {.arena = advisor->arena};
+    gt_text_format(&text, "Keep %lld requests in flight", in_flight);
+    if (queues > 1)
+        gt_text_format(&text, " on %lld %s", queues,
+                       gt_say_for_engine(advisor, "queues", "streams"));
+    gt_text_add(&text, self->present[PAGEABLE] ? ", in pinned memory." : ".");
+    if (self->present[ONE_QUEUE])
+        gt_text_add(&text,
+                    gt_say_for_engine(
+                        advisor, " Make the queues with clCreateCommandQueue and use them in turn.",
+                        " Make the streams with cudaStreamCreateWithFlags and "
+                        "cudaStreamNonBlocking, and use them in turn."));
+    if (self->present[ONE_REQUEST])
+        gt_text_add(&text, gt_say_for_engine(
+                               advisor,
+                               " Give each request its own buffers, enqueue with CL_FALSE for "
+                               "blocking, and call clWaitForEvents on the oldest one only.",
+                               " Give each request its own buffers, copy with cudaMemcpyAsync, and "
+                               "call cudaEventSynchronize on the oldest one only."));
+    if (self->present[PAGEABLE] && self->present_count == 1)
+        gt_text_format(&text, " %s", gt_say_pinned_calls(advisor));
+    return gt_text_string(&text);
+}
+
+/* A gain that the timelines don't account for is left to the rule for its own cause. */
+static void conclude(inquiry *self, const gt_comparison *change)
+{
+    gt_advisor *advisor = self->advisor;
+    const bool overlaps = self->after.overlap >= self->before.overlap + least_shift;
+    const bool idles_less = self->after.idle <= self->before.idle - least_shift &&
+                            self->present[ONE_REQUEST] &&
+                            gt_advice_find(&advisor->advice, "late-submit") == NULL;
+    const bool only_pinning = self->present[PAGEABLE] && self->present_count > 1 &&
+                              self->cost[ONE_QUEUE] < least_cost &&
+                              self->cost[ONE_REQUEST] < least_cost;
+    if (only_pinning || !(overlaps || idles_less))
+        return;
+    gt_finding *finding =
+        gt_find_change(advisor, change,
+                       overlaps ? "Copies and kernels take turns."
+                                : "The device waits for the host between requests.");
+    finding->evidence = observation(self);
+    finding->cause = cause(self);
+    finding->action = action(self);
+}
+
+static void try_cure(inquiry *self, double busiest)
+{
+    gt_advisor *advisor = self->advisor;
+    const double worth = fmin(1 / busiest, DEPTH);
+    const gt_comparison *change = gt_ask_comparison(advisor, self->baseline, &self->cure, worth);
+    if (change == NULL)
+        return;
+    if (!gt_change_pays(advisor, change)) {
+        const gt_setting changes = gt_setting_changes(&self->cure, self->baseline);
+        gt_find_no_change(advisor, change,
+                          gt_arena_format(advisor->arena, "Overlapping (%s)",
+                                          gt_setting_text(advisor->arena, &changes)));
+        return;
+    }
+    const gt_request request = {.kind = GT_TRIAL_TIMELINE, .setting = self->cure};
+    const gt_trial *timeline = gt_ask_trial(advisor, "timeline", &request, change->gain);
+    if (!weigh_obstacles(self, change) || timeline == NULL)
+        return;
+    if (gt_activity_of(&timeline->result, &self->after))
+        conclude(self, change);
+    else
+        gt_find_no_result(advisor, &timeline->result, "The timeline after the change");
+}
+
+void gt_rule_no_overlap(gt_advisor *advisor)
+{
+    const gt_measured *baseline = gt_working_baseline(advisor);
+    if (baseline == NULL)
+        return;
+    inquiry self = {.advisor = advisor, .baseline = &baseline->setting};
+    if (!gt_activity_of(advisor->evidence->baseline_timeline, &self.before)) {
+        gt_find_unmeasured(advisor, "The baseline's timeline could not be taken.");
+        return;
+    }
+    gt_stage busiest = GT_STAGE_KERNELS;
+    for (gt_stage stage = 0; stage < GT_STAGE_COUNT; stage++)
+        busiest = self.before.busy[stage] > self.before.busy[busiest] ? stage : busiest;
+    find_obstacles(&self, baseline);
+    if (self.before.busy[busiest] >= saturated_share)
+        gt_find_fine(advisor,
+                     "One stage (%s) is busy %.0f%% of the time, so overlap has little to win.",
+                     gt_stage_name(busiest), 100 * self.before.busy[busiest]);
+    else if (self.present_count == 0)
+        gt_find_fine(advisor,
+                     "Nothing in the setting prevents overlap; there is some %.0f%% of the time.",
+                     100 * self.before.overlap);
+    else
+        try_cure(&self, self.before.busy[busiest]);
+}

@@ -1,0 +1,26 @@
+/* Figures and names as findings word them. */
+#ifndef GT_ADVISORS_WORDS_H
+#define GT_ADVISORS_WORDS_H
+
+#include "advisors/advisor.h"
+
+/* Of a gain on the goal: "4.4 times faster", "18% slower", "about as fast"; or "better", "worse".
+ */
+const char *gt_say_versus(const gt_advisor *advisor, double gain);
+
+/* The goal's metric: "2,220 items/s", "latency_p50 183 us". */
+const char *gt_say_figure(const gt_advisor *advisor, const gt_result *result);
+
+/* "the GPU" where that is unambiguous, or else its name. */
+const char *gt_say_device(const gt_advisor *advisor, const gt_setting *setting);
+
+const char *gt_say_time(const gt_advisor *advisor, double time_ns);
+const char *gt_say_bytes(const gt_advisor *advisor, double bytes);
+
+/* The one for the workload's engine. */
+const char *gt_say_for_engine(const gt_advisor *advisor, const char *opencl, const char *cuda);
+
+/* How to get pinned memory and copy through it: a sentence. */
+const char *gt_say_pinned_calls(const gt_advisor *advisor);
+
+#endif

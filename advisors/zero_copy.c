@@ -1,0 +1,237 @@
+/* Kernels that work on host memory, against copying: for inputs, for outputs and for both. */
+#include <math.h>
+
+#include "advisors/settings.h"
+#include "advisors/words.h"
+#include "base/text.h"
+
+/* Single windows that differ by less say nothing. */
+static const double clear_lead = 1.06;
+/* Larger requests than this, and than a few of the baseline's, behave no differently. */
+static const double large_request_bytes = 8 << 20;
+enum {
+    MOST_WAYS = 3,
+    FEW = 4
+};
+
+typedef struct way {
+    const char *name;
+    gt_setting setting;
+    double lead; /* over copying */
+} way;
+
+typedef struct inquiry {
+    gt_advisor *advisor;
+    const gt_measured *baseline;
+    const gt_device_info *device;
+    gt_transfer copy; /* the mode to beat */
+    gt_setting copying;
+    way ways[MOST_WAYS]; /* the last copies nothing */
+    size_t way_count;
+    const way *best;
+    gt_flip flip;
+} inquiry;
+
+static void list_ways(inquiry *self)
+{
+    const gt_setting *base = &self->baseline->setting;
+    const bool in = self->baseline->result.traffic.upload_bytes > 0;
+    const bool out = self->baseline->result.traffic.download_bytes > 0;
+    const gt_transfer zero = GT_TRANSFER_ZERO_COPY;
+    const bool as_it_is =
+        self->device->shares_host_memory && gt_transfer_copies(gt_setting_transfer(base));
+    self->copy = as_it_is ? gt_setting_transfer(base) : GT_TRANSFER_PINNED;
+    self->copying = gt_with_transfers(base, self->copy, self->copy);
+    if (in && out) {
+        self->ways[self->way_count++] =
+            (way){"inputs", gt_with_transfers(base, zero, self->copy), NAN};
+        self->ways[self->way_count++] =
+            (way){"outputs", gt_with_transfers(base, self->copy, zero), NAN};
+    }
+    const char *name = !in ? "outputs" : !out ? "inputs" : "inputs and outputs";
+    self->ways[self->way_count++] = (way){name, gt_with_transfers(base, zero, zero), NAN};
+}
+
+/* False if there is nothing to go on, or not yet. */
+static bool glance_at_ways(inquiry *self)
+{
+    gt_advisor *advisor = self->advisor;
+    const gt_result *copied = gt_ask_glance(advisor, &self->copying, 1.2);
+    const gt_result *result = NULL;
+    bool pending = copied == NULL;
+    for (way *one = self->ways; one < self->ways + self->way_count; one++) {
+        result = gt_ask_glance(advisor, &one->setting, 1.2);
+        pending = pending || result == NULL;
+        one->lead = pending ? NAN : gt_lead(advisor, result, copied);
+        if (one->lead > (self->best != NULL ? self->best->lead : 0))
+            self->best = one;
+    }
+    if (pending || result == NULL)
+        return false;
+    if (self->best == NULL)
+        gt_find_no_result(advisor, result, "transfer=zero_copy");
+    return self->best != NULL;
+}
+
+static double request_bytes(const inquiry *self, int64_t batch)
+{
+    const gt_traffic *traffic = &self->baseline->result.traffic;
+    return (double)(traffic->upload_bytes + traffic->download_bytes) * (double)batch /
+           (double)gt_setting_count(&self->baseline->setting, GT_KNOB_BATCH);
+}
+
+/* Host memory saves a copy's fixed cost, so it can only lose its lead as requests grow. */
+static void look_for_flip(inquiry *self)
+{
+    const int64_t batch = gt_setting_count(&self->baseline->setting, GT_KNOB_BATCH);
+    const gt_values known = gt_known_batches(self->advisor);
+    if (self->device->shares_host_memory || known.count == 0)
+        return;
+    int64_t largest = batch;
+    for (size_t i = 0; i < known.count; i++) {
+        const int64_t other = known.items[i].integer;
+        if (other > largest &&
+            (other <= FEW * batch || request_bytes(self, other) <= large_request_bytes))
+            largest = other;
+    }
+    const gt_setting *zero = &self->best->setting;
+    if (self->best->lead > 1 / clear_lead)
+        self->flip = gt_ask_flip(self->advisor, zero, &self->copying, batch, largest);
+    else
+        self->flip =
+            gt_ask_flip(self->advisor, &self->copying, zero, batch, known.items[0].integer);
+}
+
+static const char *observation(const inquiry *self)
+{
+    const gt_advisor *advisor = self->advisor;
+    const int64_t batch = gt_setting_count(&self->baseline->setting, GT_KNOB_BATCH);
+    gt_text text = {.arena = advisor->arena};
+    gt_text_format(&text, "End to end at %s a request, against %s copies, host memory is",
+                   gt_say_bytes(advisor, request_bytes(self, batch)), gt_transfer_name(self->copy));
+    for (size_t i = 0; i < self->way_count; i++) {
+        const way *one = &self->ways[i];
+        gt_text_format(&text, "%s %s for %s", i > 0 ? "," : "",
+                       isnan(one->lead) ? "not measured" : gt_say_versus(advisor, one->lead),
+                       i + 1 == MOST_WAYS ? "both" : one->name);
+    }
+    gt_text_add(&text, ".");
+    if (self->flip.below > 0)
+        gt_text_format(&text, " For %s, copying takes the lead between %s and %s a request.",
+                       self->best->name,
+                       gt_say_bytes(advisor, request_bytes(self, self->flip.below)),
+                       gt_say_bytes(advisor, request_bytes(self, self->flip.above)));
+    else if (self->flip.measured)
+        gt_text_format(&text, " The answer doesn't flip at the %s sizes tried.",
+                       self->best->lead > 1 / clear_lead ? "larger" : "smaller");
+    return gt_text_string(&text);
+}
+
+static const char *zero_copy_calls(const inquiry *self)
+{
+    if (self->advisor->evidence->engine == GT_ENGINE_CUDA)
+        return "Allocate them with cudaHostAlloc and cudaHostAllocMapped, and give the kernel the "
+               "pointer from cudaHostGetDevicePointer.";
+    if (self->device->shares_host_memory)
+        return "Create them with CL_MEM_ALLOC_HOST_PTR, and reach them with clEnqueueMapBuffer and "
+               "clEnqueueUnmapMemObject.";
+    return "Create them with clCreateBufferNV and CL_MEM_LOCATION_HOST_NV (NVIDIA) or with "
+           "CL_MEM_FORCE_HOST_MEMORY_INTEL, and map them. Wait for the kernel's event as well as "
+           "the "
+           "map's, which can complete first.";
+}
+
+static void advise(const inquiry *self, const gt_comparison *change, bool to_host)
+{
+    gt_advisor *advisor = self->advisor;
+    gt_finding *finding = gt_find_change(advisor, change,
+                                         to_host ? "Working on host memory beats copying."
+                                                 : "Copying beats working on host memory.");
+    finding->evidence = observation(self);
+    if (!to_host) {
+        finding->cause =
+            "The kernels reach host memory across the link, each time that they touch it.";
+        finding->action =
+            gt_arena_format(advisor->arena, "Keep the buffers on the device, and copy. %s",
+                            gt_say_pinned_calls(advisor));
+        return;
+    }
+    finding->cause =
+        self->device->shares_host_memory
+            ? "The device shares the host's memory, so a copy only adds work."
+            : "The data crosses the link while the kernels run, with no copy to wait for.";
+    finding->action = gt_arena_format(advisor->arena, "Keep the %s in host memory. %s",
+                                      self->best->name, zero_copy_calls(self));
+}
+
+/* The question is a common one, so a clear no is worth telling too. */
+static void answer(const inquiry *self)
+{
+    const bool loses = self->ways[self->way_count - 1].lead < 1 / clear_lead;
+    if (self->device->shares_host_memory || gt_moves_by(self->baseline, GT_TRANSFER_ZERO_COPY) ||
+        (!loses && self->flip.below == 0)) {
+        gt_find_fine(self->advisor, "%s", observation(self));
+        return;
+    }
+    gt_finding *finding = gt_find(self->advisor, GT_SEVERITY_INFO,
+                                  "Working on host memory doesn't beat copying at this size.");
+    finding->evidence = observation(self);
+    finding->action = "Keep copying.";
+}
+
+/* Tries a change that a glance has made promising. False if it is settled and isn't advised. */
+static bool try_change(inquiry *self, way *glanced, bool to_host)
+{
+    gt_advisor *advisor = self->advisor;
+    const gt_setting *today = &self->baseline->setting;
+    const double worth = to_host ? glanced->lead : 1 / glanced->lead;
+    const gt_comparison *fair =
+        to_host ? gt_ask_comparison(advisor, &self->copying, &glanced->setting, worth)
+                : gt_ask_comparison(advisor, today, &self->copying, worth);
+    const gt_comparison *change =
+        to_host ? gt_ask_comparison(advisor, today, &glanced->setting, worth) : fair;
+    if (fair == NULL || change == NULL || self->flip.pending)
+        return true;
+    if (isnan(fair->gain) || isnan(change->gain)) {
+        gt_find_no_change(advisor, isnan(fair->gain) ? fair : change, "Host memory");
+        return true;
+    }
+    glanced->lead = !fair->differ ? 1 : to_host ? fair->gain : 1 / fair->gain;
+    if (!gt_change_pays(advisor, fair) || !gt_change_pays(advisor, change))
+        return false;
+    advise(self, change, to_host);
+    return true;
+}
+
+void gt_rule_zero_copy(gt_advisor *advisor)
+{
+    const gt_measured *baseline = gt_working_baseline(advisor);
+    const gt_device_info *device = baseline ? gt_device_of(advisor, &baseline->setting) : NULL;
+    if (device == NULL ||
+        baseline->result.traffic.upload_bytes + baseline->result.traffic.download_bytes == 0)
+        return;
+    if (!device->transfers[GT_TRANSFER_ZERO_COPY]) {
+        gt_find_unmeasured(advisor, "This driver has no way to keep a buffer in host memory.");
+        return;
+    }
+    inquiry self = {.advisor = advisor, .baseline = baseline, .device = device};
+    list_ways(&self);
+    if (!glance_at_ways(&self))
+        return;
+    look_for_flip(&self);
+    way *best = &self.ways[self.best - self.ways];
+    way *own = NULL;
+    for (way *one = self.ways; one < self.ways + self.way_count; one++)
+        own = gt_setting_equal(&one->setting, &baseline->setting) ? one : own;
+    /* On shared memory, a baseline that maps copies nothing already. */
+    const bool copies = !device->shares_host_memory ||
+                        gt_moves_by(baseline, GT_TRANSFER_PAGEABLE) ||
+                        gt_moves_by(baseline, GT_TRANSFER_PINNED);
+    if (copies && best != own && best->lead > clear_lead && try_change(&self, best, true))
+        return;
+    if (!device->shares_host_memory && own != NULL && own->lead < 1 / clear_lead &&
+        try_change(&self, own, false))
+        return;
+    if (!self.flip.pending)
+        answer(&self);
+}
