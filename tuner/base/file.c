@@ -13,7 +13,7 @@
 
 #include "base/text.h"
 
-static bool fail_on(const char *verb, const char *path, int cause, gt_error *error)
+bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error)
 {
     const bool no_room = cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == ENOMEM;
     return GT_FAIL(error, no_room ? GT_ERROR_MISSING : GT_ERROR_INPUT, "can't %s %s: %s", verb,
@@ -25,14 +25,14 @@ bool gt_file_read(gt_arena *arena, const char *path, size_t limit_bytes, gt_byte
 {
     FILE *file = fopen(path, "rbe");
     if (file == NULL)
-        return fail_on("read", path, errno, error);
+        return gt_file_fail("read", path, errno, error);
     gt_arena scratch = {0};
     gt_text text = {.arena = &scratch};
     char chunk[16384];
     size_t got = 0;
     while (text.length <= limit_bytes && (got = fread(chunk, 1, sizeof chunk, file)) > 0)
         gt_text_add_bytes(&text, chunk, got);
-    bool ok = ferror(file) == 0 || fail_on("read", path, errno, error);
+    bool ok = ferror(file) == 0 || gt_file_fail("read", path, errno, error);
     fclose(file);
     if (ok && text.length > limit_bytes)
         ok = GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %zu bytes", path, limit_bytes);
@@ -50,7 +50,7 @@ static bool map_descriptor(int descriptor, const char *path, gt_bytes *content, 
     const size_t length = (size_t)status.st_size;
     const void *data = length == 0 ? "" : mmap(NULL, length, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (data == MAP_FAILED) /* NOLINT(performance-no-int-to-ptr) */
-        return fail_on("read", path, errno, error);
+        return gt_file_fail("read", path, errno, error);
     *content = (gt_bytes){data, length};
     return true;
 }
@@ -59,7 +59,7 @@ bool gt_file_map(const char *path, gt_bytes *content, gt_error *error)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
-        return fail_on("read", path, errno, error);
+        return gt_file_fail("read", path, errno, error);
     const bool ok = map_descriptor(descriptor, path, content, error);
     close(descriptor);
     return ok;
@@ -97,14 +97,14 @@ static bool draft_open(draft *next, const char *path, gt_error *error)
     struct stat old;
     const bool exists = stat(next->target, &old) == 0;
     if (exists && S_ISDIR(old.st_mode))
-        return fail_on("write", path, EISDIR, error);
+        return gt_file_fail("write", path, EISDIR, error);
     if (exists && access(next->target, W_OK) != 0)
-        return fail_on("write", path, errno, error);
+        return gt_file_fail("write", path, errno, error);
     snprintf(next->path, sizeof next->path, "%s.%ld.tmp", next->target, (long)getpid());
     unlink(next->path);
     next->descriptor = open(next->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (next->descriptor < 0)
-        return fail_on("write", path, errno, error);
+        return gt_file_fail("write", path, errno, error);
     if (exists)
         fchmod(next->descriptor, old.st_mode & 0777);
     return true;
@@ -122,8 +122,9 @@ static bool write_stream(const char *path, const void *data, size_t length, gt_e
 {
     const int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0)
-        return fail_on("write", path, errno, error);
-    const bool ok = gt_write_all(descriptor, data, length) || fail_on("write", path, errno, error);
+        return gt_file_fail("write", path, errno, error);
+    const bool ok =
+        gt_write_all(descriptor, data, length) || gt_file_fail("write", path, errno, error);
     close(descriptor);
     return ok;
 }
@@ -137,7 +138,7 @@ bool gt_file_replace(const char *path, const void *data, size_t length, gt_error
         return false;
     const bool ok = (gt_write_all(next.descriptor, data, length) && fsync(next.descriptor) == 0 &&
                      rename(next.path, next.target) == 0) ||
-                    fail_on("write", path, errno, error);
+                    gt_file_fail("write", path, errno, error);
     close(next.descriptor);
     if (!ok)
         unlink(next.path);
@@ -147,11 +148,12 @@ bool gt_file_replace(const char *path, const void *data, size_t length, gt_error
 bool gt_file_check_writable(const char *path, gt_error *error)
 {
     if (gt_file_is_stream(path))
-        return access(path, W_OK) == 0 || fail_on("write", path, errno, error);
+        return access(path, W_OK) == 0 || gt_file_fail("write", path, errno, error);
     draft next;
     if (!draft_open(&next, path, error))
         return false;
-    const bool ok = gt_write_all(next.descriptor, "\n", 1) || fail_on("write", path, errno, error);
+    const bool ok =
+        gt_write_all(next.descriptor, "\n", 1) || gt_file_fail("write", path, errno, error);
     close(next.descriptor);
     unlink(next.path);
     return ok;
@@ -162,14 +164,23 @@ bool gt_file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error)
+const char *gt_folder_of_temporaries(void)
 {
     const char *parent = getenv("TMPDIR");
-    if (parent == NULL || parent[0] == '\0')
-        parent = "/tmp";
+    return parent != NULL && parent[0] != '\0' ? parent : "/tmp";
+}
+
+const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error)
+{
+    return gt_folder_make_named(arena, "gputune-", error);
+}
+
+const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error)
+{
+    const char *parent = gt_folder_of_temporaries();
     char absolute[PATH_MAX];
-    char *path = gt_arena_format(arena, "%s/gputune-XXXXXX",
-                                 realpath(parent, absolute) != NULL ? absolute : parent);
+    char *path = gt_arena_format(arena, "%s/%sXXXXXX",
+                                 realpath(parent, absolute) != NULL ? absolute : parent, prefix);
     if (mkdtemp(path) != NULL)
         return path;
     gt_error_set(error, GT_ERROR_MISSING, "can't make a folder in %s: %s. Set TMPDIR to another.",

@@ -34,8 +34,13 @@ bool gt_write_all(int descriptor, const void *data, size_t length);
 
 bool gt_file_exists(const char *path);
 
-/* A new private folder under TMPDIR. */
+/* Sets "can't VERB PATH: CAUSE" from an errno, and returns false. */
+bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error);
+
+/* TMPDIR, and a new private folder under it. */
+const char *gt_folder_of_temporaries(void);
 const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error);
+const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error);
 void gt_folder_remove(const char *path);
 
 /* "." if the path names none. */

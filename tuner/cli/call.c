@@ -34,7 +34,13 @@ static const gt_option *find_option(const gt_cli_command *command, const char *w
     return NULL;
 }
 
-/* Takes the option at words[*at], and the next word too if that is its value. */
+static bool takes_several(const gt_option *option)
+{
+    const char *dots = option->argument != NULL ? strstr(option->argument, "...") : NULL;
+    return dots != NULL && dots[3] == '\0';
+}
+
+/* Takes the option at words[*at], and the next words too if they are its values. */
 static bool take_option(const gt_cli_command *command, const char *const *words, size_t count,
                         size_t *at, gt_call *call, gt_error *error)
 {
@@ -54,6 +60,9 @@ static bool take_option(const gt_cli_command *command, const char *const *words,
         return GT_FAIL(error, GT_ERROR_INPUT, "%s needs a value: %s %s", flag, flag,
                        option->argument);
     *GT_PUSH(call->arena, call->options, call->option_count) = (gt_given_option){option, value};
+    while (takes_several(option) && *at + 1 < count && words[*at + 1][0] != '-')
+        *GT_PUSH(call->arena, call->options, call->option_count) =
+            (gt_given_option){option, words[++*at]};
     return true;
 }
 

@@ -10,7 +10,7 @@
 typedef struct gt_option {
     const char *name;     /* "budget", for --budget */
     char letter;          /* 'o', for -o; or 0 */
-    const char *argument; /* its name in the help, or NULL for a switch */
+    const char *argument; /* its name in the help, or NULL for a switch; "LOG..." takes several */
     const char *help;
 } gt_option;
 

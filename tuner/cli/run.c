@@ -1,14 +1,18 @@
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/dry_run.h"
+#include "cli/gather.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
+#include "cli/recorder.h"
 #include "cli/tuning.h"
 #include "profile/entry.h"
 #include "profile/profile.h"
 #include "report/text.h"
+#include "worker/codec.h"
 
 typedef struct job {
     gt_call *call;
@@ -17,7 +21,33 @@ typedef struct job {
     const char *profile_path; /* NULL if none is to be written */
     gt_setting stored;
     gt_outcome outcome;
+    int64_t start_ns;
+    gt_meter meter;
+    gt_recorder recorder;
+    gt_shard shard;
+    json_t *shards; /* what the logs of --from lack, or NULL */
+    bool over;      /* running it again would not need this run's trials */
 } job;
+
+static bool read_part(job *self, gt_error *error)
+{
+    static const char *const after_search[] = {"from", "report", "html", "trace", "csv", "rewrite"};
+    const char *shard = gt_call_value(self->call, "shard");
+    if (shard == NULL) {
+        self->options.part =
+            gt_call_value(self->call, "from") != NULL ? GT_PART_AFTER_SEARCH : GT_PART_WHOLE;
+        return true;
+    }
+    for (size_t i = 0; i < GT_COUNT(after_search); i++) {
+        if (gt_call_value(self->call, after_search[i]) != NULL)
+            return GT_FAIL(error, GT_ERROR_INPUT,
+                           "--shard writes a trial log and nothing else: --%s belongs to the run "
+                           "that reads the logs",
+                           after_search[i]);
+    }
+    self->options.part = GT_PART_SEARCH;
+    return gt_shard_parse(shard, &self->shard, error);
+}
 
 static bool read_options(job *self, gt_error *error)
 {
@@ -30,18 +60,23 @@ static bool read_options(job *self, gt_error *error)
                     gt_call_integer(call, "trials", 1, &self->options.most_trials, error) &&
                     gt_call_integer(call, "seed", 0, &seed, error);
     self->options.seed = (uint64_t)seed;
-    return ok;
+    return ok && read_part(self, error);
+}
+
+static const char *beside_workload(const job *self, const char *ending)
+{
+    gt_arena *arena = self->call->arena;
+    const char *path = self->session.workload->path;
+    return gt_path_join(arena, gt_path_folder(arena, path),
+                        gt_arena_format(arena, "%s.%s", gt_path_stem(arena, path), ending));
 }
 
 static bool check_targets(job *self, gt_error *error)
 {
-    gt_arena *arena = self->call->arena;
     const gt_workload *workload = self->session.workload;
     self->profile_path = gt_call_value(self->call, "output");
     if (self->profile_path == NULL && !self->options.sweep_overridden)
-        self->profile_path = gt_path_join(
-            arena, gt_path_folder(arena, workload->path),
-            gt_arena_format(arena, "%s.profile.yaml", gt_path_stem(arena, workload->path)));
+        self->profile_path = beside_workload(self, "profile.yaml");
     return (self->profile_path == NULL ||
             gt_profile_check_target(self->profile_path, workload->name, error)) &&
            gt_outputs_check(self->call, workload, self->profile_path, error);
@@ -60,13 +95,9 @@ static void recall_stored_setting(job *self)
         self->options.stored = &self->stored;
 }
 
-static void print_result(job *self, const json_t *entry)
+/* Takes the document's reference. */
+static void print_json(job *self, json_t *document)
 {
-    gt_call *call = self->call;
-    if (!call->json) {
-        gt_print("%s", gt_report_text(call->arena, self->session.workload->name, entry));
-        return;
-    }
     json_int_t counts[GT_STATUS_COUNT] = {0};
     const gt_trials *trials = &self->outcome.evidence.trials;
     for (size_t i = 0; i < trials->count; i++)
@@ -74,11 +105,20 @@ static void print_result(job *self, const json_t *entry)
     json_t *by_status = json_object();
     for (gt_status status = 0; status < GT_STATUS_COUNT; status++)
         json_object_set_new(by_status, gt_status_name(status), json_integer(counts[status]));
-    const double seconds = (double)(gt_clock_ns() - self->session.start_ns) / GT_SECOND;
-    json_t *document = json_deep_copy(entry);
+    const double seconds = (double)(gt_clock_ns() - self->start_ns) / GT_SECOND;
     json_object_set_new(document, "trials", by_status);
     json_object_set_new(document, "seconds", json_real(round(100 * seconds) / 100));
-    gt_call_print_json(call, document);
+    if (self->shards != NULL)
+        json_object_set(document, "shards", self->shards);
+    gt_call_print_json(self->call, document);
+}
+
+static void print_result(job *self, const json_t *entry)
+{
+    if (self->call->json)
+        print_json(self, json_deep_copy(entry));
+    else
+        gt_print("%s", gt_report_text(self->call->arena, self->session.workload->name, entry));
 }
 
 static bool store_profile(job *self, const json_t *entry, gt_error *error)
@@ -120,14 +160,13 @@ static bool deliver(job *self, bool finished, gt_error *error)
     const gt_evidence *evidence = &self->outcome.evidence;
     json_t *entry = gt_entry_new(evidence);
     print_result(self, entry);
-    if (self->outcome.search_cut)
-        gt_print_note("The exhaustive search was cut short: not every setting was tried\n");
     gt_error other;
     const bool written =
         gt_outputs_write(self->call, self->session.workload, evidence, entry, &other);
     bool ok = finished &&
               (evidence->goal_met ? store_profile(self, entry, error) : fail_goal(evidence, error));
     json_decref(entry);
+    self->over = finished && (!evidence->goal_met || (ok && written));
     if (ok && !written)
         *error = other;
     else if (!written)
@@ -135,49 +174,109 @@ static bool deliver(job *self, bool finished, gt_error *error)
     return ok && written;
 }
 
+static void on_progress(void *context, const gt_progress *progress)
+{
+    job *self = context;
+    gt_recorder_add(&self->recorder, progress->trial);
+    if (self->recorder.failed) /* further trials would be lost */
+        self->options.most_trials = 1;
+    gt_meter_update(&self->meter, progress);
+}
+
+static bool run_trials(job *self, gt_error *error)
+{
+    gt_session *session = &self->session;
+    self->meter = gt_meter_begin(self->call->arena, session->workload,
+                                 gt_tune_budget_ns(session->workload, &self->options));
+    self->options.on_progress = on_progress;
+    self->options.context = self;
+    const bool finished = gt_tune(session, &self->options, &self->outcome, error);
+    gt_meter_end(&self->meter);
+    gt_pool_release(session);
+    if (self->outcome.search_cut && !self->recorder.failed)
+        gt_print_note("The exhaustive search was cut short: not every setting was tried\n");
+    if (!finished && error->kind == GT_ERROR_INTERRUPTED)
+        gt_error_append(error, gt_recorder_can_resume(&self->recorder)
+                                   ? ". The same command goes on from here."
+                                   : ".");
+    return finished;
+}
+
+static bool tune_whole(job *self, bool restart, gt_error *error)
+{
+    if (self->options.part == GT_PART_WHOLE)
+        gt_recorder_open_journal(&self->recorder, &self->session, restart, &self->options.earlier);
+    else if (!gt_gather_shards(self->call, &self->session, &self->options.earlier, &self->shards,
+                               error))
+        return false;
+    recall_stored_setting(self);
+    const bool finished = run_trials(self, error);
+    if (!finished && self->outcome.evidence.winner.result.status != GT_STATUS_OK)
+        return false;
+    if (!finished)
+        gt_error_append(error, "\nThe report has the best so far; no profile was written.");
+    return deliver(self, finished, error);
+}
+
+static bool tune_shard(job *self, bool restart, gt_error *error)
+{
+    const gt_shard shard = self->shard;
+    gt_recorder *recorder = &self->recorder;
+    const char *path = gt_call_value(self->call, "output");
+    if (path == NULL)
+        path = beside_workload(self, gt_arena_format(self->call->arena,
+                                                     "shard-%" PRIu32 "-of-%" PRIu32 ".jsonl",
+                                                     shard.index, shard.count));
+    gt_sweep_keep_shard(&self->session.sweep, shard);
+    if (!gt_recorder_open_shard(recorder, &self->session, path, restart, &self->options.earlier,
+                                error) ||
+        !run_trials(self, error) || !gt_recorder_finish(recorder, self->outcome.search_cut, error))
+        return false;
+    if (!recorder->any_worked)
+        return GT_FAIL(error, GT_ERROR_FAILED,
+                       "no setting of this shard could be measured; %s has the failures", path);
+    gt_print_note("Wrote %s, for 'gputune run --from'\n", path);
+    if (self->call->json)
+        print_json(self, json_pack("{so sI sI sb}", "log", gt_encode_string(path), "shard",
+                                   (json_int_t)shard.index, "shards", (json_int_t)shard.count,
+                                   "cut", self->outcome.search_cut));
+    return true;
+}
+
 static bool tune(job *self, gt_error *error)
 {
     gt_session *session = &self->session;
     gt_overrides overrides;
     const bool dry = gt_call_value(self->call, "dry-run") != NULL;
+    const bool restart = gt_call_value(self->call, "restart") != NULL;
+    const bool shard = self->options.part == GT_PART_SEARCH;
     if (!gt_call_overrides(self->call, session->workload, &overrides, error) ||
-        (!dry && !check_targets(self, error)) || !gt_session_plan(session, &overrides, error))
+        (!dry && !shard && !check_targets(self, error)) ||
+        !gt_session_plan(session, &overrides, error))
         return false;
-    const int64_t budget_ns = gt_tune_budget_ns(session->workload, &self->options);
     const bool has_device = gt_session_require_device(session, error);
     if (dry) {
-        gt_show_space(self->call, session, budget_ns);
+        gt_show_space(self->call, session, gt_tune_budget_ns(session->workload, &self->options));
         if (!has_device)
             gt_print_note("gputune: it can't be run here: %s\n", error->message);
         return true;
     }
-    if (!has_device)
-        return false;
-    recall_stored_setting(self);
-    gt_meter meter = gt_meter_begin(self->call->arena, session->workload, budget_ns);
-    self->options.on_progress = gt_meter_update;
-    self->options.context = &meter;
-    const bool finished = gt_tune(session, &self->options, &self->outcome, error);
-    self->options.context = NULL;
-    gt_meter_end(&meter);
-    gt_pool_release(session);
-    if (!finished && self->outcome.evidence.winner.result.status != GT_STATUS_OK)
-        return false;
-    if (!finished)
-        gt_error_append(error, "%sThe report has the best so far; no profile was written.",
-                        error->kind == GT_ERROR_INTERRUPTED ? ". " : "\n");
-    return deliver(self, finished, error);
+    return has_device &&
+           (shard ? tune_shard(self, restart, error) : tune_whole(self, restart, error));
 }
 
 static bool run(gt_call *call, gt_error *error)
 {
     job *self = GT_NEW(call->arena, job, 1);
     self->call = call;
+    self->start_ns = gt_clock_ns();
     if (!read_options(self, error))
         return false;
     gt_interrupt_catch();
     const char *path = call->operand_count > 0 ? call->operands[0] : "workload.yaml";
     const bool ok = gt_session_init(&self->session, call->arena, path, error) && tune(self, error);
+    gt_recorder_close(&self->recorder, self->over);
+    json_decref(self->shards);
     gt_session_release(&self->session);
     return ok;
 }
@@ -193,6 +292,9 @@ static const gt_option options[] = {
     {"report", '\0', "FILE", "also write the report to a file"},
     {"csv", '\0', "FILE", "write every trial as CSV"},
     {"rewrite", '\0', NULL, "store new figures although the profile's entry stands"},
+    {"restart", '\0', NULL, "ignore an interrupted run, or what a shard's log holds"},
+    {"shard", '\0', "I/N", "search part I (from 0) of N, and write a trial log (-o)"},
+    {"from", '\0', "LOG...", "confirm and write the profile from the logs of shards"},
     {"dry-run", '\0', NULL, "check the file, build nothing, print the space"},
 };
 
@@ -203,6 +305,7 @@ const gt_cli_command gt_cli_run = {
     .description =
         "Finds the best setting for WORKLOAD (default workload.yaml), times it again beside\n"
         "the baseline, writes the profile next to the workload and prints the report.\n"
+        "After an interruption, the same command goes on from where it was.\n"
         "It runs the kernels or the command that the workload names.",
     .options = options,
     .option_count = GT_COUNT(options),

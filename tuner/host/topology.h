@@ -7,7 +7,7 @@
 #include "host/host.h"
 
 struct gt_host {
-    hwloc_topology_t topology; /* holds only what the cgroup allows */
+    hwloc_topology_t topology; /* holds only what the cgroup or the batch job allows */
     hwloc_bitmap_t inherited;
 };
 

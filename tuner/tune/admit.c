@@ -107,7 +107,20 @@ bool gt_sweep_includes(gt_sweep *sweep, const gt_setting *setting)
             !device->transfers[gt_setting_transfer_out(setting)])
             return false;
     }
-    return gt_sweep_admits(sweep, setting, NULL);
+    return gt_shard_owns(&sweep->shard, &sweep->space, setting) &&
+           gt_sweep_admits(sweep, setting, NULL);
+}
+
+/* Like machines must deal alike, however much of their memory is free. */
+void gt_sweep_keep_shard(gt_sweep *sweep, gt_shard shard)
+{
+    const gt_machine *machine = sweep->machine;
+    gt_machine roomy = *machine;
+    roomy.memory_bytes = UINT64_MAX;
+    sweep->machine = &roomy;
+    gt_shard_deal(&shard, sweep->arena, &sweep->space);
+    sweep->machine = machine;
+    sweep->shard = shard;
 }
 
 /* How far along an axis a repair looks, each way. */

@@ -35,6 +35,8 @@ static double pace(const gt_tuner *tuner)
 
 int64_t gt_tuner_moment(const gt_tuner *tuner, double share)
 {
+    if (tuner->options->part == GT_PART_SEARCH)
+        share = fmin(share / (GT_SHARE_POLISH + 0.02), GT_SHARE_ALL);
     return tuner->session->start_ns + tuner->budget_ns -
            (int64_t)((1 - share) * (double)shared_ns(tuner));
 }

@@ -168,9 +168,11 @@ bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
         return false;
     if (tuner->leader != NULL)
         tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_POLISH + 0.08);
+    const gt_setting *stored = tuner->options->stored;
+    if (tuner->options->part == GT_PART_AFTER_SEARCH)
+        return stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error);
     if (tuner->options->exhaustive)
         return try_everything(tuner, error);
-    const gt_setting *stored = tuner->options->stored;
     return (tuner->command || gt_tuner_climb(tuner, error)) &&
            (stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error)) &&
            follow_model(tuner, error) && polish(tuner, error);

@@ -155,6 +155,12 @@ static void learn(gt_session *session, const gt_trial *trial)
                   parameter_set(session->arena, &trial->request.setting));
 }
 
+void gt_session_record(gt_session *session, const gt_trial *trial)
+{
+    learn(session, trial);
+    *GT_PUSH(session->arena, session->trials.items, session->trials.count) = trial;
+}
+
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
                                    gt_histogram *latencies, gt_error *error)
 {
@@ -166,8 +172,7 @@ const gt_trial *gt_session_measure(gt_session *session, const gt_request *reques
     trial->cost_ns = gt_clock_ns() - start_ns;
     if (!hold_against_link(session, trial, error))
         return NULL;
-    learn(session, trial);
-    *GT_PUSH(session->arena, session->trials.items, session->trials.count) = trial;
+    gt_session_record(session, trial);
     if (session->on_trial != NULL)
         session->on_trial(session->context, trial);
     return trial;

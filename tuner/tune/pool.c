@@ -27,12 +27,11 @@ static bool describe_worker(gt_session *session, gt_arena *arena, const gt_reque
                             gt_worker_spec *spec, gt_error *error)
 {
     const gt_sweep *sweep = &session->sweep;
-    if (session->folder == NULL &&
-        (session->folder = gt_folder_make_temporary(session->arena, error)) == NULL)
+    if (session->scratch.path == NULL && !gt_scratch_init(&session->scratch, session->arena, error))
         return false;
     *spec = (gt_worker_spec){
         .workload_path = session->workload->path,
-        .folder = session->folder,
+        .folder = session->scratch.path,
         .digest = session->digest,
         .baseline = &sweep->reference,
         .device = gt_sweep_device(sweep, &request->setting),
@@ -101,7 +100,5 @@ void gt_pool_release(gt_session *session)
         gt_worker_dismiss(&session->workers[i].worker);
     for (size_t i = 0; i < GT_WORKERS_KEPT; i++)
         gt_worker_stop(&session->workers[i].worker, deadline_ns);
-    if (session->folder != NULL)
-        gt_folder_remove(session->folder);
-    session->folder = NULL;
+    gt_scratch_release(&session->scratch);
 }

@@ -18,6 +18,7 @@ bool gt_session_init(gt_session *session, gt_arena *arena, const char *path, gt_
 
 bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_error *error)
 {
+    gt_scratch_clear_abandoned();
     if (!gt_machine_survey(session->arena, &session->machine, error) ||
         (session->host = gt_host_new(error)) == NULL)
         return false;

@@ -2,6 +2,7 @@
 #ifndef GT_TUNE_SESSION_H
 #define GT_TUNE_SESSION_H
 
+#include "base/scratch.h"
 #include "tune/sweep.h"
 #include "worker/worker.h"
 
@@ -42,7 +43,7 @@ typedef struct gt_session {
     void (*on_trial)(void *context, const gt_trial *trial); /* may be NULL */
     void *context;
 
-    const char *folder;
+    gt_scratch scratch;
     gt_pooled_worker workers[GT_WORKERS_KEPT];
 } gt_session;
 
@@ -63,6 +64,9 @@ gt_device_record *gt_session_device(const gt_session *session, const gt_setting 
  * lacks, or a mistake in the workload that shows at the baseline. */
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
                                    gt_histogram *latencies, gt_error *error);
+
+/* Logs a trial, and learns from it what it shows of its device. */
+void gt_session_record(gt_session *session, const gt_trial *trial);
 
 /* For gt_session_measure: runs the request in the worker for its device and affinity. */
 bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patience_ns,

@@ -40,7 +40,7 @@ static bool retime_leaders(gt_tuner *tuner, gt_error *error)
         if (gt_tuner_left_ns(tuner, GT_SHARE_POLISH + 0.04) <= 0 ||
             log(gt_candidate_loss(ranking[i]) / best_loss) > in_reach)
             break;
-        if (gt_tuner_try(tuner, gt_candidate_setting(ranking[i]), GT_PHASE_SEARCH,
+        if (gt_tuner_try(tuner, gt_candidate_setting(ranking[i]), GT_PHASE_CONFIRM,
                          gt_tuner_window_ns(tuner, usual_window_ns), error) == NULL)
             return false;
     }

@@ -4,6 +4,7 @@
 
 #include "host/host.h"
 #include "model/evidence.h"
+#include "tune/shard.h"
 #include "workload/workload.h"
 
 typedef struct gt_overrides {
@@ -19,6 +20,7 @@ typedef struct gt_sweep {
     gt_scope scope; /* scratch, for testing settings */
 
     gt_space space;
+    gt_shard shard;            /* the part of it that is included */
     bool given[GT_KNOB_COUNT]; /* the user chose this knob's values */
     gt_fixed_knob *fixed;
     size_t fixed_count;
@@ -66,8 +68,11 @@ bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint
  * a broken rule and GT_ERROR_UNSUPPORTED for want of memory. */
 bool gt_sweep_admits(gt_sweep *sweep, const gt_setting *setting, gt_error *why_not);
 
-/* Whether it is admitted, and is neither another name for a setting nor in a mode that the device
- * lacks and nobody asked for. */
+/* Leaves out all but one shard of the space. */
+void gt_sweep_keep_shard(gt_sweep *sweep, gt_shard shard);
+
+/* Whether it is admitted and in the shard, and is neither another name for a setting nor in a mode
+ * that the device lacks and nobody asked for. */
 bool gt_sweep_includes(gt_sweep *sweep, const gt_setting *setting);
 
 /* Makes the setting pass `test` by moving the fewest knobs, the least far along their axes, but

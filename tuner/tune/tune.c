@@ -181,9 +181,12 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
     if (workload->timeout_ns == 0) /* so that one hang doesn't end the search */
         session->timeout_ns =
             gt_min_ns(session->timeout_ns, gt_max_ns(budget_ns / 4, 5 * GT_SECOND));
+    gt_tuner_recall(&tuner);
     session->on_trial = on_trial;
     session->context = &tuner;
-    const bool ok = run_phases(&tuner, error) && gt_tuner_advise(&tuner, error);
+    const bool ok = options->part == GT_PART_SEARCH
+                        ? gt_tuner_search(&tuner, error)
+                        : run_phases(&tuner, error) && gt_tuner_advise(&tuner, error);
     session->on_trial = NULL;
     session->context = NULL;
     if (!ok && !outcome->evidence.confirmed)

@@ -11,7 +11,16 @@ typedef struct gt_progress {
     int64_t left_ns;        /* GT_FOREVER without a budget */
 } gt_progress;
 
+typedef enum gt_part {
+    GT_PART_WHOLE,
+    GT_PART_SEARCH,       /* a shard: the search gets the whole budget, and nothing follows it */
+    GT_PART_AFTER_SEARCH, /* shards have done the search */
+} gt_part;
+
 typedef struct gt_tune_options {
+    gt_part part;
+    gt_trials
+        earlier; /* of an interrupted run or of shards; their settings aren't searched again */
     int64_t budget_ns;   /* 0: the workload's, or the default */
     int64_t most_trials; /* of the search; 0 for no limit */
     uint64_t seed;

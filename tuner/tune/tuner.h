@@ -116,6 +116,7 @@ bool gt_tuner_is_at_ceiling(const gt_tuner *tuner);
 double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic);
 
 /* The phases. */
+void gt_tuner_recall(gt_tuner *tuner);
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_explain(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error);

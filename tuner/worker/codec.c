@@ -80,7 +80,7 @@ static const field span_fields[] = {
     FIELD(gt_span, start_ns, INT64, 0),          FIELD(gt_span, end_ns, INT64, 0),
 };
 
-static json_t *encode_string(const char *text)
+json_t *gt_encode_string(const char *text)
 {
     json_t *json = text != NULL ? json_string(text) : json_null();
     if (json != NULL || text == NULL)
@@ -101,7 +101,7 @@ static json_t *encode_field(const field *member, const void *place)
     case REAL:
         return json_real(*(const double *)place);
     case STRING:
-        return encode_string(*(const char *const *)place);
+        return gt_encode_string(*(const char *const *)place);
     default:
         return json_integer(*(const uint32_t *)place);
     }
@@ -148,7 +148,7 @@ json_t *gt_encode_setting(const gt_setting *setting)
     json_t *json = json_object();
     for (size_t i = 0; i < setting->count; i++) {
         const gt_value value = setting->choices[i].value;
-        json_t *encoded = value.kind == GT_VALUE_STRING ? encode_string(value.string)
+        json_t *encoded = value.kind == GT_VALUE_STRING ? gt_encode_string(value.string)
                           : value.kind == GT_VALUE_REAL ? json_real(value.real)
                                                         : json_integer(value.integer);
         json_object_set_new(json, setting->choices[i].name, encoded);
@@ -261,7 +261,8 @@ void gt_decode_histogram_into(json_t *json, gt_histogram *histogram)
 
 json_t *gt_encode_error(const gt_error *error)
 {
-    return json_pack("{siso}", "kind", (int)error->kind, "message", encode_string(error->message));
+    return json_pack("{siso}", "kind", (int)error->kind, "message",
+                     gt_encode_string(error->message));
 }
 
 void gt_decode_error(json_t *json, gt_error *error)

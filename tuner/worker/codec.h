@@ -8,6 +8,9 @@
 #include "model/machine.h"
 #include "model/trial.h"
 
+/* Takes NULL, and text that is not UTF-8. */
+json_t *gt_encode_string(const char *text);
+
 json_t *gt_encode_setting(const gt_setting *setting);
 gt_setting gt_decode_setting(gt_arena *arena, json_t *json);
 
