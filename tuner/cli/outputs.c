@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "report/csv.h"
+#include "report/html/html.h"
 #include "report/text.h"
+#include "report/trace.h"
 
 typedef struct subject {
     gt_arena *arena;
@@ -24,10 +26,21 @@ static const char *draw_csv(const subject *run)
     return gt_report_csv(run->arena, &run->evidence->trials);
 }
 
+static const char *draw_html(const subject *run)
+{
+    return gt_report_html(run->arena, run->name, run->entry, run->evidence);
+}
+
+static const char *draw_trace(const subject *run)
+{
+    return gt_report_trace(run->arena, run->evidence);
+}
+
 static const struct {
     const char *option;
     const char *(*draw)(const subject *run);
-} outputs[] = {{"report", draw_report}, {"csv", draw_csv}};
+} outputs[] = {
+    {"report", draw_report}, {"csv", draw_csv}, {"html", draw_html}, {"trace", draw_trace}};
 
 /* The file needn't exist yet. */
 static const char *true_path(gt_arena *arena, const char *path)

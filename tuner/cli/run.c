@@ -290,6 +290,8 @@ static const gt_option options[] = {
     {"thorough", '\0', NULL, "never stop the search early, nor skip unlikely settings"},
     {"set", '\0', "KNOB=V[,V...]", "sweep these values; no profile is written without -o"},
     {"report", '\0', "FILE", "also write the report to a file"},
+    {"html", '\0', "FILE", "write the report and its charts as one web page"},
+    {"trace", '\0', "FILE", "write the timelines and trials as JSON for Perfetto"},
     {"csv", '\0', "FILE", "write every trial as CSV"},
     {"rewrite", '\0', NULL, "store new figures although the profile's entry stands"},
     {"restart", '\0', NULL, "ignore an interrupted run, or what a shard's log holds"},

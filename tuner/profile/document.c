@@ -88,6 +88,17 @@ static const field failure_fields[] = {
 };
 static const field failures[] = {{.kind = FIELD_MAP, .inner = failure_fields}};
 
+static const field timeline_fields[] = {
+    {"requests", .kind = FIELD_NUMBER},
+    {"time_us", .kind = FIELD_NUMBER},
+    {"busy", FIELD_MAP, .inner = numbers},
+    {"upload", .kind = FIELD_STRING},
+    {"kernels", .kind = FIELD_STRING},
+    {"download", .kind = FIELD_STRING},
+    {0},
+};
+static const field timelines[] = {{.kind = FIELD_MAP, .inner = timeline_fields}};
+
 static const field evidence_fields[] = {
     {"engine", .kind = FIELD_STRING},
     {"budget_needed_seconds", .kind = FIELD_NUMBER},
@@ -96,6 +107,7 @@ static const field evidence_fields[] = {
     {"share", .kind = FIELD_NUMBER},
     {"ceilings", FIELD_MAP, .inner = numbers},
     {"link_bytes_per_second", FIELD_MAP, .inner = numbers},
+    {"timelines", FIELD_MAP, .inner = timelines},
     {"failures", FIELD_LIST, .inner = failures},
     {"more_failures", .kind = FIELD_NUMBER},
     {"cut_off", .kind = FIELD_NUMBER},

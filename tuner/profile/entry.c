@@ -8,6 +8,7 @@
 #include "profile/advice.h"
 #include "profile/failures.h"
 #include "profile/fields.h"
+#include "profile/strips.h"
 
 enum {
     DIGITS = 3,
@@ -252,6 +253,7 @@ static json_t *evidence_new(const gt_evidence *evidence)
                             json_integer((evidence->budget_needed_ns - 1) / GT_SECOND + 1));
     put_detail(object, "devices_differ", evidence->winner.result.devices_differ);
     put_ceilings(object, &evidence->ceilings);
+    gt_strips_put(object, evidence);
     gt_failures_put(object, &evidence->trials);
     json_t *fixed = json_object();
     for (size_t i = 0; i < evidence->fixed_count; i++)

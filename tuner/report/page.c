@@ -13,6 +13,20 @@ enum {
 static const char no_break_space[] = "\u00a0";
 static const char blanks[] = " \t\n";
 
+gt_page gt_page_begin(gt_arena *arena, const char *workload_name, const json_t *entry)
+{
+    return (gt_page){
+        .arena = arena,
+        .text = {.arena = arena},
+        .workload_name = workload_name,
+        .entry = entry,
+        .result = json_object_get(entry, "result"),
+        .baseline = json_object_get(entry, "baseline"),
+        .evidence = json_object_get(entry, "evidence"),
+        .goal = gt_field_goal(arena, entry),
+    };
+}
+
 static size_t character_length(const char *at)
 {
     size_t length = 1;
@@ -88,8 +102,17 @@ static size_t add_words(gt_page *page, const char *text, size_t column, size_t i
     return column;
 }
 
+static bool hand_over(gt_page *page, gt_block block, const char *label, const char *text)
+{
+    if (page->add_block != NULL)
+        page->add_block(page, block, label, text);
+    return page->add_block != NULL;
+}
+
 void gt_page_paragraph(gt_page *page, const char *text)
 {
+    if (hand_over(page, GT_BLOCK_PARAGRAPH, NULL, text))
+        return;
     begin_line(page, 0);
     add_words(page, text, 0, 0);
     gt_text_add(&page->text, "\n");
@@ -97,6 +120,8 @@ void gt_page_paragraph(gt_page *page, const char *text)
 
 void gt_page_row(gt_page *page, const char *label, size_t label_columns, const char *text)
 {
+    if (hand_over(page, GT_BLOCK_ROW, label, text))
+        return;
     const size_t indent = INDENT + label_columns + 1;
     begin_line(page, INDENT);
     const size_t column = add_words(page, label, INDENT, INDENT);
@@ -115,6 +140,8 @@ void gt_page_bullet(gt_page *page, const char *text)
 
 void gt_page_verbatim(gt_page *page, const char *text)
 {
+    if (hand_over(page, GT_BLOCK_VERBATIM, NULL, text))
+        return;
     begin_line(page, INDENT);
     gt_text_format(&page->text, "%s\n", clean(page, text));
 }

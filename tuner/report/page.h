@@ -7,10 +7,18 @@
 #include "base/text.h"
 #include "model/goal.h"
 
+typedef enum gt_block {
+    GT_BLOCK_PARAGRAPH,
+    GT_BLOCK_ROW, /* the only one with a label; a bullet's is "-" */
+    GT_BLOCK_VERBATIM,
+} gt_block;
+
 typedef struct gt_page {
     gt_arena *arena;
     gt_text text;
     const char *heading; /* waits for the section's first line, so an empty section has none */
+    /* Unless NULL, it is handed the text in place of any layout here, and minds the heading. */
+    void (*add_block)(struct gt_page *page, gt_block block, const char *label, const char *text);
 
     const char *workload_name;
     const json_t *entry;
@@ -19,6 +27,8 @@ typedef struct gt_page {
     const json_t *evidence;
     gt_goal goal;
 } gt_page;
+
+gt_page gt_page_begin(gt_arena *arena, const char *workload_name, const json_t *entry);
 
 /* Each cleans its text, which may be anyone's, and wraps it. A row has its label in a column. */
 void gt_page_paragraph(gt_page *page, const char *text);

@@ -4,6 +4,14 @@
 
 #include "report/page.h"
 
+typedef struct gt_section {
+    const char *heading;
+    void (*draw)(gt_page *page);
+} gt_section;
+
+/* In their order, for the web page too. The last draws NULL. */
+extern const gt_section gt_sections[];
+
 /* The first screen: the answer in a sentence, the setting and its figures, and what to doubt. */
 void gt_section_verdict(gt_page *page);
 void gt_section_summary(gt_page *page);
@@ -17,12 +25,19 @@ void gt_section_fine(gt_page *page);
 /* The remarks under that key of the entry's evidence. */
 void gt_section_remarks(gt_page *page, const char *key);
 
+void gt_section_batch_chart(gt_page *page);
+void gt_section_timelines(gt_page *page);
 void gt_section_explanations(gt_page *page);
 void gt_section_failures(gt_page *page);
 void gt_section_unmeasured(gt_page *page);
 
 /* "11,100,000 items/s" or "latency_p50 183 us". */
 const char *gt_section_metric(const gt_page *page, const gt_metric *metric);
+
+/* "Baseline: 4 requests in 108 us", and "35%". */
+const char *gt_section_timeline_title(const gt_page *page, bool winner, double requests,
+                                      double length_ns);
+const char *gt_section_busy_share(const gt_page *page, double share);
 
 /* Whether the entry's setting gave any figure. */
 bool gt_section_has_figures(const gt_page *page);
