@@ -148,6 +148,14 @@ START_TEST(intervals_follow_students_t)
     ck_assert(!gt_samples_differ(&one, &far));
     ck_assert_double_eq(gt_median((double[]){9, 1, 4, 2}, 4), 3);
     ck_assert_double_nan(gt_median(NULL, 0));
+
+    const gt_samples disturbed = gt_samples_of_usual((double[]){100, 101, 70, 99, 102, 98}, 6);
+    ck_assert_uint_eq(disturbed.count, 5);
+    ck_assert_double_eq_tol(disturbed.mean, 100, 1e-9);
+    ck_assert_double_eq_tol(gt_samples_reported_margin(&disturbed), 2, 1e-9);
+    ck_assert_uint_eq(gt_samples_of_usual((double[]){100, 101, 70, 99}, 4).count, 4);
+    ck_assert_uint_eq(gt_samples_of_usual((double[]){100, 100, 95, 100, 100}, 5).count, 5);
+    ck_assert_uint_eq(gt_samples_of_usual((double[]){100, 101, 70, 99, 50, 100}, 6).count, 5);
 }
 END_TEST
 

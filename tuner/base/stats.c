@@ -1,7 +1,9 @@
 #include "base/stats.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/arena.h"
 
@@ -33,6 +35,12 @@ double gt_samples_margin(const gt_samples *samples)
     if (samples->count < 2)
         return NAN;
     return student_t(samples->count - 1) * sqrt(variance_of_mean(samples));
+}
+
+double gt_samples_reported_margin(const gt_samples *samples)
+{
+    const double margin = gt_samples_margin(samples);
+    return isnan(margin) ? margin : fmax(margin, 0.02 * fabs(samples->mean));
 }
 
 double gt_samples_spread(const gt_samples *samples)
@@ -69,6 +77,25 @@ double gt_median(double *values, size_t count)
         return NAN;
     qsort(values, count, sizeof *values, compare_doubles);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+gt_samples gt_samples_of_usual(const double *values, size_t count)
+{
+    assert(count <= GT_MOST_USUAL_VALUES);
+    double sorted[GT_MOST_USUAL_VALUES];
+    memcpy(sorted, values, count * sizeof *values);
+    const double median = gt_median(sorted, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = fabs(values[i] - median);
+    double reach = fmax(6 * gt_median(sorted, count), 0.06 * fabs(median));
+    if (count > 0)
+        reach = fmax(reach, sorted[count - 1 - (count < 5 ? 0 : count / 4)]);
+    gt_samples samples = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (fabs(values[i] - median) <= reach)
+            gt_samples_add(&samples, values[i]);
+    }
+    return samples;
 }
 
 /* Times under two rows of steps have a bucket each; every later row is twice as coarse. */

@@ -18,6 +18,10 @@ void gt_samples_add(gt_samples *samples, double value);
 /* Half the width of the mean's 95% interval (Student's t); NaN with fewer than two samples. */
 double gt_samples_margin(const gt_samples *samples);
 
+/* The same as it is reported, which is at least 2% of the mean: windows in one process agree more
+ * closely than a new process does with them. */
+double gt_samples_reported_margin(const gt_samples *samples);
+
 /* One sample's standard deviation, as a share of the mean; likewise NaN. */
 double gt_samples_spread(const gt_samples *samples);
 
@@ -26,6 +30,13 @@ bool gt_samples_differ(const gt_samples *a, const gt_samples *b);
 
 /* Sorts `values`. NaN if there are none. */
 double gt_median(double *values, size_t count);
+
+/* The values without the few, if any, that stand far from the rest: over six median deviations and
+ * over 6% from the median. Of fewer than five none is left out, and never more than a quarter. */
+enum {
+    GT_MOST_USUAL_VALUES = 64
+};
+gt_samples gt_samples_of_usual(const double *values, size_t count);
 
 /* Times from 1 ns to about 20 hours, each kept to within 1%. Start with {0}. */
 enum {

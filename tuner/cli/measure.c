@@ -77,7 +77,7 @@ static bool take_windows(gt_session *session, gt_pooled *pooled, int64_t time_ns
 static void print_figures(gt_arena *arena, const gt_measured *measured)
 {
     const gt_result *result = &measured->result;
-    const double margin = gt_samples_margin(&measured->throughput);
+    const double margin = gt_samples_reported_margin(&measured->throughput);
     for (size_t i = 0; i < result->metrics.count; i++) {
         const gt_metric *metric = &result->metrics.items[i];
         const bool rate = strcmp(metric->name, GT_THROUGHPUT) == 0;

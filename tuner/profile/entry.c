@@ -79,12 +79,10 @@ bool gt_entry_setting(gt_arena *arena, const json_t *entry, gt_setting *setting,
 
 static void put_throughput(json_t *result, const gt_metric *metric, const gt_samples *samples)
 {
-    const double margin = gt_samples_margin(samples);
-    /* Rounding must not be what sets the width of a narrow interval. */
-    const int digits = margin < 0.01 * metric->value ? DIGITS + 1 : DIGITS;
-    gt_field_put_metric(result, metric, digits);
+    const double margin = gt_samples_reported_margin(samples);
+    gt_field_put_metric(result, metric, DIGITS);
     put_interval(result, "throughput_ci", fmax(0, metric->value - margin), metric->value + margin,
-                 digits);
+                 DIGITS);
 }
 
 static void put_p99(json_t *result, const gt_metric *metric, uint64_t requests, const gt_goal *goal)
@@ -132,8 +130,8 @@ static void put_speedup(json_t *result, const gt_goal *goal, const gt_measured *
         return;
     }
     const double gain = gt_goal_gain(goal, &winner->result.metrics, &baseline->result.metrics);
-    const double spread = exp(hypot(gt_samples_margin(&winner->objective) / ours,
-                                    gt_samples_margin(&baseline->objective) / theirs));
+    const double spread = exp(hypot(gt_samples_reported_margin(&winner->objective) / ours,
+                                    gt_samples_reported_margin(&baseline->objective) / theirs));
     put_figure(result, "speedup", gain, DIGITS);
     put_interval(result, "speedup_ci", gain / spread, gain * spread, DIGITS);
 }

@@ -10,7 +10,7 @@ enum {
 }; /* a ceiling is the best that was seen */
 
 /* The kernels can't outrun their own launches, so where the two are close the launches bind. */
-static const double launch_bound_share = 0.7;
+static const double launch_bound_share = 0.85;
 
 static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind, gt_error *error)
 {
@@ -76,7 +76,7 @@ bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
     gt_evidence *evidence = tuner->evidence;
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
     for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (gt_tuner_left_ns(tuner, attempt == 0 ? GT_SHARE_ALL : GT_SHARE_EXPLAIN + 0.03) <= 0)
+        if (gt_tuner_left_ns(tuner, attempt == 0 ? GT_SHARE_ALL : GT_SHARE_EXPLAIN) <= 0)
             break;
         if (!measure_part(tuner, GT_CEILING_KERNELS, GT_TRIAL_KERNELS, error) ||
             !measure_part(tuner, GT_CEILING_HOST, GT_TRIAL_HOST, error) ||

@@ -6,7 +6,7 @@
 #include "tune/tuner.h"
 
 static const int64_t usual_window_ns = 20 * GT_MS;
-static const int64_t usual_length_ns = 2 * GT_SECOND;
+static const int64_t usual_length_ns = 1500 * GT_MS;
 /* A value that did this much worse in the search needs no second look; one that is closer than
  * that to the winner gets several. */
 static const double clearly_worse = 0.6;

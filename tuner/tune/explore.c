@@ -12,9 +12,12 @@ static const int64_t usual_window_ns = 20 * GT_MS;
  */
 enum {
     STALL_TRIALS = 24,
+    LATE_STALL_TRIALS = 8,
     MOST_SMOOTH_COMBINATIONS = 16
 };
 static const double stall_share = 0.04;
+static const double late_share = 0.17; /* of the budget: from here on, a shorter stall will do */
+static const int64_t usual_polish_ns = 1200 * GT_MS;
 static const double worthwhile_gain = 1.03;
 
 typedef struct headway {
@@ -76,9 +79,12 @@ static bool has_seen_enough(const gt_tuner *tuner, headway *last)
         return true;
     if (tuner->command)
         return tuner->search_trials > most_command_trials(space);
+    const int64_t idle_trials = tuner->search_trials - last->trials;
     const bool stalled =
-        tuner->search_trials - last->trials >= STALL_TRIALS &&
-        (double)(gt_clock_ns() - last->moment_ns) >= stall_share * (double)tuner->budget_ns;
+        gt_tuner_left_ns(tuner, late_share) <= 0
+            ? idle_trials >= LATE_STALL_TRIALS
+            : idle_trials >= STALL_TRIALS && (double)(gt_clock_ns() - last->moment_ns) >=
+                                                 stall_share * (double)tuner->budget_ns;
     return gt_tuner_is_at_ceiling(tuner) ||
            (stalled && is_smooth(space) && tuner->leader != NULL && tuner->leader->log_miss <= 0);
 }
@@ -126,15 +132,21 @@ static bool polish_axis(gt_tuner *tuner, const gt_setting *centre, const gt_axis
     return true;
 }
 
-/* Changes one knob of the best at a time, and moves on from any that does better. */
+/* Changes one knob of the best at a time, and moves on from any that does better. Built-in knobs
+ * that there is no time for here still get their turn when the winner is explained. */
 static bool polish(gt_tuner *tuner, gt_error *error)
 {
     const gt_space *space = &tuner->sweep->space;
     const gt_candidate *centre = tuner->leader;
+    const bool hurried = !tuner->options->thorough && tuner->options->most_trials == 0;
+    const int64_t until_ns = gt_tuner_refine_until(tuner, usual_polish_ns, GT_SHARE_POLISH);
     for (double before = INFINITY; gt_candidate_loss(centre) < 0.92 * before;) {
         before = gt_candidate_loss(centre);
         for (size_t i = 0; i < space->axis_count; i++) {
-            if (!polish_axis(tuner, gt_candidate_setting(centre), &space->axes[i], error))
+            const bool skipped =
+                hurried && gt_clock_ns() > until_ns && gt_knob_find(space->axes[i].name) != NULL;
+            if (!skipped &&
+                !polish_axis(tuner, gt_candidate_setting(centre), &space->axes[i], error))
                 return false;
             if (gt_candidate_loss(tuner->leader) * worthwhile_gain < gt_candidate_loss(centre))
                 centre = tuner->leader;

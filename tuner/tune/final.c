@@ -13,7 +13,7 @@ enum {
 };
 
 static const int64_t usual_window_ns = 50 * GT_MS;
-static const int64_t usual_length_ns = 2500 * GT_MS;
+static const int64_t usual_length_ns = 2 * GT_SECOND;
 static const double tie = 1.02;
 static const double precise_enough = 0.015;
 
@@ -162,9 +162,11 @@ static int64_t round_cost_ns(const contest *final)
 static bool run_rounds(contest *final, double share, gt_error *error)
 {
     gt_tuner *tuner = final->tuner;
-    const size_t usual = tuner->command ? LEAST_ROUNDS : USUAL_ROUNDS;
+    const bool first = !tuner->evidence->confirmed;
+    const size_t usual = tuner->command || !first ? LEAST_ROUNDS : USUAL_ROUNDS;
     const size_t most = tuner->command ? MOST_COMMAND_ROUNDS : MOST_ROUNDS;
-    const int64_t refine_until_ns = gt_tuner_refine_until(tuner, usual_length_ns, share);
+    const int64_t refine_until_ns =
+        gt_tuner_refine_until(tuner, usual_length_ns / (first ? 1 : 2), share);
     for (size_t round = 1; round <= most; round++) {
         for (size_t i = 0; i < final->count; i++) {
             const entrant *entry = &final->entrants[round % 2 == 1 ? i : final->count - 1 - i];
@@ -194,7 +196,10 @@ static int64_t expected_cost_ns(const contest *final, const gt_setting *setting)
 
 static const gt_pooled *enter(contest *final, const gt_setting *setting, bool contends)
 {
-    gt_pooled *pooled = gt_pooled_new(final->tuner->arena, setting);
+    gt_candidate *candidate = gt_tuner_find(final->tuner, setting);
+    if (candidate->final == NULL)
+        candidate->final = gt_pooled_new(final->tuner->arena, setting);
+    gt_pooled *pooled = candidate->final;
     pooled->cost_ns = expected_cost_ns(final, setting);
     final->entrants[final->count++] = (entrant){pooled, contends, false};
     return pooled;
@@ -234,8 +239,8 @@ static void declare(const contest *final)
     evidence->confirmed = measured->objective.count >= LEAST_ROUNDS;
     evidence->stored_setting_kept = tuner->options->stored != NULL &&
                                     gt_setting_equal(&measured->setting, tuner->options->stored);
-    /* Two single windows differ by less than this 19 times in 20. */
-    evidence->noise = fmax(tie - 1, 2.8 * gt_samples_spread(&measured->objective));
+    /* One window differs from the mean of several by less than this 19 times in 20. */
+    evidence->noise = fmax(tie - 1, 2.2 * gt_samples_spread(&measured->objective));
 }
 
 bool gt_tuner_hold_final(gt_tuner *tuner, const gt_finalists *finalists, double share,

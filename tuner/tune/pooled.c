@@ -15,6 +15,21 @@ gt_samples gt_pooled_samples(const gt_pooled *pooled, const char *metric)
     return found != NULL ? pooled->samples[found - metrics->items] : (gt_samples){0};
 }
 
+/* One window that something else disturbed would move the mean, and widen its interval until every
+ * finalist tied. Among many windows it does no harm. */
+static gt_samples settle(gt_pooled *pooled, const char *name, const gt_result *window,
+                         double *values)
+{
+    const gt_samples all = gt_pooled_samples(pooled, name);
+    const gt_metric *latest = gt_metrics_find(&window->metrics, name);
+    if (all.count == 0 || all.count > GT_MOST_USUAL_VALUES || latest == NULL)
+        return all;
+    values[all.count - 1] = latest->value;
+    const gt_samples usual = gt_samples_of_usual(values, all.count);
+    gt_metrics_put(&pooled->measured.result.metrics, latest->name, latest->unit, usual.mean);
+    return usual;
+}
+
 /* Latencies are quantiles of all windows' requests together; the rest are means of the windows. */
 void gt_pooled_add(gt_pooled *pooled, const gt_goal *goal, const gt_result *window)
 {
@@ -30,9 +45,9 @@ void gt_pooled_add(gt_pooled *pooled, const gt_goal *goal, const gt_result *wind
             gt_samples_add(&pooled->samples[i], latest->value);
         metric->value = pooled->samples[i].mean;
     }
+    pooled->measured.throughput = settle(pooled, GT_THROUGHPUT, window, pooled->throughputs);
+    pooled->measured.objective = settle(pooled, goal->metric, window, pooled->objectives);
     gt_metrics_put_latencies(&result->metrics, &pooled->latencies);
-    pooled->measured.throughput = gt_pooled_samples(pooled, GT_THROUGHPUT);
-    pooled->measured.objective = gt_pooled_samples(pooled, goal->metric);
 }
 
 bool gt_pooled_measure(gt_pooled *pooled, gt_session *session, gt_phase phase, int64_t window_ns,

@@ -7,8 +7,10 @@
 typedef struct gt_pooled {
     gt_measured measured; /* it takes the first failure, and keeps it */
     gt_histogram latencies;
-    gt_samples samples[GT_MAX_METRICS]; /* as measured.result.metrics */
-    int64_t cost_ns;                    /* of the last window */
+    gt_samples samples[GT_MAX_METRICS];       /* as measured.result.metrics */
+    double throughputs[GT_MOST_USUAL_VALUES]; /* of the first windows */
+    double objectives[GT_MOST_USUAL_VALUES];
+    int64_t cost_ns; /* of the last window */
 } gt_pooled;
 
 gt_pooled *gt_pooled_new(gt_arena *arena, const gt_setting *setting);

@@ -97,7 +97,7 @@ static gt_finalists find_challengers(const gt_tuner *tuner)
         for (const gt_variation *other = effect->variations;
              other < effect->variations + effect->count; other++) {
             if (other->broken_limit == NULL &&
-                other->relative > (best ? best->relative : 1 + fmin(evidence->noise, 0.05)))
+                other->relative > (best ? best->relative : 1 + fmin(evidence->noise, 0.08)))
                 best = other;
         }
         if (best == NULL)

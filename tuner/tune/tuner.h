@@ -12,8 +12,9 @@ typedef struct gt_candidate {
     bool in_space;
     const gt_trial *trial; /* its first failure, or else its latest trial that had figures */
     uint32_t windows;
-    double log_loss; /* mean over the windows; the loss is 1 at the first setting that worked */
-    double log_miss; /* likewise, of the factor by which it misses its worst limit */
+    double log_loss;  /* mean over the windows; the loss is 1 at the first setting that worked */
+    double log_miss;  /* likewise, of the factor by which it misses its worst limit */
+    gt_pooled *final; /* its windows in finals, or NULL */
 } gt_candidate;
 
 typedef struct gt_tuner {

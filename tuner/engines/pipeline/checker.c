@@ -1,5 +1,7 @@
 #include "engines/pipeline/checker.h"
 
+#include <math.h>
+
 #include "engines/pipeline/reference.h"
 
 static void add_probe(gt_arena *arena, gt_checked *output, uint64_t place, size_t offset)
@@ -159,7 +161,8 @@ static void add_hint(const gt_checker *checker, const gt_checked *output, const 
     if (gt_scalar_is_real(expected->buffer->type.scalar) && needed <= 100 * expected->atol)
         gt_error_append(error, ". If rounding explains it, `verify: {atol: %g}` would do",
                         gt_atol_suggested(needed));
-    else if (same_kernels && checker->plan->batch > 1 && slot->requests_done == 1)
+    else if (same_kernels && isfinite(needed) && checker->plan->batch > 1 &&
+             slot->requests_done == 1)
         gt_error_append(error, ". If an item's result is meant to depend on its batch or its place "
                                "in it, set `verify: {across_batches: false}`");
 }
