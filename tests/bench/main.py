@@ -1,5 +1,9 @@
-"""Runs the named benchmarks, or all. Exits with 1 if a target is missed."""
+"""Runs the named benchmarks, or all. Exits with 1 if a target is missed.
 
+GPUTUNE_BENCH_FOLDER names a folder in which to keep the runs' profiles and trials.
+"""
+
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -12,7 +16,8 @@ from workbench import Workbench
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     runs.speed, loops.link, loops.loop, loops.threads, runs.quality, runs.repeat, runs.steady,
-    runs.twins_gpu, runs.twins_cpu, runs.scale, gains.gains, loops.embedded)}
+    runs.twins_gpu, runs.twins_cpu, runs.scale, gains.gains, gains.limit, gains.keep,
+    loops.embedded)}
 
 
 def main(names: List[str]) -> int:
@@ -22,7 +27,7 @@ def main(names: List[str]) -> int:
             print(f"  {name:10} {benchmark.__doc__}", file=sys.stderr)
         return 2
     with tempfile.TemporaryDirectory() as folder:
-        bench = Workbench(Path(folder))
+        bench = Workbench(Path(os.environ.get("GPUTUNE_BENCH_FOLDER", folder)))
         for name in names or BENCHMARKS:
             print(f"== {name}", flush=True)
             try:

@@ -32,6 +32,10 @@ def speed(bench: Workbench) -> None:
         entry = bench.default_run(name)
         bench.note(f"{name}: {sum(entry['trials'].values())} trials, {brief(entry['settings'])}")
         bench.judge(f"{name}, seconds", entry["seconds"], most=15)
+        if "link" in entry["evidence"]["ceilings"]:
+            bench.judge(f"{name}, the winner over the link",
+                        entry["result"]["throughput"] / entry["evidence"]["ceilings"]["link"],
+                        most=1.02)
 
 
 def quality(bench: Workbench) -> None:

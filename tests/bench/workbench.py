@@ -47,8 +47,8 @@ class Workbench:
         self.folder = folder
         self.missed = 0
         self.tuned: Dict[str, Entry] = {}
-        shutil.copytree(ROOT / "tests/fixtures", folder / "fixtures")
-        shutil.copytree(ROOT / "profiles", folder / "profiles",
+        shutil.copytree(ROOT / "tests/fixtures", folder / "fixtures", dirs_exist_ok=True)
+        shutil.copytree(ROOT / "profiles", folder / "profiles", dirs_exist_ok=True,
                         ignore=shutil.ignore_patterns("*.profile.yaml"))
 
     def workload(self, name: str) -> Path:
@@ -67,7 +67,9 @@ class Workbench:
     def default_run(self, name: str) -> Entry:
         """One run with the default sweep, shared by the benchmarks that need it."""
         if name not in self.tuned:
-            self.tuned[name] = self.run(name)
+            kept = self.workload(name).with_suffix(".default")
+            kept.unlink(missing_ok=True)
+            self.tuned[name] = self.run(name, "-o", kept, f"--csv={kept}.csv", keep_profile=True)
         return self.tuned[name]
 
     def measure(self, name: str, setting: Setting, seconds: float = 0.3) -> float:
