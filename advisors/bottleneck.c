@@ -69,10 +69,9 @@ static const char *headroom(gt_arena *arena, const gt_ceilings *ceilings)
         ceilings->throughput[next] / ceilings->throughput[ceilings->bottleneck] / ceilings->share;
     if (beyond <= 1)
         return own;
-    return gt_arena_format(arena,
-                           "%s Beyond it, a change to the program could give up to %s before %s "
-                           "would be the limit.",
-                           own, more(arena, beyond), parts[next].name);
+    return gt_arena_format(
+        arena, "%s The next limit (%s) allows %s, which only a change to the program can win.", own,
+        parts[next].name, more(arena, beyond));
 }
 
 void gt_rule_bottleneck(gt_advisor *advisor)

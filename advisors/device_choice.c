@@ -164,18 +164,35 @@ static void advise_stay(field *all, const entrant *rival)
         name_of(all, own), name, how_to_select(all, rival));
 }
 
+static bool others_were_tried(const gt_evidence *evidence)
+{
+    const gt_value own = *gt_setting_get(&evidence->baseline.setting, "device");
+    for (size_t i = 0; i < evidence->trials.count; i++) {
+        const gt_value *device =
+            gt_setting_get(&evidence->trials.items[i]->request.setting, "device");
+        if (device != NULL && !gt_value_equal(*device, own))
+            return true;
+    }
+    return false;
+}
+
 void gt_rule_device_choice(gt_advisor *advisor)
 {
     const gt_measured *baseline = gt_working_baseline(advisor);
     if (baseline == NULL || gt_setting_get(&baseline->setting, "device") == NULL)
         return;
     field all = gather(advisor);
-    if (all.count < 2)
+    if (all.count < 2) {
+        if (others_were_tried(advisor->evidence))
+            gt_find_unmeasured(advisor, "No other device gave a figure.");
         return;
+    }
     bool pending = false;
+    bool complete = true;
     for (entrant *one = all.entrants; one < all.entrants + all.count; one++) {
         one->same = gt_ask_glance(advisor, &one->same_setting, 4);
         pending = pending || one->same == NULL;
+        complete = complete && !pending && one->same->status != GT_STATUS_NOT_MEASURED;
     }
     if (pending)
         return;
@@ -189,6 +206,8 @@ void gt_rule_device_choice(gt_advisor *advisor)
         advise_move(&all, winner);
     else if (leader != all.entrants)
         advise_stay(&all, leader);
+    else if (!complete)
+        gt_find_unmeasured(advisor, GT_NO_TIME_LEFT);
     else
         gt_find_fine(advisor, "The baseline is on the right device. %s", standings(&all));
 }

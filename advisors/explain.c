@@ -244,7 +244,7 @@ static void add_clause(const subject *about, const group *alike, gt_text *text)
         const char *cause =
             gt_mechanism_of(about->evidence, about->effect->knob, extreme(alike, true));
         if (alike->verdict == VERDICT_BETTER)
-            gt_text_add(text, ", but that is not confirmed");
+            gt_text_add(text, " (unconfirmed)");
         else if (cause != NULL)
             gt_text_format(text, ": %s", cause);
         return;
@@ -253,17 +253,18 @@ static void add_clause(const subject *about, const group *alike, gt_text *text)
     if (alike->verdict == VERDICT_OVER_LIMIT) {
         add_limit(about, alike, text);
     } else if (alike->verdict == VERDICT_SAME) {
-        gt_text_add(text, several ? " make no difference" : " makes no difference");
         if (about->noise >= notable_noise)
-            gt_text_format(text, " that shows through this run's noise of %.0f%%",
+            gt_text_format(text, " %s within the noise (%.0f%%)", several ? "are" : "is",
                            100 * about->noise);
+        else
+            gt_text_add(text, several ? " make no difference" : " makes no difference");
     } else {
         const bool failed = alike->verdict == VERDICT_FAILED;
         gt_text_format(
             text, " %s",
             gt_status_phrase(failed ? alike->members[0]->status : GT_STATUS_NOT_MEASURED, several));
         if (alike->members[0]->status == GT_STATUS_NOT_MEASURED)
-            gt_text_add(text, ", for lack of time");
+            gt_text_add(text, " in time");
     }
 }
 

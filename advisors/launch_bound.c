@@ -73,7 +73,7 @@ static void judge_command(gt_advisor *advisor, int64_t batch)
     finding->cause = "Each request has a fixed cost. From outside the program, launches can't be "
                      "told from the rest of it.";
     finding->action = gt_arena_format(
-        advisor->arena, "Put at least %lld items in a request. That is the program's {batch}.",
+        advisor->arena, "Put at least %lld items in a request. Give the program that for {batch}.",
         (long long)batch);
 }
 
@@ -102,10 +102,14 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
         return;
     }
     const double empty_ns = request_ns(baseline, &empty->result);
-    const double share = fmin(empty_ns / request_ns(baseline, full), 1);
+    /* A disturbance only ever slows a window down. */
+    const double full_ns =
+        fmin(request_ns(baseline, full), request_ns(baseline, &baseline->result));
+    const double share = fmin(empty_ns / full_ns, 1);
     const bool pays = change != NULL && gt_change_pays(advisor, change);
     if (share < (pays ? notable_share : binding_share)) {
-        gt_find_fine(advisor, "The calls alone take %.0f%% of a request's time.", 100 * share);
+        gt_find_fine(advisor, "The calls alone take %s of a request's %s.",
+                     gt_say_time(advisor, empty_ns), gt_say_time(advisor, full_ns));
         return;
     }
     if (!pays && launches < MANY_LAUNCHES) {

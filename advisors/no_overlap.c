@@ -10,6 +10,7 @@
 static const double saturated_share = 0.9;
 /* Of the time: less is not told apart between two timelines. */
 static const double least_shift = 0.05;
+static const double notable_share = 0.2;
 /* An obstacle is named if the cure is this much better without it. */
 static const double least_cost = 1.1;
 enum {
@@ -195,6 +196,37 @@ static void try_cure(inquiry *self, double busiest)
         gt_find_no_result(advisor, &timeline->result, "The timeline after the change");
 }
 
+/* A device that is kept waiting has nothing to overlap; a busy one that doesn't is worth a word. */
+static void judge_unhindered(const inquiry *self)
+{
+    gt_advisor *advisor = self->advisor;
+    const gt_activity *seen = &self->before;
+    const gt_device_info *device = gt_device_of(advisor, self->baseline);
+    if (device == NULL || device->shares_host_memory || seen->overlap >= least_shift ||
+        fmin(seen->copying, seen->busy[GT_STAGE_KERNELS]) < notable_share ||
+        seen->idle > notable_share) {
+        gt_find_fine(advisor,
+                     "Nothing in the setting prevents it. Copies and kernels overlap for %.0f%% of "
+                     "the time.",
+                     100 * seen->overlap);
+        return;
+    }
+    gt_finding *finding =
+        gt_find(advisor, GT_SEVERITY_LOW,
+                "Copies and kernels take turns, though the setting lets them overlap.");
+    finding->evidence = gt_arena_format(
+        advisor->arena,
+        "Copies run for %.0f%% of the time and kernels for %.0f%%, but both at once for %.0f%%.",
+        100 * seen->copying, 100 * seen->busy[GT_STAGE_KERNELS], 100 * seen->overlap);
+    finding->action =
+        gt_say_for_engine(advisor,
+                          "Find out whether this device and driver can copy during a kernel. Its "
+                          "vendor's OpenCL guide says so.",
+                          "Find out whether this device can copy during a kernel. It can if "
+                          "asyncEngineCount from cudaGetDeviceProperties is above 0.");
+    finding->not_tried = "The usual obstacles are gone already.";
+}
+
 void gt_rule_no_overlap(gt_advisor *advisor)
 {
     const gt_measured *baseline = gt_working_baseline(advisor);
@@ -214,9 +246,7 @@ void gt_rule_no_overlap(gt_advisor *advisor)
                      "One stage (%s) is busy %.0f%% of the time, so overlap has little to win.",
                      gt_stage_name(busiest), 100 * self.before.busy[busiest]);
     else if (self.present_count == 0)
-        gt_find_fine(advisor,
-                     "Nothing in the setting prevents overlap; there is some %.0f%% of the time.",
-                     100 * self.before.overlap);
+        judge_unhindered(&self);
     else
         try_cure(&self, self.before.busy[busiest]);
 }

@@ -5,8 +5,8 @@
 #include "advisors/words.h"
 #include "model/space.h"
 
-/* Single windows of one setting differ by up to this. */
-static const double clear_lead = 1.06;
+/* Windows that spread more could hide a gain worth having. */
+static const double wide_spread = 0.1;
 /* A baseline that has stood a whole search is not given up for less. */
 static const double least_gain_over_winner = 1.1;
 
@@ -137,7 +137,7 @@ gt_flip gt_ask_flip(gt_advisor *advisor, const gt_setting *ahead, const gt_setti
         const double lead = gt_lead(advisor, of_other, of_one);
         if (isnan(lead))
             break;
-        *(lead > clear_lead ? &flipped : &held) = middle;
+        *(lead > GT_CLEAR_LEAD ? &flipped : &held) = middle;
     }
     if (flipped == count)
         return (gt_flip){.measured = count > 1 && held + 1 == count};
@@ -186,6 +186,12 @@ gt_finding *gt_find_change(gt_advisor *advisor, const gt_comparison *change, con
     return finding;
 }
 
+static bool scatters(const gt_comparison *change)
+{
+    return fmax(gt_samples_spread(&change->from.objective),
+                gt_samples_spread(&change->to.objective)) > wide_spread;
+}
+
 void gt_find_no_change(gt_advisor *advisor, const gt_comparison *change, const char *what)
 {
     const gt_metric *limit = newly_broken_limit(advisor, change);
@@ -193,9 +199,8 @@ void gt_find_no_change(gt_advisor *advisor, const gt_comparison *change, const c
         gt_find_unmeasured(advisor, "%s", change->not_tried);
     else if (limit != NULL)
         gt_find_fine(advisor, "%s would break the limit on %s.", what, limit->name);
-    else if (!change->differ && change->gain > least_gain_over_winner)
-        gt_find_unmeasured(advisor, "%s seemed %s, but the timings scatter too much to tell.", what,
-                           gt_say_versus(advisor, change->gain));
+    else if (!change->differ && (change->gain > least_gain_over_winner || scatters(change)))
+        gt_find_unmeasured(advisor, "The timings scatter too much to tell.");
     else
         gt_find_fine(advisor, "%s would be %s.", what,
                      gt_say_versus(advisor, change->differ ? change->gain : 1));

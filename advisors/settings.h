@@ -27,6 +27,9 @@ gt_values gt_known_batches(const gt_advisor *advisor);
  * NULL while it is pending. */
 const gt_result *gt_ask_glance(gt_advisor *advisor, const gt_setting *setting, double worth);
 
+/* Two glances at one setting differ by up to this. */
+#define GT_CLEAR_LEAD 1.06
+
 /* How many times better `result` is on the goal; NaN unless both worked. */
 double gt_lead(const gt_advisor *advisor, const gt_result *result, const gt_result *other);
 

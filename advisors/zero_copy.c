@@ -5,8 +5,6 @@
 #include "advisors/words.h"
 #include "base/text.h"
 
-/* Single windows that differ by less say nothing. */
-static const double clear_lead = 1.06;
 /* Larger requests than this, and than a few of the baseline's, behave no differently. */
 static const double large_request_bytes = 8 << 20;
 enum {
@@ -29,6 +27,7 @@ typedef struct inquiry {
     way ways[MOST_WAYS]; /* the last copies nothing */
     size_t way_count;
     const way *best;
+    bool behind; /* even that is clearly worse than copying */
     gt_flip flip;
 } inquiry;
 
@@ -85,6 +84,7 @@ static void look_for_flip(inquiry *self)
 {
     const int64_t batch = gt_setting_count(&self->baseline->setting, GT_KNOB_BATCH);
     const gt_values known = gt_known_batches(self->advisor);
+    self->behind = self->best->lead < 1 / GT_CLEAR_LEAD;
     if (self->device->shares_host_memory || known.count == 0)
         return;
     int64_t largest = batch;
@@ -95,7 +95,7 @@ static void look_for_flip(inquiry *self)
             largest = other;
     }
     const gt_setting *zero = &self->best->setting;
-    if (self->best->lead > 1 / clear_lead)
+    if (!self->behind)
         self->flip = gt_ask_flip(self->advisor, zero, &self->copying, batch, largest);
     else
         self->flip =
@@ -107,7 +107,7 @@ static const char *observation(const inquiry *self)
     const gt_advisor *advisor = self->advisor;
     const int64_t batch = gt_setting_count(&self->baseline->setting, GT_KNOB_BATCH);
     gt_text text = {.arena = advisor->arena};
-    gt_text_format(&text, "End to end at %s a request, against %s copies, host memory is",
+    gt_text_format(&text, "In short trials at %s a request, against %s copies, host memory is",
                    gt_say_bytes(advisor, request_bytes(self, batch)), gt_transfer_name(self->copy));
     for (size_t i = 0; i < self->way_count; i++) {
         const way *one = &self->ways[i];
@@ -122,8 +122,8 @@ static const char *observation(const inquiry *self)
                        gt_say_bytes(advisor, request_bytes(self, self->flip.below)),
                        gt_say_bytes(advisor, request_bytes(self, self->flip.above)));
     else if (self->flip.measured)
-        gt_text_format(&text, " The answer doesn't flip at the %s sizes tried.",
-                       self->best->lead > 1 / clear_lead ? "larger" : "smaller");
+        gt_text_format(&text, " For %s, it doesn't %s sizes tried.", self->best->name,
+                       self->behind ? "win at the smaller" : "lose at the larger");
     return gt_text_string(&text);
 }
 
@@ -167,9 +167,13 @@ static void advise(const inquiry *self, const gt_comparison *change, bool to_hos
 /* The question is a common one, so a clear no is worth telling too. */
 static void answer(const inquiry *self)
 {
-    const bool loses = self->ways[self->way_count - 1].lead < 1 / clear_lead;
-    if (self->device->shares_host_memory || gt_moves_by(self->baseline, GT_TRANSFER_ZERO_COPY) ||
-        (!loses && self->flip.below == 0)) {
+
+    if (self->device->shares_host_memory) {
+        gt_find_fine(self->advisor, "Doing without copies showed no clear gain.");
+        return;
+    }
+    if (gt_moves_by(self->baseline, GT_TRANSFER_ZERO_COPY) ||
+        (!self->behind && self->flip.below == 0)) {
         gt_find_fine(self->advisor, "%s", observation(self));
         return;
     }
@@ -227,9 +231,9 @@ void gt_rule_zero_copy(gt_advisor *advisor)
     const bool copies = !device->shares_host_memory ||
                         gt_moves_by(baseline, GT_TRANSFER_PAGEABLE) ||
                         gt_moves_by(baseline, GT_TRANSFER_PINNED);
-    if (copies && best != own && best->lead > clear_lead && try_change(&self, best, true))
+    if (copies && best != own && best->lead > GT_CLEAR_LEAD && try_change(&self, best, true))
         return;
-    if (!device->shares_host_memory && own != NULL && own->lead < 1 / clear_lead &&
+    if (!device->shares_host_memory && own != NULL && own->lead < 1 / GT_CLEAR_LEAD &&
         try_change(&self, own, false))
         return;
     if (!self.flip.pending)

@@ -19,6 +19,8 @@ sweep:
   in_flight: [1, 2, 4]
   queues: [1, 2]
   affinity: inherit
+  wait: block
+  flush: each
   host_threads: 1
 baseline: {transfer: pinned}
 budget: 10s

@@ -22,6 +22,9 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_SLOW_BUILD_MS] = "slow_build_ms",
     /* No command starts before its queue is flushed or waited for. Polling starts nothing. */
     [FAULT_HOLD] = "hold",
+    /* With that: commands held while their thread worked for over 2 ms start this much later still.
+     */
+    [FAULT_LATE_START_MS] = "late_start_ms",
     /* This call gives CL_OUT_OF_RESOURCES. Every logged call counts. */
     [FAULT_FAIL_CALL] = "fail_call",
     /* The CPU passes for a discrete GPU that has no way to work on host memory; */

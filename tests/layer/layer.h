@@ -15,6 +15,7 @@ typedef enum layer_fault {
     FAULT_STALE_EVERY,
     FAULT_SLOW_BUILD_MS,
     FAULT_HOLD,
+    FAULT_LATE_START_MS,
     FAULT_FAIL_CALL,
     FAULT_DISCRETE,
     FAULT_NVIDIA,

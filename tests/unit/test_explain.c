@@ -45,14 +45,12 @@ START_TEST(differences_within_the_noise_are_none)
     gt_variation queues[] = {OK(1, 0.92), OK(4, 1), OK(8, 1.08)};
     gt_evidence *run = sample_run();
     run->noise = 0.1;
-    ck_assert_str_eq(
-        EXPLAIN(run, "queues", queues),
-        "queues=1 and 8 make no difference that shows through this run's noise of 10%.");
+    ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (10%).");
     run->noise = 1.1;
     queues[0].relative = 0.11;
     assert_contains(EXPLAIN(run, "queues", queues), "queues=1 is 9.1 times slower");
     run->noise = 0.02;
-    assert_contains(EXPLAIN(run, "queues", queues), "queues=8 is 8% faster, but that is not conf");
+    assert_contains(EXPLAIN(run, "queues", queues), "queues=8 is 8% faster (unconfirmed).");
 }
 END_TEST
 
@@ -87,7 +85,7 @@ START_TEST(failures_gaps_and_limits_are_said_as_such)
     ck_assert_str_eq(EXPLAIN(sample_run(), "batch", batch),
                      "batch=128 breaks the limit on latency_p99 (7.1 ms), though 20% faster; "
                      "batch=256 crashed; batch=512 and 1024 are unsupported; batch=2048 was not "
-                     "measured, for lack of time.");
+                     "measured in time.");
 }
 END_TEST
 

@@ -82,11 +82,11 @@ static void add_choice(const gt_page *page, gt_text *text)
     const bool tie = same || (broken == NULL && is_tie(page, gain));
     const char *found = goal_figure(page);
     if (tie && !assumed) {
-        gt_text_format(text, "Keep what you have: nothing tried is measurably better. %s %s.",
+        gt_text_format(text, "Keep what you have: nothing swept is measurably better. %s %s.",
                        same ? "It gives" : "The setting below ties with it, at", found);
     } else if (tie) {
         gt_text_format(text,
-                       "The setting below gives %s. Nothing tried is measurably better than the "
+                       "The setting below gives %s. Nothing swept is measurably better than the "
                        "assumed baseline.",
                        found);
     } else if (isnan(gain)) {

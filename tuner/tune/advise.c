@@ -44,7 +44,7 @@ static int64_t expected_cost_ns(const gt_tuner *tuner, const gt_setting *setting
         known = gt_candidate_is_ok(known) ? known : gt_tuner_find(tuner, &tuner->sweep->baseline);
         return known != NULL ? known->trial->cost_ns : 0;
     }
-    if (gt_candidate_is_ok(known))
+    if (known != NULL && known->windows > 0)
         return 3 * window_ns(tuner) / 2 +
                3 * (int64_t)gt_metrics_get(&known->trial->result.metrics, GT_LATENCY_P50);
     const gt_device_record *device = gt_session_device(tuner->session, setting);
@@ -220,6 +220,7 @@ static bool serve(gt_tuner *tuner, gt_advisor *advisor, gt_error *error)
 static bool take_timeline(gt_tuner *tuner, const gt_measured *of, const gt_result **timeline,
                           gt_error *error)
 {
+    *timeline = NULL;
     if (tuner->command || of->result.status != GT_STATUS_OK)
         return true;
     const gt_trial *trial;

@@ -140,6 +140,18 @@ static bool run_phases(gt_tuner *tuner, gt_error *error)
     return !tuner->evidence->goal_met || tuner->command || gt_tuner_find_ceilings(tuner, error);
 }
 
+/* The advisors' trials are checked like any others, and may catch the winner out. */
+static bool advise(gt_tuner *tuner, gt_error *error)
+{
+    if (!gt_tuner_advise(tuner, error))
+        return false;
+    if (!tuner->evidence->goal_met || winner_stands(tuner))
+        return true;
+    take_best_so_far(tuner);
+    tuner->evidence->ceilings = (gt_ceilings){0};
+    return gt_tuner_advise(tuner, error);
+}
+
 static void conclude(gt_tuner *tuner)
 {
     const gt_session *session = tuner->session;
@@ -186,7 +198,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
     session->context = &tuner;
     const bool ok = options->part == GT_PART_SEARCH
                         ? gt_tuner_search(&tuner, error)
-                        : run_phases(&tuner, error) && gt_tuner_advise(&tuner, error);
+                        : run_phases(&tuner, error) && advise(&tuner, error);
     session->on_trial = NULL;
     session->context = NULL;
     if (!ok && !outcome->evidence.confirmed)
