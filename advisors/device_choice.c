@@ -130,9 +130,10 @@ static void advise_move(field *all, const entrant *rival)
     finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
     if (lead < 1)
         finding->cause = "The devices need different settings, so a comparison at one misleads.";
-    finding->action =
-        gt_arena_format(advisor->arena, "Run it on %s%s. %s", name,
-                        at_once ? "" : ", with the winning setting", how_to_select(all, rival));
+    const bool doubted = gt_advice_find(&advisor->advice, "devices-disagree") != NULL;
+    finding->action = gt_arena_format(
+        advisor->arena, "Run it on %s%s%s. %s", name, at_once ? "" : ", with the winning setting",
+        doubted ? ", if its results prove right" : "", how_to_select(all, rival));
 }
 
 /* The baseline's device has won, but another beats it at the baseline's setting. */

@@ -168,9 +168,23 @@ static const gt_metric *newly_broken_limit(const gt_advisor *advisor, const gt_c
                : NULL;
 }
 
+static double spread_of(const gt_comparison *change)
+{
+    return fmax(gt_samples_spread(&change->from.objective),
+                gt_samples_spread(&change->to.objective));
+}
+
+/* A run makes many comparisons, and one in twenty would pass a test at 95% by luck alone. */
+static bool is_clear(const gt_advisor *advisor, const gt_comparison *change)
+{
+    return change->differ &&
+           fabs(log(change->gain)) > log1p(fmax(advisor->evidence->noise, 2 * spread_of(change)));
+}
+
 bool gt_change_pays(const gt_advisor *advisor, const gt_comparison *change)
 {
-    return gt_comparison_gains(change) && newly_broken_limit(advisor, change) == NULL &&
+    return gt_comparison_gains(change) && is_clear(advisor, change) &&
+           newly_broken_limit(advisor, change) == NULL &&
            (change->gain >= least_gain_over_winner || !gt_baseline_stands(advisor->evidence));
 }
 
@@ -186,12 +200,6 @@ gt_finding *gt_find_change(gt_advisor *advisor, const gt_comparison *change, con
     return finding;
 }
 
-static bool scatters(const gt_comparison *change)
-{
-    return fmax(gt_samples_spread(&change->from.objective),
-                gt_samples_spread(&change->to.objective)) > wide_spread;
-}
-
 void gt_find_no_change(gt_advisor *advisor, const gt_comparison *change, const char *what)
 {
     const gt_metric *limit = newly_broken_limit(advisor, change);
@@ -199,11 +207,12 @@ void gt_find_no_change(gt_advisor *advisor, const gt_comparison *change, const c
         gt_find_unmeasured(advisor, "%s", change->not_tried);
     else if (limit != NULL)
         gt_find_fine(advisor, "%s would break the limit on %s.", what, limit->name);
-    else if (!change->differ && (change->gain > least_gain_over_winner || scatters(change)))
+    else if (!is_clear(advisor, change) &&
+             (change->gain > least_gain_over_winner || spread_of(change) > wide_spread))
         gt_find_unmeasured(advisor, "The timings scatter too much to tell.");
     else
         gt_find_fine(advisor, "%s would be %s.", what,
-                     gt_say_versus(advisor, change->differ ? change->gain : 1));
+                     gt_say_versus(advisor, is_clear(advisor, change) ? change->gain : 1));
 }
 
 void gt_find_no_result(gt_advisor *advisor, const gt_result *result, const char *what)

@@ -4,7 +4,10 @@
 #include "advisors/settings.h"
 #include "advisors/words.h"
 #include "base/text.h"
+#include "model/timeline.h"
 
+/* Of the time. On shared memory, no more than the copies can be saved. */
+static const double least_copying = 0.05;
 /* Larger requests than this, and than a few of the baseline's, behave no differently. */
 static const double large_request_bytes = 8 << 20;
 enum {
@@ -216,6 +219,13 @@ void gt_rule_zero_copy(gt_advisor *advisor)
         return;
     if (!device->transfers[GT_TRANSFER_ZERO_COPY]) {
         gt_find_unmeasured(advisor, "This driver has no way to keep a buffer in host memory.");
+        return;
+    }
+    gt_activity activity;
+    if (device->shares_host_memory &&
+        gt_activity_of(advisor->evidence->baseline_timeline, &activity) &&
+        activity.copying < least_copying) {
+        gt_find_fine(advisor, "Transfers take %.0f%% of the time.", 100 * activity.copying);
         return;
     }
     inquiry self = {.advisor = advisor, .baseline = baseline, .device = device};

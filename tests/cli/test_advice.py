@@ -68,6 +68,18 @@ def test_zero_copy_where_the_device_shares_memory(gputune: Gputune) -> None:
     assert "pageable-copies" not in found
 
 
+def test_devices_that_disagree(gputune: Gputune) -> None:
+    """PoCL's two devices divide the same range into different groups."""
+    keys = """
+        buffers: {out: {role: output, type: int, count: 1024}}
+        steps: [{kernel: groups, args: [out], global: 1024}]
+        baseline: {device: pthread}
+        """
+    two = {"POCL_DEVICES": "basic pthread", "POCL_MAX_PTHREAD_COUNT": "4"}
+    finding = advise(gputune, keys, {}, env=two)["devices-disagree"]
+    assert "out[0]" in finding["evidence"] and "gain" not in finding
+
+
 def write_recurrent(gputune: Gputune, baseline: str) -> None:
     """The GPU does 35 requests a second, whatever they hold. The CPU does 2,000 items."""
     gputune.write("app.sh", 'test "$1" = CPU && echo rate 2000 || echo rate $((35 * $2))\n')

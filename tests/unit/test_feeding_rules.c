@@ -201,9 +201,13 @@ END_TEST
 START_TEST(a_gain_within_the_scatter_is_not_claimed)
 {
     gt_evidence *run = made_up_run(holding, "flush=late", "");
+    run->noise = 1.5;
+    gt_advice advice = made_up_advice(run, holding);
+    assert_unmeasured(&advice, "late-submit", "scatter");
+    run->noise = 0.02;
     gt_samples_add(&run->winner.objective, 10);
     gt_samples_add(&run->winner.objective, 2500);
-    const gt_advice advice = made_up_advice(run, holding);
+    advice = made_up_advice(run, holding);
     assert_unmeasured(&advice, "late-submit", "scatter");
 }
 END_TEST

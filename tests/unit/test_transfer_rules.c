@@ -86,6 +86,9 @@ START_TEST(zero_copy_is_never_advised_untried)
     assert_unmeasured(&advice, "zero-copy", GT_NO_TIME_LEFT);
     advice = made_up_advice(run, without_host_memory);
     assert_unmeasured(&advice, "zero-copy", gt_status_phrase(GT_STATUS_WRONG_OUTPUT, false));
+    const char *shared = "device=cpu";
+    advice = made_up_advice(made_up_run(unified, shared, shared), unified);
+    assert_fine(&advice, "zero-copy", "Transfers take 0%");
     run->machine->devices[0].transfers[GT_TRANSFER_ZERO_COPY] = false;
     advice = made_up_advice(run, unified);
     assert_unmeasured(&advice, "zero-copy", "no way");
