@@ -23,7 +23,7 @@ COMPILE = $(call require,$(PACKAGES),build)$(CC) $(GT_CPPFLAGS) $(CPPFLAGS) $(GT
 	-MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
-SOURCES := $(sort $(shell find $(wildcard tuner advisors) -name '*.c'))
+SOURCES := $(filter-out tuner/lib/%,$(sort $(shell find $(wildcard tuner advisors) -name '*.c')))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter tuner/cli/%,$(SOURCES)))
 CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tuner/cli/%,$(SOURCES)))
 
@@ -51,5 +51,6 @@ install: $(BUILD)/gputune
 clean:
 	rm -rf $(BUILD)
 
+include tuner/lib/lib.mk
 include tests/tests.mk
 -include $(CLI_OBJECTS:.o=.d) $(CORE_OBJECTS:.o=.d)

@@ -21,7 +21,7 @@ $(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT) $(PLAIN_OPENCL)
 $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/support.a $(BUILD)/core.a
 	$(LINK) $(GT_LIBS) $(shell pkg-config --libs check)
 
-BENCH_PROGRAMS := $(BUILD)/tests/bench/loop $(BUILD)/tests/bench/search
+BENCH_PROGRAMS := $(BUILD)/tests/bench/loop $(BUILD)/tests/bench/search $(BUILD)/tests/bench/embedded
 
 .PHONY: bench
 bench: $(BUILD)/gputune $(BENCH_PROGRAMS) $(BUILD)/tests/bench/gputune-unwaiting \
@@ -50,6 +50,11 @@ $(BUILD)/tests/bench/search: %: %.o $(BUILD)/tests/unit/landscape.o $(BUILD)/cor
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 $(FUZZERS): %: %.o $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/core.a
 	$(LINK) -fsanitize=fuzzer $(GT_LIBS)
+$(BUILD)/tests/bench/embedded: $(call objects_of,$(wildcard profiles/embedded/*.c)) $(LIB_STATIC)
+	@mkdir -p $(@D)
+	$(LINK) $(GT_LIBS)
+
+$(BUILD)/tests/unit/test_library $(BUILD)/tests/unit/test_library_memory: $(LIB_STATIC)
 
 $(BUILD)/tests/layer/%.o: GT_CFLAGS += -fPIC
 $(BUILD)/tests/layer/layer.so: $(call objects_of,$(wildcard tests/layer/*.c))
@@ -65,7 +70,7 @@ $(BUILD)/tests/cuda/libcuda.so.1: $(wildcard tests/cuda/*.[ch]) tuner/engines/cu
 check-unit-cuda_times: $(BUILD)/tests/cuda/libcuda.so.1
 
 # What the command-line tests run besides gputune.
-TEST_TOOLS := $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1
+TEST_TOOLS := lib $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1
 
 .PHONY: check check-unit $(UNIT_RUNS) check-cli check-sanitized
 check: check-unit check-cli
@@ -96,4 +101,4 @@ tidy: $(TIDY_RUNS)
 $(TIDY_RUNS): tidy/%:
 	@clang-tidy --quiet $* -- -std=c11 -fno-caret-diagnostics $(GT_CPPFLAGS)
 
--include $(wildcard $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/profiles/*/*.d)

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/guard.h"
+
 /* One allocation a block, so that the sanitizers see every overrun. */
 struct gt_arena_block {
     struct gt_arena_block *next;
@@ -25,10 +27,11 @@ void gt_arena_release(gt_arena *arena)
 void *gt_arena_alloc(gt_arena *arena, size_t count, size_t size)
 {
     if (size != 0 && count > (SIZE_MAX / 2) / size)
-        abort();
+        gt_out_of_memory();
     struct gt_arena_block *block = calloc(1, sizeof *block + count * size);
     if (block == NULL)
-        abort();
+        gt_out_of_memory();
+    arena = gt_guard_owner(arena);
     block->next = arena->blocks;
     arena->blocks = block;
     return block->data;
@@ -67,8 +70,10 @@ char *gt_arena_format(gt_arena *arena, const char *format, ...)
     const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0)
-        abort();
+        gt_out_of_memory();
+    gt_guard_hold(text, free);
     char *copy = gt_arena_slice(arena, text, (size_t)length);
+    gt_guard_drop(text);
     free(text);
     return copy;
 }

@@ -1,7 +1,8 @@
 /* Memory for bookkeeping: many small blocks that are freed together.
  *
- * These calls never return NULL: a process that can't get a few bytes aborts. Memory whose size a
- * user chooses (buffers, data files) comes from gt_bulk_new, which reports failure instead. */
+ * These calls never return NULL: a process that can't get a few bytes aborts, unless it is under a
+ * guard (guard.h). Memory whose size a user chooses (buffers, data files) comes from gt_bulk_new,
+ * which reports failure instead. */
 #ifndef GT_BASE_ARENA_H
 #define GT_BASE_ARENA_H
 

@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/guard.h"
 #include "base/text.h"
 
 bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error)
@@ -20,12 +21,18 @@ bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error
                    path, strerror(cause));
 }
 
+static void close_file(void *file)
+{
+    fclose(file);
+}
+
 bool gt_file_read(gt_arena *arena, const char *path, size_t limit_bytes, gt_bytes *content,
                   gt_error *error)
 {
     FILE *file = fopen(path, "rbe");
     if (file == NULL)
         return gt_file_fail("read", path, errno, error);
+    gt_guard_hold(file, close_file);
     gt_arena scratch = {0};
     gt_text text = {.arena = &scratch};
     char chunk[16384];
@@ -33,6 +40,7 @@ bool gt_file_read(gt_arena *arena, const char *path, size_t limit_bytes, gt_byte
     while (text.length <= limit_bytes && (got = fread(chunk, 1, sizeof chunk, file)) > 0)
         gt_text_add_bytes(&text, chunk, got);
     bool ok = ferror(file) == 0 || gt_file_fail("read", path, errno, error);
+    gt_guard_drop(file);
     fclose(file);
     if (ok && text.length > limit_bytes)
         ok = GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %zu bytes", path, limit_bytes);

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/guard.h"
+
 void gt_text_add_bytes(gt_text *text, const char *bytes, size_t length)
 {
     if (text->bytes == NULL || text->length + length >= text->capacity) {
@@ -35,8 +37,10 @@ void gt_text_format(gt_text *text, const char *format, ...)
     const int length = vasprintf(&part, format, arguments);
     va_end(arguments);
     if (length < 0)
-        abort();
+        gt_out_of_memory();
+    gt_guard_hold(part, free);
     gt_text_add_bytes(text, part, (size_t)length);
+    gt_guard_drop(part);
     free(part);
 }
 

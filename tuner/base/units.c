@@ -51,7 +51,7 @@ static bool plain_digits(const char *text, size_t length, char plain[LONGEST_NUM
     return true;
 }
 
-/* The program never calls setlocale, so strtod's decimal mark is always a point. */
+/* strtod's decimal mark is a point: the program and the library both work in the C locale. */
 static bool parse_real_part(const char *text, size_t length, double *value)
 {
     char plain[LONGEST_NUMBER];

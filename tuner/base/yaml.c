@@ -4,6 +4,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/guard.h"
 #include "base/yaml_text.h"
 
 typedef struct anchor {
@@ -47,7 +48,9 @@ static bool fail_on_syntax(builder *b)
 {
     const yaml_parser_t *parser = &b->parser;
     const char *text = b->source->text.data;
-    const char *problem = parser->problem != NULL ? parser->problem : "out of memory";
+    const char *problem = parser->problem;
+    if (problem == NULL)
+        gt_out_of_memory();
     if (parser->error == YAML_READER_ERROR) {
         const size_t offset = gt_source_start(b->source) + parser->problem_offset;
         return GT_FAIL_AT(b->error, gt_source_position(b->source, offset),
@@ -330,23 +333,29 @@ static const gt_node *read_stream(builder *b)
     return NULL;
 }
 
+static void release_parser(void *context)
+{
+    builder *b = context;
+    yaml_event_delete(&b->event);
+    yaml_parser_delete(&b->parser);
+}
+
 const gt_node *gt_yaml_parse(gt_arena *arena, const char *path, gt_bytes text, gt_error *error)
 {
     builder b = {.arena = arena, .source = gt_source_new(arena, path, text, error), .error = error};
     if (b.source == NULL)
         return NULL;
-    if (yaml_parser_initialize(&b.parser) == 0) {
-        gt_error_set(error, GT_ERROR_MISSING, "no memory to read %s", path);
-        return NULL;
-    }
+    if (yaml_parser_initialize(&b.parser) == 0)
+        gt_out_of_memory();
+    gt_guard_hold(&b, release_parser);
     b.cursor_offset = gt_source_start(b.source);
     yaml_parser_set_encoding(&b.parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&b.parser,
                                  (const unsigned char *)b.source->text.data + b.cursor_offset,
                                  b.source->text.length - b.cursor_offset);
     const gt_node *root = read_stream(&b);
-    yaml_event_delete(&b.event);
-    yaml_parser_delete(&b.parser);
+    gt_guard_drop(&b);
+    release_parser(&b);
     return root;
 }
 

@@ -46,7 +46,7 @@ static void keep_listed(const choice *chosen)
 {
     hwloc_bitmap_t listed = gt_set_parse(chosen->operand);
     hwloc_bitmap_and(chosen->cpus, chosen->cpus, listed);
-    hwloc_bitmap_free(listed);
+    gt_set_free(listed);
 }
 
 /* Narrows the choice unless that would leave nothing. */
@@ -58,7 +58,7 @@ static void prefer(const choice *chosen, void (*keep)(const choice *))
     keep(&fewer);
     if (!hwloc_bitmap_iszero(fewer.cpus))
         hwloc_bitmap_copy(chosen->cpus, fewer.cpus);
-    hwloc_bitmap_free(fewer.cpus);
+    gt_set_free(fewer.cpus);
 }
 
 static void keep_best_core(const choice *chosen)
@@ -84,7 +84,7 @@ static void keep_best_cache(const choice *chosen)
     }
     if (widest != NULL)
         hwloc_bitmap_and(chosen->cpus, chosen->cpus, widest->cpuset);
-    hwloc_bitmap_free(core.cpus);
+    gt_set_free(core.cpus);
 }
 
 typedef struct rule {
@@ -161,7 +161,7 @@ static const char *local_nodes(const choice *chosen, const rule *applied, gt_are
         hwloc_cpuset_to_nodeset(topology, chosen->cpus, nodes);
     const bool all = hwloc_bitmap_isincluded(hwloc_topology_get_allowed_nodeset(topology), nodes);
     const char *text = all ? "" : gt_set_text(arena, nodes);
-    hwloc_bitmap_free(nodes);
+    gt_set_free(nodes);
     return text;
 }
 
@@ -197,7 +197,7 @@ bool gt_host_resolve(const gt_host *host, gt_arena *arena, const gt_placement *p
                                 .nodes = local_nodes(&chosen, applied, arena),
                                 .cpu_count = (uint32_t)hwloc_bitmap_weight(chosen.cpus)};
     }
-    hwloc_bitmap_free(chosen.cpus);
+    gt_set_free(chosen.cpus);
     return found || GT_FAIL(error, GT_ERROR_UNSUPPORTED,
                             "affinity %s has none of the cores that this process was given (%s)",
                             placement->affinity, gt_set_text(arena, host->inherited));

@@ -24,7 +24,7 @@ static mask make_mask(gt_arena *arena, const char *list)
     const unsigned count = (unsigned)hwloc_bitmap_nr_ulongs(set);
     const mask made = {GT_NEW(arena, unsigned long, count), count};
     hwloc_bitmap_to_ulongs(set, count, made.words);
-    hwloc_bitmap_free(set);
+    gt_set_free(set);
     return made;
 }
 
@@ -61,7 +61,7 @@ static bool bind_cpus(const gt_host *host, const char *list, gt_error *error)
                        hwloc_bitmap_isequal(cpus, host->inherited) ||
                        GT_FAIL(error, GT_ERROR_UNSUPPORTED, "can't bind to the cores %s: %s", list,
                                strerror(errno));
-    hwloc_bitmap_free(cpus);
+    gt_set_free(cpus);
     return bound;
 }
 
@@ -74,7 +74,7 @@ static bool bind_memory(const gt_host *host, const char *list, gt_error *error)
                        memory_policy_is_barred() ||
                        GT_FAIL(error, GT_ERROR_UNSUPPORTED, "can't bind memory to node %s: %s",
                                list, strerror(errno));
-    hwloc_bitmap_free(nodes);
+    gt_set_free(nodes);
     return bound;
 }
 

@@ -9,13 +9,21 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/guard.h"
 #include "host/system.h"
+
+void gt_set_free(void *set)
+{
+    gt_guard_drop(set);
+    hwloc_bitmap_free(set);
+}
 
 hwloc_bitmap_t gt_set_new(void)
 {
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
     if (set == NULL)
-        abort();
+        gt_out_of_memory();
+    gt_guard_hold(set, gt_set_free);
     return set;
 }
 
@@ -69,10 +77,12 @@ static bool is_batch_job(void)
 
 gt_host *gt_host_new(gt_error *error)
 {
+    hwloc_bitmap_t inherited = gt_set_new();
     gt_host *host = calloc(1, sizeof *host);
     if (host == NULL)
-        abort();
-    host->inherited = gt_set_new();
+        gt_out_of_memory();
+    gt_guard_drop(inherited);
+    host->inherited = inherited;
     const bool made = hwloc_topology_init(&host->topology) == 0;
     if (made)
         configure(host->topology);
@@ -99,7 +109,7 @@ void gt_host_free(gt_host *host)
         return;
     if (host->topology != NULL)
         hwloc_topology_destroy(host->topology);
-    hwloc_bitmap_free(host->inherited);
+    gt_set_free(host->inherited);
     free(host);
 }
 
@@ -158,7 +168,7 @@ static bool keep_listed(const gt_host *host, const char *path, hwloc_bitmap_t cp
     const bool found = !hwloc_bitmap_iszero(listed);
     if (found)
         hwloc_bitmap_and(cpus, cpus, listed);
-    hwloc_bitmap_free(listed);
+    gt_set_free(listed);
     gt_arena_release(&scratch);
     return found;
 }
@@ -184,7 +194,7 @@ const char *gt_host_cpus_near(const gt_host *host, gt_arena *arena, const char *
     hwloc_bitmap_copy(cpus, hwloc_topology_get_allowed_cpuset(host->topology));
     gt_host_keep_near(host, pci, cpus);
     const char *text = gt_set_text(arena, cpus);
-    hwloc_bitmap_free(cpus);
+    gt_set_free(cpus);
     return text;
 }
 
@@ -220,5 +230,5 @@ void gt_host_keep_fast(const gt_host *host, hwloc_bitmap_t cpus)
         if (kind_speed(host, (unsigned)kind, members) < alike * best)
             hwloc_bitmap_andnot(cpus, cpus, members);
     }
-    hwloc_bitmap_free(members);
+    gt_set_free(members);
 }

@@ -11,9 +11,10 @@ struct gt_host {
     hwloc_bitmap_t inherited;
 };
 
-/* The caller frees each set that these return. */
+/* The caller frees each set that these return with gt_set_free. */
 hwloc_bitmap_t gt_set_new(void) GT_NEVER_NULL;
 hwloc_bitmap_t gt_set_parse(const char *list) GT_NEVER_NULL;
+void gt_set_free(void *set);
 
 const char *gt_set_text(gt_arena *arena, hwloc_const_bitmap_t set);
 

@@ -249,24 +249,6 @@ static json_t *value_new(const gt_node *node, const char *name, const field *row
     return value;
 }
 
-/* Comes before all else: in a newer format, any other key may mean something new. */
-static bool check_format(const char *path, const gt_node *tree, gt_error *error)
-{
-    const gt_node *node = gt_node_get(tree, "gputune_profile");
-    int64_t format = 0;
-    if (node == NULL)
-        return GT_FAIL(error, GT_ERROR_INPUT,
-                       "%s is not a gputune profile: it has no 'gputune_profile' key.", path);
-    if (node->kind != GT_NODE_SCALAR || !gt_parse_integer(node->text, &format) || format < 1)
-        return GT_FAIL_AT(error, node->start, "'gputune_profile' needs a format's number, like %d",
-                          GT_PROFILE_FORMAT);
-    return format <= GT_PROFILE_FORMAT ||
-           GT_FAIL(error, GT_ERROR_INPUT,
-                   "%s is a profile of format %s, which needs a newer gputune: this one (%s) reads "
-                   "format %d.",
-                   path, node->text, GT_VERSION, GT_PROFILE_FORMAT);
-}
-
 size_t gt_document_find(const gt_document *document, const char *machine_id)
 {
     const json_t *list = json_object_get(document->values, "machines");
@@ -296,7 +278,7 @@ bool gt_document_parse(gt_arena *arena, const char *path, gt_bytes bytes, gt_doc
                        gt_error *error)
 {
     const gt_node *tree = gt_yaml_parse(arena, path, bytes, error);
-    if (tree == NULL || !check_format(path, tree, error))
+    if (tree == NULL || !gt_format_check(path, tree, error))
         return false;
     json_t *values = map_new(tree, profile_fields, error);
     if (values == NULL || !check_distinct_ids(gt_node_get(tree, "machines"), error)) {

@@ -4,11 +4,7 @@
 
 #include <jansson.h>
 
-#include "base/yaml.h"
-
-enum {
-    GT_PROFILE_FORMAT = 1
-};
+#include "profile/format.h"
 
 typedef struct gt_document {
     gt_bytes bytes;

@@ -1,0 +1,130 @@
+"""libgputune as it is installed, and the example program that sets itself up with it."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from typing import Any, Dict, List
+
+import pytest
+
+from harness import BUILD, ROOT, Gputune, Word
+from layer import TRANSFERS, logged, named, planted, read_log
+
+EXAMPLE = ROOT / "profiles" / "embedded"
+PROGRAM = """
+    #include <gputune.h>
+    #include <stdio.h>
+    #include <string.h>
+
+    void gt_arena_alloc(void) {} /* one of the library's own names */
+
+    int main(void)
+    {
+        const char *text = "{gputune_profile: 1, machines: [{id: a, settings: {batch: 8}}]}";
+        gputune_profile *profile = NULL;
+        gputune_parse(text, strlen(text), &profile, NULL);
+        printf("%d", (int)gputune_integer(gputune_entry_at(profile, 0), "batch", 1));
+        gputune_free(profile);
+        return 0;
+    }
+"""
+
+
+def output(*words: Word, **env: str) -> str:
+    done = subprocess.run(words, env={**os.environ, **env}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def symbols(*words: Word) -> List[str]:
+    return re.findall(r" [A-Za-z] ([\w.]+)", output("nm", *words))
+
+
+def test_only_the_headers_names_are_exported_and_no_driver_is_needed() -> None:
+    declared = set(re.findall(r"(gputune_\w+)\(", (ROOT / "include/gputune.h").read_text()))
+    assert set(symbols("-g", "--defined-only", BUILD / "libgputune.a")) == declared
+    assert set(symbols("-D", "--defined-only", BUILD / "libgputune.so")) == declared
+    used = " ".join(symbols("-D", "-u", BUILD / "libgputune.so"))
+    assert "yaml_parser_parse" in used
+    assert not re.findall(r"\b(?:_?exit|v?f?printf|f?puts|stdout|stderr|dlopen|fork)\b", used)
+    dynamic = output("readelf", "-d", BUILD / "libgputune.so")
+    assert "soname: [libgputune.so.1]" in dynamic
+    needed = set(re.findall(r"Shared library: \[lib([a-z]+)", dynamic))
+    assert needed - {"c", "m", "asan", "ubsan"} == {"yaml", "hwloc"}
+
+
+def test_c_and_cxx_programs_build_against_the_installed_library(gputune: Gputune) -> None:
+    stage = gputune.folder / "stage"
+    lib = stage / "opt/g/lib64"
+    make = ["make", "-C", str(ROOT), "-o", "lib", f"BUILD={BUILD}", f"DESTDIR={stage}"]
+    make += ["PREFIX=/opt/g", "LIBDIR=/opt/g/lib64"]
+    output(*make, "install-lib", MAKEFLAGS="")
+    found = {"PKG_CONFIG_PATH": str(lib / "pkgconfig"), "PKG_CONFIG_SYSROOT_DIR": str(stage)}
+    shared = output("pkg-config", "--cflags", "--libs", "gputune", **found).split()
+    static = output("pkg-config", "--cflags", "--libs", "--static", "gputune", **found)
+    flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o", str(gputune.folder / "user")]
+    if "__asan_init" in symbols(lib / "libgputune.a"):
+        flags.append("-fsanitize=address")
+    output("c++", "-std=c++11", *flags, gputune.write("user.cpp", PROGRAM), *shared)
+    assert output(gputune.folder / "user", LD_LIBRARY_PATH=str(lib)) == "8"
+    archive = static.replace("-lgputune", "-l:libgputune.a").split()
+    output("cc", "-std=c99", *flags, gputune.write("user.c", PROGRAM), *archive)
+    output(*make, "uninstall-lib", MAKEFLAGS="")
+    assert [path for path in stage.rglob("*") if not path.is_dir()] == []
+    assert output(gputune.folder / "user") == "8"
+
+
+def tuned(gputune: Gputune, env: Dict[str, str], **settings: Any) -> Path:
+    """A profile with these settings for this machine's device."""
+    machine = gputune.json("devices", env=env)
+    device = machine["devices"][0]
+    match = {"device": device["name"], "driver": device["driver"], "cpu": machine["cpu"]}
+    settings = {"batch": 2, "transfer": "pageable", **settings}
+    entry = {"id": machine["machine"], "match": match, "settings": settings}
+    return gputune.write("p.yaml", json.dumps({"gputune_profile": 1, "machines": [entry]}))
+
+
+def embedded(profile: Path, env: Dict[str, str]) -> "subprocess.CompletedProcess[str]":
+    source = EXAMPLE / "embedded.cl"
+    words: List[Word] = [BUILD / "tests/bench/embedded", profile, "--source", source]
+    return subprocess.run(
+        [*words, "--seconds", "0.02"], env={**os.environ, **env}, capture_output=True, text=True
+    )
+
+
+def change(profile: Path, old: str, new: str) -> None:
+    text, count = re.subn(old, new, profile.read_text())
+    assert count > 0
+    profile.write_text(text)
+
+
+@pytest.mark.parametrize("faults", ["hold", "nvidia"])
+def test_the_example_is_right_in_every_transfer_mode(gputune: Gputune, faults: str) -> None:
+    profile = tuned(gputune, planted(faults), in_flight=3, queues=2, flush="late", wait="sleep")
+    for transfer in TRANSFERS:
+        change(profile, r'"transfer": "\w+"', f'"transfer": "{transfer}"')
+        log = gputune.folder / transfer
+        done = embedded(profile, logged(log, faults))
+        assert done.returncode == 0, done.stdout + done.stderr
+        result = json.loads(done.stdout)
+        assert result["throughput"] > 0 and result["wrong"] == 0 and result["exact_match"]
+        calls = read_log(log)
+        assert len(named(calls, "CreateCommandQueue")) == 2
+        assert bool(named(calls, "EnqueueReadBuffer")) == (transfer in ("pageable", "pinned"))
+        in_host_memory = (faults, transfer) == ("nvidia", "zero_copy")
+        assert bool(named(calls, "CreateBufferNV")) == in_host_memory
+        assert {call["bytes"] for call in named(calls, "CreateBuffer")} <= {2 * 4096}
+
+
+def test_the_example_tells_stale_results_and_other_machines(gputune: Gputune) -> None:
+    profile = tuned(gputune, {})
+    stale = embedded(profile, planted("stale_every=2"))
+    assert stale.returncode == 1 and json.loads(stale.stdout)["wrong"] > 0
+    change(profile, '"driver": "', '"driver": "older ')
+    done = embedded(profile, {})
+    assert "another driver" in done.stderr and not json.loads(done.stdout)["exact_match"]
+    change(profile, '"device": "', '"device": "other ')
+    done = embedded(profile, {})
+    assert done.returncode == 1 and "no entry for this machine" in done.stderr
