@@ -82,6 +82,18 @@ static void list_paths(gt_arena *arena, launch *plan)
     } while (*folders++ == ':');
 }
 
+/* Returns only if none runs, with the reason. */
+static int try_paths(const launch *plan)
+{
+    int cause = ENOENT;
+    for (size_t i = 0; i < plan->path_count; i++) {
+        execve(plan->paths[i], (char *const *)plan->spec->argv, (char *const *)plan->environment);
+        if (errno != ENOENT && errno != ENOTDIR && access(plan->paths[i], F_OK) == 0)
+            cause = errno;
+    }
+    return cause;
+}
+
 /* The parent alone keeps both ends of the lifeline, a pipe that is never written to. However it
  * dies, the kernel closes one end first, and tells the owner of the other with the signal chosen
  * here. That reaches the whole group, where PR_SET_PDEATHSIG reaches only this process. */
@@ -135,13 +147,7 @@ static mishap become(const launch *plan)
         return (mishap){STAGE_SETUP, errno};
     if (spec->before_exec != NULL && !spec->before_exec(spec->context))
         return (mishap){STAGE_CALLBACK, errno};
-    int cause = ENOENT;
-    for (size_t i = 0; i < plan->path_count; i++) {
-        execve(plan->paths[i], (char *const *)spec->argv, (char *const *)plan->environment);
-        if (errno != ENOENT && errno != ENOTDIR && access(plan->paths[i], F_OK) == 0)
-            cause = errno;
-    }
-    return (mishap){STAGE_EXEC, cause};
+    return (mishap){STAGE_EXEC, try_paths(plan)};
 }
 
 static _Noreturn void run_child(const launch *plan, const gt_child *child)
@@ -189,6 +195,18 @@ static void keep_exit_statuses(void)
     struct sigaction action;
     if (sigaction(SIGCHLD, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
         signal(SIGCHLD, SIG_DFL);
+}
+
+bool gt_process_become(const char *const *argv, const char *const *environment, gt_error *error)
+{
+    gt_arena arena = {0};
+    launch plan = {.spec = &(gt_child_spec){.argv = argv},
+                   .program = argv[0],
+                   .environment = merge_environment(&arena, environment)};
+    list_paths(&arena, &plan);
+    const int cause = try_paths(&plan);
+    gt_arena_release(&arena);
+    return GT_FAIL(error, GT_ERROR_MISSING, "can't run %s: %s", argv[0], strerror(cause));
 }
 
 bool gt_child_start(gt_child *child, const gt_child_spec *spec, gt_error *error)

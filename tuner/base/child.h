@@ -40,6 +40,10 @@ typedef struct gt_child {
  * else GT_ERROR_FAILED. */
 bool gt_child_start(gt_child *child, const gt_child_spec *spec, gt_error *error);
 
+/* Replaces this process with a program, found and given its environment as a child's is. It returns
+ * only on failure, with GT_ERROR_MISSING. */
+bool gt_process_become(const char *const *argv, const char *const *environment, gt_error *error);
+
 /* True if it has ended, and then the rest of its group is killed and nothing is left to release.
  * False at `deadline_ns` on gt_clock_ns (0 only looks), or as soon as gt_interrupted. */
 bool gt_child_wait(gt_child *child, int64_t deadline_ns);

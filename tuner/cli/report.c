@@ -1,8 +1,6 @@
 /* gputune report: the advice again, from a profile alone. */
-#include "base/text.h"
 #include "cli/cli.h"
 #include "profile/entry.h"
-#include "profile/fields.h"
 #include "profile/profile.h"
 #include "report/text.h"
 #include "tune/survey.h"
@@ -10,20 +8,6 @@
 static const gt_option options[] = {
     {"machine", '\0', "ID", "the entry to print, by its id in the profile"},
 };
-
-static bool fail_no_entry(gt_call *call, const json_t *entries, const char *id, gt_error *error)
-{
-    const size_t count = json_array_size(entries);
-    if (count == 0)
-        return GT_FAIL(error, GT_ERROR_FAILED, "%s has no entries. 'gputune run' writes one.",
-                       call->operands[0]);
-    gt_text ids = {.arena = call->arena};
-    for (size_t i = 0; i < count; i++)
-        gt_text_add_listed(&ids, gt_field_string(json_array_get(entries, i), "id"), i, count,
-                           "and");
-    return GT_FAIL(error, GT_ERROR_FAILED, "%s has no entry for '%s'. It has %s.",
-                   call->operands[0], id, gt_text_string(&ids));
-}
 
 static void print_entry(gt_call *call, const gt_profile *profile, const json_t *entry)
 {
@@ -54,7 +38,7 @@ static bool print_chosen(gt_call *call, const gt_profile *profile, gt_error *err
     const char *id = gt_call_value(call, "machine");
     const json_t *entry = id != NULL ? gt_profile_entry(profile, id) : json_array_get(entries, 0);
     if (entry == NULL)
-        return fail_no_entry(call, entries, id, error);
+        return gt_profile_fail_no_entry(call->arena, profile, id, error);
     if (id == NULL && json_array_size(entries) > 1) {
         gt_machine machine = {0};
         const bool known = gt_machine_survey(call->arena, &machine, error);

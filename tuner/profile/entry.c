@@ -178,7 +178,7 @@ static const gt_device_info *device_in_use(const gt_evidence *evidence)
     return has_gpu ? &machine->devices[0] : NULL;
 }
 
-static json_t *match_new(const gt_evidence *evidence)
+json_t *gt_entry_match_new(const gt_evidence *evidence)
 {
     json_t *match = json_object();
     const gt_device_info *device = device_in_use(evidence);
@@ -265,7 +265,7 @@ json_t *gt_entry_new(const gt_evidence *evidence)
 {
     gt_arena scratch = {0};
     json_t *entry = json_pack("{ss so}", "id", gt_machine_id(&scratch, evidence->machine), "match",
-                              match_new(evidence));
+                              gt_entry_match_new(evidence));
     put_string(entry, "workload_digest", evidence->workload_digest);
     json_object_set_new(entry, "goal", gt_field_goal_new(&evidence->goal));
     json_object_set_new(entry, "settings", gt_entry_settings_new(&evidence->winner.setting));

@@ -9,6 +9,9 @@
 /* Also for a run that missed its goal or was cut short: that entry is reported but not stored. */
 json_t *gt_entry_new(const gt_evidence *evidence);
 
+/* An entry's `match`, from the evidence's machine, engine and winning setting alone. */
+json_t *gt_entry_match_new(const gt_evidence *evidence);
+
 /* An entry's `settings`. */
 json_t *gt_entry_settings_new(const gt_setting *setting);
 

@@ -154,6 +154,21 @@ gt_value gt_field_value(const json_t *value)
                                : gt_integer(json_integer_value(value));
 }
 
+bool gt_field_equal(const json_t *a, const json_t *b)
+{
+    if (json_is_number(a) && json_is_number(b))
+        return gt_value_equal(gt_field_value(a), gt_field_value(b));
+    if (!json_is_object(a) || !json_is_object(b))
+        return a == b || json_equal(a, b);
+    const char *key = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)a, key, value) {
+        if (!gt_field_equal(value, json_object_get(b, key)))
+            return false;
+    }
+    return json_object_size(a) == json_object_size(b);
+}
+
 static gt_metric metric_of_key(gt_arena *arena, const char *key, double value)
 {
     const size_t length = strlen(key);

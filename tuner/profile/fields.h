@@ -36,6 +36,9 @@ bool gt_field_interval(const json_t *object, const char *key, double *low, doubl
 /* Of a number or a string. */
 gt_value gt_field_value(const json_t *value);
 
+/* Like json_equal, but 5 is 5.0, as another tool may have rewritten it. */
+bool gt_field_equal(const json_t *a, const json_t *b);
+
 /* Of a `result` or of a goal's `limits`. */
 gt_metrics gt_field_metrics(gt_arena *arena, const json_t *object);
 

@@ -1,7 +1,8 @@
 #include "profile/profile.h"
 
-#include "profile/document.h"
+#include "base/text.h"
 #include "profile/fields.h"
+#include "profile/store.h"
 
 struct gt_profile {
     gt_document document;
@@ -27,6 +28,14 @@ const char *gt_profile_workload_name(const gt_profile *profile)
     return gt_field_string(json_object_get(profile->document.values, "workload"), "name");
 }
 
+const char *gt_profile_workload_path(gt_arena *arena, const gt_profile *profile)
+{
+    const gt_document *document = &profile->document;
+    const char *file = gt_field_string(json_object_get(document->values, "workload"), "file");
+    return file != NULL ? gt_store_resolve_path(arena, document->tree->start.source->path, file)
+                        : NULL;
+}
+
 const json_t *gt_profile_entries(const gt_profile *profile)
 {
     return json_object_get(profile->document.values, "machines");
@@ -36,4 +45,21 @@ const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id
 {
     return json_array_get(gt_profile_entries(profile),
                           gt_document_find(&profile->document, machine_id));
+}
+
+bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const char *machine_id,
+                              gt_error *error)
+{
+    const char *path = profile->document.tree->start.source->path;
+    const json_t *entries = gt_profile_entries(profile);
+    const size_t count = json_array_size(entries);
+    if (count == 0)
+        return GT_FAIL(error, GT_ERROR_FAILED, "%s has no entries. 'gputune run' writes one.",
+                       path);
+    gt_text ids = {.arena = arena};
+    for (size_t i = 0; i < count; i++)
+        gt_text_add_listed(&ids, gt_field_string(json_array_get(entries, i), "id"), i, count,
+                           "and");
+    return GT_FAIL(error, GT_ERROR_FAILED, "%s has no entry for '%s'. It has %s.", path, machine_id,
+                   gt_text_string(&ids));
 }

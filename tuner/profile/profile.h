@@ -15,11 +15,18 @@ void gt_profile_free(gt_profile *profile);
 
 const char *gt_profile_workload_name(const gt_profile *profile);
 
+/* A path that opens from the current folder, or NULL if the profile names no file. */
+const char *gt_profile_workload_path(gt_arena *arena, const gt_profile *profile);
+
 /* A list of all its entries. */
 const json_t *gt_profile_entries(const gt_profile *profile);
 
 /* NULL if it has none for that machine. */
 const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id);
+
+/* Returns false, with an error that lists the entries that it does have. */
+bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const char *machine_id,
+                              gt_error *error);
 
 /* Whether a run could store its entry there: the path is writable, and holds nothing or a valid
  * profile of this workload. */

@@ -14,6 +14,7 @@
 #include "profile/fields.h"
 #include "profile/profile.h"
 #include "profile/splice.h"
+#include "profile/store.h"
 
 static const double least_tolerance = 0.10;
 
@@ -30,9 +31,8 @@ static bool check_workload(const char *path, const gt_document *document, const 
                            path, json_string_value(stored), name);
 }
 
-/* Leaves the document zeroed if there is nothing at the path to keep. */
-static bool read_target(gt_arena *arena, const char *path, const char *workload_name,
-                        gt_document *document, gt_error *error)
+bool gt_store_read_target(gt_arena *arena, const char *path, const char *workload_name,
+                          gt_document *document, gt_error *error)
 {
     gt_bytes bytes = {"", 0};
     if (gt_file_exists(path) && !gt_file_is_stream(path) &&
@@ -53,31 +53,15 @@ bool gt_profile_check_target(const char *path, const char *workload_name, gt_err
     gt_arena scratch = {0};
     gt_document document = {0};
     const bool ok = gt_file_check_writable(path, error) &&
-                    read_target(&scratch, path, workload_name, &document, error);
+                    gt_store_read_target(&scratch, path, workload_name, &document, error);
     json_decref(document.values);
     gt_arena_release(&scratch);
     return ok;
 }
 
-/* Like json_equal, but 5 is 5.0, as another tool may have rewritten it. */
-static bool same_value(const json_t *a, const json_t *b)
-{
-    if (json_is_number(a) && json_is_number(b))
-        return gt_value_equal(gt_field_value(a), gt_field_value(b));
-    if (!json_is_object(a) || !json_is_object(b))
-        return a == b || json_equal(a, b);
-    const char *key = NULL;
-    const json_t *value = NULL;
-    json_object_foreach ((json_t *)a, key, value) {
-        if (!same_value(value, json_object_get(b, key)))
-            return false;
-    }
-    return json_object_size(a) == json_object_size(b);
-}
-
 static bool same_field(const json_t *a, const json_t *b, const char *key)
 {
-    return same_value(json_object_get(a, key), json_object_get(b, key));
+    return gt_field_equal(json_object_get(a, key), json_object_get(b, key));
 }
 
 /* Tail latencies and CPU use wander too much to be held to this, unless they are the goal. */
@@ -115,6 +99,13 @@ static const char *resolved(gt_arena *arena, const char *path)
     return realpath(path, absolute) != NULL ? gt_arena_copy(arena, absolute) : path;
 }
 
+const char *gt_store_resolve_path(gt_arena *arena, const char *profile, const char *path)
+{
+    const char *beside = gt_path_join(arena, gt_path_folder(arena, profile), path);
+    const char *linked = gt_path_join(arena, gt_path_folder(arena, resolved(arena, profile)), path);
+    return !gt_file_exists(beside) && gt_file_exists(linked) ? linked : beside;
+}
+
 /* Without links, and with one final slash. */
 static const char *real_folder(gt_arena *arena, const char *path)
 {
@@ -122,7 +113,7 @@ static const char *real_folder(gt_arena *arena, const char *path)
     return strcmp(folder, "/") == 0 ? folder : gt_arena_format(arena, "%s/", folder);
 }
 
-static const char *path_from_profile(gt_arena *arena, const char *profile, const char *path)
+const char *gt_store_relative_path(gt_arena *arena, const char *profile, const char *path)
 {
     if (gt_file_is_stream(profile))
         return gt_path_name(path);
@@ -171,23 +162,26 @@ typedef struct update {
     const gt_evidence *evidence;
     const json_t *entry;
     bool rewrite;
+    gt_store_outcome outcome;
 } update;
 
 static gt_bytes first_text(gt_arena *arena, const update *job)
 {
-    json_t *workload =
-        json_pack("{so so}", "name", gt_field_string_new(job->workload_name), "file",
-                  gt_field_string_new(path_from_profile(arena, job->path, job->workload_path)));
+    json_t *workload = json_pack(
+        "{so so}", "name", gt_field_string_new(job->workload_name), "file",
+        gt_field_string_new(gt_store_relative_path(arena, job->path, job->workload_path)));
     const gt_bytes text = gt_splice_first(arena, workload, job->entry);
     json_decref(workload);
     return text;
 }
 
-static bool apply(gt_arena *arena, const update *job, gt_store_outcome *outcome, gt_error *error)
+static bool apply(gt_arena *arena, void *context, gt_error *error)
 {
+    update *job = context;
+    gt_store_outcome *outcome = &job->outcome;
     gt_document document = {0};
     gt_bytes text = {0};
-    bool ok = read_target(arena, job->path, job->workload_name, &document, error);
+    bool ok = gt_store_read_target(arena, job->path, job->workload_name, &document, error);
     if (ok && document.values == NULL) {
         *outcome = GT_STORE_CREATED;
         text = first_text(arena, job);
@@ -202,16 +196,19 @@ static bool apply(gt_arena *arena, const update *job, gt_store_outcome *outcome,
            (*outcome == GT_STORE_KEPT || gt_file_replace(job->path, text.data, text.length, error));
 }
 
-static bool apply_locked(gt_arena *arena, const update *job, gt_store_outcome *outcome,
-                         gt_error *error)
+bool gt_store_locked(const char *path, bool (*work)(gt_arena *, void *context, gt_error *),
+                     void *context, gt_error *error)
 {
-    const char *lock_path = gt_arena_format(arena, "%s.gputune-lock", resolved(arena, job->path));
-    const int lock = take_lock(lock_path, error);
-    if (lock < 0)
-        return false;
-    const bool ok = apply(arena, job, outcome, error);
-    unlink(lock_path);
-    close(lock);
+    gt_arena scratch = {0};
+    const bool stream = gt_file_is_stream(path);
+    const char *lock_path = gt_arena_format(&scratch, "%s.gputune-lock", resolved(&scratch, path));
+    const int lock = stream ? -1 : take_lock(lock_path, error);
+    const bool ok = (stream || lock >= 0) && work(&scratch, context, error);
+    if (lock >= 0) {
+        unlink(lock_path);
+        close(lock);
+    }
+    gt_arena_release(&scratch);
     return ok;
 }
 
@@ -219,10 +216,8 @@ bool gt_profile_store(const char *path, const char *workload_name, const char *w
                       const gt_evidence *evidence, const json_t *entry, bool rewrite,
                       gt_store_outcome *outcome, gt_error *error)
 {
-    const update job = {path, workload_name, workload_path, evidence, entry, rewrite};
-    gt_arena scratch = {0};
-    const bool ok = gt_file_is_stream(path) ? apply(&scratch, &job, outcome, error)
-                                            : apply_locked(&scratch, &job, outcome, error);
-    gt_arena_release(&scratch);
+    update job = {path, workload_name, workload_path, evidence, entry, rewrite, GT_STORE_KEPT};
+    const bool ok = gt_store_locked(path, apply, &job, error);
+    *outcome = job.outcome;
     return ok;
 }
