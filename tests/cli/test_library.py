@@ -5,12 +5,13 @@ import os
 import re
 import subprocess
 from pathlib import Path
-from typing import Any, Dict, List
+from typing import Dict, List
 
 import pytest
 
 from harness import BUILD, ROOT, Gputune, Word
 from layer import TRANSFERS, logged, named, planted, read_log
+from team import change, own_entry, write_profile
 
 EXAMPLE = ROOT / "profiles" / "embedded"
 PROGRAM = """
@@ -76,16 +77,6 @@ def test_c_and_cxx_programs_build_against_the_installed_library(gputune: Gputune
     assert output(gputune.folder / "user") == "8"
 
 
-def tuned(gputune: Gputune, env: Dict[str, str], **settings: Any) -> Path:
-    """A profile with these settings for this machine's device."""
-    machine = gputune.json("devices", env=env)
-    device = machine["devices"][0]
-    match = {"device": device["name"], "driver": device["driver"], "cpu": machine["cpu"]}
-    settings = {"batch": 2, "transfer": "pageable", **settings}
-    entry = {"id": machine["machine"], "match": match, "settings": settings}
-    return gputune.write("p.yaml", json.dumps({"gputune_profile": 1, "machines": [entry]}))
-
-
 def embedded(profile: Path, env: Dict[str, str]) -> "subprocess.CompletedProcess[str]":
     source = EXAMPLE / "embedded.cl"
     words: List[Word] = [BUILD / "tests/bench/embedded", profile, "--source", source]
@@ -94,17 +85,12 @@ def embedded(profile: Path, env: Dict[str, str]) -> "subprocess.CompletedProcess
     )
 
 
-def change(profile: Path, old: str, new: str) -> None:
-    text, count = re.subn(old, new, profile.read_text())
-    assert count > 0
-    profile.write_text(text)
-
-
 @pytest.mark.parametrize("faults", ["hold", "nvidia"])
 def test_the_example_is_right_in_every_transfer_mode(gputune: Gputune, faults: str) -> None:
-    profile = tuned(gputune, planted(faults), in_flight=3, queues=2, flush="late", wait="sleep")
+    own = own_entry(gputune, planted(faults), in_flight=3, queues=2, flush="late", wait="sleep")
     for transfer in TRANSFERS:
-        change(profile, r'"transfer": "\w+"', f'"transfer": "{transfer}"')
+        own["settings"]["transfer"] = transfer
+        profile = write_profile(gputune, "p.yaml", own)
         log = gputune.folder / transfer
         done = embedded(profile, logged(log, faults))
         assert done.returncode == 0, done.stdout + done.stderr
@@ -115,12 +101,12 @@ def test_the_example_is_right_in_every_transfer_mode(gputune: Gputune, faults: s
         assert bool(named(calls, "EnqueueReadBuffer")) == (transfer in ("pageable", "pinned"))
         in_host_memory = (faults, transfer) == ("nvidia", "zero_copy")
         assert bool(named(calls, "CreateBufferNV")) == in_host_memory
-        assert {call["bytes"] for call in named(calls, "CreateBuffer")} <= {2 * 4096}
+        assert {call["bytes"] for call in named(calls, "CreateBuffer")} <= {8 * 4096}
 
 
 def test_the_example_tells_stale_results_and_other_machines(gputune: Gputune) -> None:
-    profile = tuned(gputune, {})
-    stale = embedded(profile, planted("stale_every=2"))
+    profile = write_profile(gputune, "p.yaml", own_entry(gputune, {}, wait="poll"))
+    stale = embedded(profile, planted("stale_from=2"))
     assert stale.returncode == 1 and json.loads(stale.stdout)["wrong"] > 0
     change(profile, '"driver": "', '"driver": "older ')
     done = embedded(profile, {})

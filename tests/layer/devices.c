@@ -61,8 +61,22 @@ static cl_int answer_extensions(cl_device_id device, size_t room, void *value, s
         layer_next->clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof real, real, NULL);
     if (status != CL_SUCCESS)
         return status;
-    snprintf(all, sizeof all, "%s %s", real, worn()->extension);
+    snprintf(all, sizeof all, "%s %s %s", real, worn()->extension,
+             layer_planted(FAULT_ADDRESSES) != 0 ? "cl_khr_pci_bus_info" : "");
     return layer_answer(all, strlen(all) + 1, room, value, needed);
+}
+
+static cl_int answer_address(cl_device_id device, size_t room, void *value, size_t *needed)
+{
+    cl_platform_id platform = NULL;
+    cl_device_id all[8] = {0};
+    layer_next->clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+                                NULL);
+    layer_next->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 8, all, NULL);
+    for (cl_uint i = 0; i < 8 && layer_planted(FAULT_ADDRESSES) != 0; i++)
+        if (all[i] == device)
+            return layer_answer((cl_uint[4]){0, i + 1}, sizeof(cl_uint[4]), room, value, needed);
+    return CL_INVALID_VALUE;
 }
 
 static cl_int GetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *value,
@@ -85,6 +99,8 @@ static cl_int GetDeviceInfo(cl_device_id device, cl_device_info name, size_t roo
         return layer_answer(&gpu->vendor_id, sizeof gpu->vendor_id, room, value, needed);
     case CL_DEVICE_EXTENSIONS:
         return answer_extensions(device, room, value, needed);
+    case CL_DEVICE_PCI_BUS_INFO_KHR:
+        return answer_address(device, room, value, needed);
     default:
         return layer_next->clGetDeviceInfo(device, name, room, value, needed);
     }

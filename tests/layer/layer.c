@@ -34,6 +34,8 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_NVIDIA] = "nvidia",
     /* or for one with cl_intel_mem_force_host_memory. */
     [FAULT_INTEL] = "intel",
+    /* Such GPUs have PCI addresses, from bus 1 on. POCL_DEVICES makes several. */
+    [FAULT_ADDRESSES] = "addresses",
 };
 
 const cl_icd_dispatch *layer_next;

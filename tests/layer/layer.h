@@ -20,6 +20,7 @@ typedef enum layer_fault {
     FAULT_DISCRETE,
     FAULT_NVIDIA,
     FAULT_INTEL,
+    FAULT_ADDRESSES,
     FAULT_COUNT,
 } layer_fault;
 
