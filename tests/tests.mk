@@ -69,6 +69,12 @@ $(BUILD)/tests/cuda/libcuda.so.1: $(wildcard tests/cuda/*.[ch]) tuner/engines/cu
 
 check-unit-cuda_times: $(BUILD)/tests/cuda/libcuda.so.1
 
+$(BUILD)/tests/nvml/libnvidia-ml.so.1: tests/nvml/nvml.c
+	@mkdir -p $(@D)
+	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(CFLAGS) -fPIC -shared -o $@ $<
+
+check-cli: $(BUILD)/tests/nvml/libnvidia-ml.so.1
+
 # What the command-line tests run besides gputune.
 TEST_TOOLS := lib $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1
 

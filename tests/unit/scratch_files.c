@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,7 +34,8 @@ void use_scratch_folder(TCase *tests)
 
 void put_bytes(const char *path, const void *bytes, size_t length)
 {
-    mkdir(gt_path_folder(test_arena(), path), 0700);
+    for (const char *slash = path; (slash = strchr(slash + 1, '/')) != NULL;)
+        mkdir(gt_arena_slice(test_arena(), path, (size_t)(slash - path)), 0700);
     FILE *file = fopen(path, "wb");
     ck_assert_ptr_nonnull(file);
     const size_t written = fwrite(bytes, 1, length, file);

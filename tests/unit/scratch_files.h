@@ -8,7 +8,7 @@
 /* Each test then runs in a new current folder, which holds an empty k.cl. */
 void use_scratch_folder(TCase *tests);
 
-/* Makes the file's own folder too. */
+/* Makes the file's folders too. */
 void put_bytes(const char *path, const void *bytes, size_t length);
 void put_text(const char *path, const char *text);
 

@@ -2,13 +2,13 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
+#include "advisors/advisor.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "host/system.h"
 #include "host/topology.h"
-#include "suite.h"
+#include "scratch_files.h"
 
 /* Two packages, each a node with two caches of two cores. A core's threads are N and N + 8. */
 #define SERVER "pack:2 [numa] l3:2 core:2 pu:2(indexes=0,8,1,9,2,10,3,11,4,12,5,13,6,14,7,15)"
@@ -18,12 +18,7 @@ static gt_error error;
 
 static void put_file(const char *root, const char *name, const char *text)
 {
-    char *path = gt_arena_format(test_arena(), "%s/%s", root, name);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0700);
-    }
-    ck_assert(gt_file_replace(path, text, strlen(text), &error));
+    put_text(gt_path_join(test_arena(), root, name), text);
 }
 
 static gt_host *open_host(const char *variable, const char *value)
@@ -152,6 +147,30 @@ START_TEST(a_machine_is_described_within_the_mask)
     ck_assert_str_eq(gt_host_cpus_near(host, test_arena(), CARD), "4-7,12-15");
     ck_assert_str_eq(gt_host_cpus_near(host, test_arena(), "0000:01:00.0"), "0-15");
     gt_host_free(host);
+}
+END_TEST
+
+static const struct {
+    const char *inherited;
+    const char *summary; /* NULL: silent */
+} masks[] = {{"0-3", "runs on cores far"}, {"0-15", "may run on cores far"}, {"4-5,12", NULL}};
+
+START_TEST(cores_of_another_node_than_the_card_are_found)
+{
+    gt_host *host = open_recorded_host();
+    hwloc_bitmap_list_sscanf(host->inherited, masks[_i].inherited);
+    gt_device_info card = {
+        .label = "Card", .pci = CARD, .near_cpus = gt_host_cpus_near(host, test_arena(), CARD)};
+    gt_machine machine = {.devices = &card, .device_count = 1};
+    gt_host_describe(host, test_arena(), &machine);
+    gt_host_free(host);
+    gt_advisor advisor = {.arena = test_arena(), .evidence = &(gt_evidence){.machine = &machine}};
+    gt_rule_remote_numa(&advisor);
+    ck_assert_uint_eq(advisor.advice.finding_count, masks[_i].summary != NULL);
+    if (masks[_i].summary != NULL) {
+        assert_contains(advisor.advice.findings[0].summary, masks[_i].summary);
+        assert_contains(advisor.advice.findings[0].action, "--physcpubind=4-7,12-15 ");
+    }
 }
 END_TEST
 

@@ -4,11 +4,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/cli.h"
-#include "host/host.h"
 #include "profile/entry.h"
 #include "tune/survey.h"
 
-static json_t *device_json(const gt_device_info *device, const char *cores)
+static json_t *device_json(const gt_device_info *device)
 {
     json_t *modes = json_array();
     for (gt_transfer mode = 0; mode < GT_TRANSFER_COUNT; mode++) {
@@ -22,10 +21,10 @@ static json_t *device_json(const gt_device_info *device, const char *cores)
                      device->uuid[0] != '\0' ? device->uuid : NULL, "compute_units",
                      (json_int_t)device->compute_units, "memory_bytes",
                      (json_int_t)device->memory_bytes, "shares_host_memory",
-                     device->shares_host_memory, "transfers", modes, "cpus", cores);
+                     device->shares_host_memory, "transfers", modes, "cpus", device->near_cpus);
 }
 
-static void print_device(gt_arena *arena, const gt_device_info *device, const char *cores)
+static void print_device(gt_arena *arena, const gt_device_info *device)
 {
     gt_text modes = {.arena = arena};
     for (gt_transfer mode = 0; mode < GT_TRANSFER_COUNT; mode++) {
@@ -42,10 +41,10 @@ static void print_device(gt_arena *arena, const gt_device_info *device, const ch
         gt_print("  address    %s\n", device->pci);
     if (device->uuid[0] != '\0')
         gt_print("  uuid       %s\n", device->uuid);
-    gt_print("  transfer  %s\n  near cores %s\n", gt_text_string(&modes), cores);
+    gt_print("  transfer  %s\n  near cores %s\n", gt_text_string(&modes), device->near_cpus);
 }
 
-static void show_machine(gt_call *call, const gt_machine *machine, const gt_host *host)
+static void show_machine(gt_call *call, const gt_machine *machine)
 {
     const char *id = gt_machine_id(call->arena, machine);
     if (!call->json)
@@ -53,11 +52,10 @@ static void show_machine(gt_call *call, const gt_machine *machine, const gt_host
     json_t *devices = json_array();
     for (size_t i = 0; i < machine->device_count; i++) {
         const gt_device_info *device = &machine->devices[i];
-        const char *cores = gt_host_cpus_near(host, call->arena, device->pci);
         if (call->json)
-            json_array_append_new(devices, device_json(device, cores));
+            json_array_append_new(devices, device_json(device));
         else
-            print_device(call->arena, device, cores);
+            print_device(call->arena, device);
     }
     if (call->json)
         gt_call_print_json(call, json_pack("{ss ss ss sO}", "machine", id, "cpu", machine->cpu,
@@ -69,11 +67,9 @@ static bool run(gt_call *call, gt_error *error)
 {
     gt_interrupt_catch();
     gt_machine machine;
-    gt_host *host = gt_machine_survey(call->arena, &machine, error) ? gt_host_new(error) : NULL;
-    if (host == NULL)
+    if (!gt_machine_survey(call->arena, &machine, error))
         return false;
-    show_machine(call, &machine, host);
-    gt_host_free(host);
+    show_machine(call, &machine);
     const char *absence = machine.absence[GT_ENGINE_OPENCL];
     if (machine.device_count == 0)
         return GT_FAIL(error, GT_ERROR_MISSING, "%s", absence);

@@ -1,5 +1,6 @@
 #include "host/system.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
@@ -35,8 +36,19 @@ const char *gt_system_field(gt_arena *arena, const char *text, const char *key)
     return "";
 }
 
-/* NaN where the text starts with no number, as "max" and "" do. fmin and fmax pass over that. */
-static double leading_number(const char *text)
+const char **gt_system_find(gt_arena *arena, const char *root, const char *pattern)
+{
+    glob_t matches = {0};
+    const bool found =
+        glob(gt_arena_format(arena, "%s%s", root, pattern), GLOB_BRACE, NULL, &matches) == 0;
+    const char **paths = GT_NEW(arena, const char *, matches.gl_pathc + 1);
+    for (size_t i = 0; found && i < matches.gl_pathc; i++)
+        paths[i] = gt_arena_copy(arena, matches.gl_pathv[i]);
+    globfree(&matches);
+    return paths;
+}
+
+double gt_system_number(const char *text)
 {
     char *end = NULL;
     const double number = strtod(text, &end);
@@ -47,22 +59,25 @@ typedef struct survey {
     gt_arena arena;
     double cores;
     double bytes;
+    const char *cpu_stat; /* of the group with the least `cores` */
 } survey;
 
 static double read_number(survey *found, const char *folder, const char *name)
 {
-    return leading_number(gt_system_read(&found->arena, "%s/%s", folder, name));
+    return gt_system_number(gt_system_read(&found->arena, "%s/%s", folder, name));
 }
 
 static void read_quota(survey *found, const char *folder)
 {
     const char *both = gt_system_read(&found->arena, "%s/cpu.max", folder);
     const double cores = both[0] != '\0'
-                             ? leading_number(both) / leading_number(both + strcspn(both, " "))
+                             ? gt_system_number(both) / gt_system_number(both + strcspn(both, " "))
                              : read_number(found, folder, "cpu.cfs_quota_us") /
                                    read_number(found, folder, "cpu.cfs_period_us");
-    if (cores > 0)
-        found->cores = fmin(found->cores, cores);
+    if (cores > 0 && fmin(found->cores, cores) == cores) {
+        found->cores = cores;
+        found->cpu_stat = gt_system_read(&found->arena, "%s/cpu.stat", folder);
+    }
 }
 
 static void read_memory(survey *found, const char *folder)
@@ -168,11 +183,17 @@ static void read_groups(survey *found, const char *root)
 
 gt_limits gt_system_limits(const char *root)
 {
-    survey found = {.cores = NAN};
+    survey found = {.cores = NAN, .cpu_stat = ""};
     const char *memory = gt_system_read(&found.arena, "%s/proc/meminfo", root);
-    found.bytes = 1024 * leading_number(gt_system_field(&found.arena, memory, "MemAvailable"));
+    found.bytes = 1024 * gt_system_number(gt_system_field(&found.arena, memory, "MemAvailable"));
     read_groups(&found, root);
+    const gt_limits limits = {
+        .cpu_quota = fmax(found.cores, 0),
+        .memory_bytes = found.bytes < 0x1p62 ? (uint64_t)found.bytes : UINT64_MAX,
+        .periods = gt_system_number(gt_system_field(&found.arena, found.cpu_stat, "nr_periods")),
+        .stopped_periods =
+            gt_system_number(gt_system_field(&found.arena, found.cpu_stat, "nr_throttled")),
+    };
     gt_arena_release(&found.arena);
-    return (gt_limits){.cpu_quota = fmax(found.cores, 0),
-                       .memory_bytes = found.bytes < 0x1p62 ? (uint64_t)found.bytes : UINT64_MAX};
+    return limits;
 }

@@ -12,10 +12,19 @@ char *gt_system_read(gt_arena *arena, const char *format, ...) GT_PRINTF(2, 3) G
 /* The rest of the first line that starts with `key` and then blanks or a colon; or "". */
 const char *gt_system_field(gt_arena *arena, const char *text, const char *key);
 
+/* NaN where the text starts with no number, as "max" and "" do. fmin and fmax pass over that. */
+double gt_system_number(const char *text);
+
+/* The paths that match a pattern under `root`, NULL-ended. */
+const char **gt_system_find(gt_arena *arena, const char *root, const char *pattern) GT_NEVER_NULL;
+
 /* The tightest of this process's cgroups and their ancestors, in either version. */
 typedef struct gt_limits {
     double cpu_quota;      /* in cores; 0 if there is none */
     uint64_t memory_bytes; /* what can still be had; UINT64_MAX if nothing tells */
+    /* Of the group with that quota, so far; NaN if nothing tells. */
+    double periods;
+    double stopped_periods;
 } gt_limits;
 
 gt_limits gt_system_limits(const char *root);

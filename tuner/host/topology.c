@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/guard.h"
@@ -150,6 +151,10 @@ void gt_host_describe(const gt_host *host, gt_arena *arena, gt_machine *machine)
     machine->inherited_count = (uint32_t)hwloc_bitmap_weight(host->inherited);
     machine->allowed_count =
         (uint32_t)hwloc_bitmap_weight(hwloc_topology_get_allowed_cpuset(host->topology));
+    machine->allowed_cpus = gt_set_text(arena, hwloc_topology_get_allowed_cpuset(host->topology));
+    machine->total_count = hwloc_topology_is_thissystem(host->topology)
+                               ? (uint32_t)sysconf(_SC_NPROCESSORS_ONLN)
+                               : machine->allowed_count;
     machine->numa_nodes =
         (uint32_t)hwloc_bitmap_weight(hwloc_topology_get_allowed_nodeset(host->topology));
     machine->cpu_quota = limits.cpu_quota;

@@ -28,19 +28,40 @@ typedef struct gt_device_info {
     uint64_t largest_buffer_bytes;
     bool shares_host_memory;
     bool transfers[GT_TRANSFER_COUNT];
+    /* The survey adds these. Workers have none. */
+    const char *near_cpus;      /* the cgroup's cores that are nearest to it */
+    const char *cache_variable; /* moves its driver's cache of compiled kernels */
+    const char *cache_fault;    /* a sentence, if that cache is off or can't be written, */
+    const char *cache_remedy;   /* and one on what to do */
 } gt_device_info;
+
+/* An OpenCL driver that is installed, and that the loader doesn't list. */
+typedef struct gt_unlisted_driver {
+    const char *vendor;
+    const char *library; /* its file's name */
+    const char *cause;   /* a sentence, as is the remedy */
+    const char *remedy;
+    bool for_gpu;
+    bool deliberate; /* one of the user's variables hides it */
+} gt_unlisted_driver;
 
 typedef struct gt_machine {
     const char *cpu;            /* the model's name */
     const char *inherited_cpus; /* "0-3,8" */
     uint32_t inherited_count;
     uint32_t allowed_count; /* the cgroup's */
+    const char *allowed_cpus;
+    uint32_t total_count;  /* the machine's */
+    const char *scheduler; /* "Slurm", inside one of its jobs; else NULL */
+    bool on_battery;
     uint32_t numa_nodes;
     double cpu_quota;        /* in cores; 0 if there is none */
     uint64_t memory_bytes;   /* what is available, within the cgroup's limit */
     gt_device_info *devices; /* of every engine, in the order of preference */
     size_t device_count;
     const char *absence[GT_ENGINE_COMMAND]; /* why an engine has no device, or NULL */
+    gt_unlisted_driver *unlisted;
+    size_t unlisted_count;
 } gt_machine;
 
 /* "gpu", "cpu" or "accelerator". */

@@ -29,8 +29,8 @@ const char *gt_status_phrase(gt_status status, bool several)
 
 const char *gt_trial_kind_name(gt_trial_kind kind)
 {
-    static const char *const names[GT_TRIAL_KIND_COUNT] = {"throughput", "timeline", "kernels",
-                                                           "launches",   "host",     "link"};
+    static const char *const names[GT_TRIAL_KIND_COUNT] = {
+        "throughput", "timeline", "kernels", "launches", "host", "link", "cold_start"};
     return names[kind];
 }
 
@@ -50,6 +50,14 @@ const char *gt_stage_name(gt_stage stage)
 double gt_result_memory_bytes(const gt_result *result)
 {
     return gt_metrics_get(&result->metrics, GT_DEVICE_MEMORY) + (double)result->traffic.host_bytes;
+}
+
+int64_t gt_startup_compile_ns(const gt_startup *startup)
+{
+    int64_t total_ns = startup->build_ns;
+    for (size_t i = 0; i < startup->kernel_count; i++)
+        total_ns += startup->kernels[i].extra_ns;
+    return total_ns;
 }
 
 void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies)

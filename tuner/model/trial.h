@@ -4,6 +4,7 @@
 
 #include "base/stats.h"
 #include "model/goal.h"
+#include "model/observed.h"
 #include "model/setting.h"
 
 typedef enum gt_trial_kind {
@@ -14,8 +15,18 @@ typedef enum gt_trial_kind {
     GT_TRIAL_LAUNCHES, /* every call, but with empty kernels and next to no data */
     GT_TRIAL_HOST,     /* filling, reading and host.work */
     GT_TRIAL_LINK,     /* bare pinned copies */
+    GT_TRIAL_START,    /* a fresh process, up to its first results */
     GT_TRIAL_KIND_COUNT,
 } gt_trial_kind;
+
+/* Where a fresh process gets its kernels from. */
+typedef enum gt_start {
+    GT_START_EMPTY_CACHE,
+    GT_START_FILLED_CACHE, /* the one that the last such start left */
+    GT_START_OWN_CACHE,    /* the user's; afterwards it saves its binaries */
+    GT_START_BINARIES,     /* those, with an empty cache */
+    GT_START_COUNT,
+} gt_start;
 
 /* The part of a run that asked for a trial. */
 typedef enum gt_phase {
@@ -52,6 +63,8 @@ typedef struct gt_request {
     int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
     double give_up_below;           /* a throughput under which the window is cut short; or 0 */
     uint64_t launches;              /* for GT_TRIAL_LAUNCHES: how many a request has */
+    gt_start start;                 /* for GT_TRIAL_START */
+    bool watched;                   /* fill in `observed`, as a command's trials always do */
     const gt_variable *environment; /* set for the worker or command */
     size_t environment_count;
 } gt_request;
@@ -88,6 +101,22 @@ typedef struct gt_traffic {
     uint64_t host_bytes; /* of all requests in flight */
 } gt_traffic;
 
+/* How much longer a kernel's launches took in the first request than in the second. */
+typedef struct gt_first_launch {
+    const char *kernel;
+    int64_t extra_ns;
+} gt_first_launch;
+
+/* Without a workload, the program is one empty kernel. A command has none of this: the trial's cost
+ * is its time. */
+typedef struct gt_startup {
+    int64_t context_ns; /* with loading the driver */
+    int64_t build_ns;
+    gt_first_launch *kernels;
+    size_t kernel_count;
+    int64_t empty_launch_ns; /* without a workload: a later launch and the wait for it */
+} gt_startup;
+
 /* Start with {0}. A string is NULL when there is nothing to say. */
 typedef struct gt_result {
     gt_status status;
@@ -101,6 +130,8 @@ typedef struct gt_result {
     const char *devices_differ; /* how this device's reference differs from the baseline's */
     gt_traffic traffic;
     gt_link link;
+    gt_startup startup;
+    gt_observed observed;
     gt_span *spans;
     size_t span_count;
 } gt_result;
@@ -143,6 +174,9 @@ static inline bool gt_result_lacks_tail(const gt_result *result)
 
 /* On the device and on the host together; NaN for a command. */
 double gt_result_memory_bytes(const gt_result *result);
+
+/* The build and the first launches, where some drivers do most of their compiling. */
+int64_t gt_startup_compile_ns(const gt_startup *startup);
 
 /* Sets the median and the 99th percentile. */
 void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies);

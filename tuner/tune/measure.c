@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "engines/command/command.h"
+#include "host/caches.h"
 #include "tune/session.h"
 
 static const int64_t link_window_ns = 25 * GT_MS;
@@ -78,6 +79,23 @@ static bool run(gt_session *session, const gt_request *request, gt_histogram *la
     if (ok && result->status == GT_STATUS_TIMED_OUT)
         explain_lateness(session, patience_ns, result);
     return ok && (!gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted"));
+}
+
+/* Points a start's caches at a folder of the run's own. The user's are never emptied. */
+static bool run_start(gt_session *session, const gt_request *request, gt_result *result,
+                      gt_error *error)
+{
+    gt_request start = *request;
+    if (request->start != GT_START_OWN_CACHE) {
+        if (gt_pool_folder(session, error) == NULL)
+            return false;
+        const char *folder = gt_path_join(session->arena, session->scratch.path,
+                                          request->start == GT_START_BINARIES ? "bare" : "caches");
+        if (request->start != GT_START_FILLED_CACHE)
+            gt_folder_remove(folder);
+        start.environment = gt_caches_in(session->arena, folder, &start.environment_count);
+    }
+    return run(session, &start, NULL, result, error);
 }
 
 static bool measure_link(gt_session *session, const gt_request *cause, gt_error *error)
@@ -167,7 +185,8 @@ const gt_trial *gt_session_measure(gt_session *session, const gt_request *reques
     gt_trial *trial = GT_NEW(session->arena, gt_trial, 1);
     trial->request = *request;
     const int64_t start_ns = gt_clock_ns();
-    if (!run(session, request, latencies, &trial->result, error))
+    if (request->kind == GT_TRIAL_START ? !run_start(session, request, &trial->result, error)
+                                        : !run(session, request, latencies, &trial->result, error))
         return NULL;
     trial->cost_ns = gt_clock_ns() - start_ns;
     if (!hold_against_link(session, trial, error))

@@ -23,11 +23,18 @@ static gt_pooled_worker *find_worker(gt_session *session, const char *key)
     return spare;
 }
 
+const char *gt_pool_folder(gt_session *session, gt_error *error)
+{
+    if (session->scratch.path == NULL && !gt_scratch_init(&session->scratch, session->arena, error))
+        return NULL;
+    return session->scratch.path;
+}
+
 static bool describe_worker(gt_session *session, gt_arena *arena, const gt_request *request,
                             gt_worker_spec *spec, gt_error *error)
 {
     const gt_sweep *sweep = &session->sweep;
-    if (session->scratch.path == NULL && !gt_scratch_init(&session->scratch, session->arena, error))
+    if (gt_pool_folder(session, error) == NULL)
         return false;
     *spec = (gt_worker_spec){
         .workload_path = session->workload->path,
@@ -55,24 +62,57 @@ static const char *worker_key(gt_arena *arena, const gt_session *session,
     return gt_text_string(&key);
 }
 
-static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const char *key,
-                          const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
-                          gt_answer *answer, gt_error *error)
+/* Starts the worker unless it is running. */
+static bool run_in(gt_session *session, gt_worker *worker, const gt_worker_spec *spec,
+                   const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
+                   gt_answer *answer, gt_error *error)
 {
-    gt_pooled_worker *pooled = find_worker(session, key);
-    pooled->last_trial = session->trials.count;
-    if (!pooled->worker.started || !gt_text_equal(pooled->key, key)) {
-        gt_worker_stop(&pooled->worker, 0);
-        pooled->key = gt_arena_copy(session->arena, key);
-        if (!gt_worker_start(&pooled->worker, spec, error))
+    if (!worker->started) {
+        if (!gt_worker_start(worker, spec, error))
             return false;
-        *answer = gt_worker_open(&pooled->worker, session->arena, spec,
+        *answer = gt_worker_open(worker, session->arena, spec,
                                  gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
         if (answer->result.status != GT_STATUS_OK)
             return true;
     }
-    *answer = gt_worker_run(&pooled->worker, session->arena, request,
+    *answer = gt_worker_run(worker, session->arena, request,
                             gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), latencies);
+    return true;
+}
+
+/* The driver may name processes as another PID namespace does, so ours are told apart by number. */
+static void discount_idle_workers(const gt_session *session, const gt_pooled_worker *busy,
+                                  gt_figure *others)
+{
+    for (const gt_pooled_worker *pooled = session->workers;
+         pooled < session->workers + GT_WORKERS_KEPT; pooled++)
+        others->value -= pooled != busy && pooled->worker.started &&
+                         gt_text_equal(pooled->worker.pci, busy->worker.pci);
+    if (others->value < 0) /* it doesn't list them all */
+        *others = (gt_figure){0};
+}
+
+static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const char *key,
+                          const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
+                          gt_answer *answer, gt_error *error)
+{
+    if (request->kind == GT_TRIAL_START) {
+        gt_worker fresh = {0};
+        const bool ok = run_in(session, &fresh, spec, request, patience_ns, NULL, answer, error);
+        /* A driver may write its cache as it closes, which only a slow build makes worth a wait. */
+        const int64_t compile_ns = ok ? gt_startup_compile_ns(&answer->result.startup) : 0;
+        gt_worker_stop(&fresh, gt_min_ns(gt_clock_ns() + compile_ns, session->cutoff_ns));
+        return ok;
+    }
+    gt_pooled_worker *pooled = find_worker(session, key);
+    pooled->last_trial = session->trials.count;
+    if (!gt_text_equal(pooled->key, key)) {
+        gt_worker_stop(&pooled->worker, 0);
+        pooled->key = gt_arena_copy(session->arena, key);
+    }
+    if (!run_in(session, &pooled->worker, spec, request, patience_ns, latencies, answer, error))
+        return false;
+    discount_idle_workers(session, pooled, &answer->result.observed.other_processes);
     return true;
 }
 

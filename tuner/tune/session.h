@@ -71,6 +71,7 @@ void gt_session_record(gt_session *session, const gt_trial *trial);
 /* For gt_session_measure: runs the request in the worker for its device and affinity. */
 bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patience_ns,
                  gt_histogram *latencies, gt_answer *answer, gt_error *error);
+const char *gt_pool_folder(gt_session *session, gt_error *error); /* made when first needed */
 void gt_pool_release(gt_session *session);
 
 #endif

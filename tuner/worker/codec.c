@@ -26,6 +26,9 @@ typedef struct field {
 #member, offsetof(type, member), __VA_ARGS__                                               \
     }
 
+#define FIGURE(type, member)                                                                       \
+    FIELD(type, member.known, BOOLEAN, 0), FIELD(type, member.value, REAL, 0)
+
 static const field device_fields[] = {
     FIELD(gt_device_info, engine, ENUM, GT_ENGINE_COMMAND),
     FIELD(gt_device_info, type, ENUM, GT_DEVICE_CPU + 1),
@@ -48,6 +51,8 @@ static const field request_fields[] = {
     FIELD(gt_request, allowance_ns, INT64, 0),
     FIELD(gt_request, give_up_below, REAL, 0),
     FIELD(gt_request, launches, INT64, 0),
+    FIELD(gt_request, start, ENUM, GT_START_COUNT),
+    FIELD(gt_request, watched, BOOLEAN, 0),
 };
 
 static const field result_fields[] = {
@@ -66,6 +71,36 @@ static const field result_fields[] = {
     FIELD(gt_result, link.up, REAL, 0),
     FIELD(gt_result, link.down, REAL, 0),
     FIELD(gt_result, link.both, REAL, 0),
+};
+
+static const field startup_fields[] = {
+    FIELD(gt_startup, context_ns, INT64, 0),
+    FIELD(gt_startup, build_ns, INT64, 0),
+    FIELD(gt_startup, empty_launch_ns, INT64, 0),
+};
+
+static const field first_launch_fields[] = {
+    FIELD(gt_first_launch, kernel, STRING, 0),
+    FIELD(gt_first_launch, extra_ns, INT64, 0),
+};
+
+static const field observed_fields[] = {
+    FIELD(gt_observed, cpus, STRING, 0),
+    FIELD(gt_observed, threads, UINT32, 0),
+    FIGURE(gt_observed, waiting),
+    FIELD(gt_observed, waiting_sampled, BOOLEAN, 0),
+    FIGURE(gt_observed, other_cores),
+    FIGURE(gt_observed, quota_stops),
+    FIGURE(gt_observed, cpu_overheats),
+    FIGURE(gt_observed, hot),
+    FIGURE(gt_observed, capped),
+    FIGURE(gt_observed, clock_mhz),
+    FIGURE(gt_observed, top_clock_mhz),
+    FIELD(gt_observed, link.generation, UINT32, 0),
+    FIELD(gt_observed, link.lanes, UINT32, 0),
+    FIELD(gt_observed, top_link.generation, UINT32, 0),
+    FIELD(gt_observed, top_link.lanes, UINT32, 0),
+    FIGURE(gt_observed, other_processes),
 };
 
 static const field metric_fields[] = {
@@ -183,8 +218,16 @@ json_t *gt_encode_device(const gt_device_info *device)
 
 gt_device_info gt_decode_device(gt_arena *arena, json_t *json)
 {
-    gt_device_info device = {
-        .name = "", .platform = "", .driver = "", .pci = "", .uuid = "", .label = ""};
+    gt_device_info device = {.name = "",
+                             .platform = "",
+                             .driver = "",
+                             .pci = "",
+                             .uuid = "",
+                             .label = "",
+                             .near_cpus = "",
+                             .cache_variable = "",
+                             .cache_fault = "",
+                             .cache_remedy = ""};
     DECODE(arena, device_fields, json, &device);
     for (gt_transfer mode = 0; mode < GT_TRANSFER_COUNT; mode++)
         device.transfers[mode] = json_is_true(json_object_get(json, gt_transfer_name(mode)));
@@ -205,6 +248,27 @@ gt_request gt_decode_request(gt_arena *arena, json_t *json)
     return request;
 }
 
+static json_t *encode_startup(const gt_startup *startup)
+{
+    json_t *json = ENCODE(startup_fields, startup);
+    json_t *kernels = json_array();
+    for (size_t i = 0; i < startup->kernel_count; i++)
+        json_array_append_new(kernels, ENCODE(first_launch_fields, &startup->kernels[i]));
+    json_object_set_new(json, "kernels", kernels);
+    return json;
+}
+
+static void decode_startup(gt_arena *arena, const json_t *json, gt_startup *startup)
+{
+    DECODE(arena, startup_fields, json, startup);
+    const json_t *kernels = json_object_get(json, "kernels");
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        gt_first_launch *launch = GT_PUSH(arena, startup->kernels, startup->kernel_count);
+        launch->kernel = "";
+        DECODE(arena, first_launch_fields, json_array_get(kernels, i), launch);
+    }
+}
+
 json_t *gt_encode_result(const gt_result *result)
 {
     json_t *json = ENCODE(result_fields, result);
@@ -216,6 +280,10 @@ json_t *gt_encode_result(const gt_result *result)
         json_array_append_new(spans, ENCODE(span_fields, &result->spans[i]));
     json_object_set_new(json, "metrics", metrics);
     json_object_set_new(json, "spans", spans);
+    if (result->startup.context_ns > 0)
+        json_object_set_new(json, "startup", encode_startup(&result->startup));
+    if (result->observed.cpus != NULL)
+        json_object_set_new(json, "observed", ENCODE(observed_fields, &result->observed));
     return json;
 }
 
@@ -223,6 +291,8 @@ gt_result gt_decode_result(gt_arena *arena, json_t *json)
 {
     gt_result result = {0};
     DECODE(arena, result_fields, json, &result);
+    decode_startup(arena, json_object_get(json, "startup"), &result.startup);
+    DECODE(arena, observed_fields, json_object_get(json, "observed"), &result.observed);
     const json_t *metrics = json_object_get(json, "metrics");
     for (size_t i = 0; i < json_array_size(metrics) && i < GT_MAX_METRICS; i++) {
         gt_metric metric = {.name = ""};

@@ -9,10 +9,11 @@
 #include "base/text.h"
 #include "engines/cuda/cuda.h"
 #include "engines/opencl/opencl.h"
-#include "engines/pipeline/pipeline.h"
+#include "engines/pipeline/start.h"
 #include "host/host.h"
 #include "worker/channel.h"
 #include "worker/codec.h"
+#include "worker/watcher.h"
 
 static const gt_device_ops *const engines[] = {
     [GT_ENGINE_OPENCL] = &gt_opencl_ops,
@@ -26,7 +27,9 @@ typedef struct server {
     gt_device_info device;
     gt_device_info baseline_device;
     gt_setting baseline;
+    const char *cpus;
     gt_pipeline *pipeline;
+    int64_t context_ns;
 } server;
 
 static const char *text_of(gt_arena *arena, const json_t *message, const char *key)
@@ -83,10 +86,13 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
     self->spec.baseline_device = &self->baseline_device;
     self->spec.baseline = &self->baseline;
     self->spec.digest = text_of(&self->arena, message, "digest");
+    self->cpus = text_of(&self->arena, message, "cpus");
     if (!bind_process(arena, message, error) ||
         (self->workload_path != NULL && !load_workload(self, error)))
         return NULL;
+    const int64_t start_ns = gt_clock_ns();
     self->pipeline = gt_pipeline_new(&self->spec, error);
+    self->context_ns = gt_clock_ns() - start_ns;
     return self->pipeline != NULL ? json_object() : NULL;
 }
 
@@ -94,8 +100,15 @@ static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_erro
 {
     const gt_request request = gt_decode_request(arena, json_object_get(message, "request"));
     gt_histogram *latencies = GT_NEW(arena, gt_histogram, 1);
-    gt_result result;
-    if (!gt_pipeline_run(self->pipeline, &request, arena, &result, latencies, error))
+    gt_result result = {.startup.context_ns = self->context_ns};
+    gt_watcher *watcher = request.watched ? gt_watcher_start(&self->device, self->cpus) : NULL;
+    const bool ok =
+        request.kind == GT_TRIAL_START
+            ? gt_pipeline_time_start(self->pipeline, &request, arena, &result.startup, error)
+            : gt_pipeline_run(self->pipeline, &request, arena, &result, latencies, error);
+    if (watcher != NULL)
+        gt_watcher_end(watcher, arena, &result.observed);
+    if (!ok)
         return NULL;
     return json_pack("{soso}", "result", gt_encode_result(&result), "latencies",
                      gt_encode_histogram(latencies));

@@ -149,6 +149,7 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
 gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spec *spec,
                          int64_t deadline_ns)
 {
+    worker->pci = spec->device->pci;
     gt_channel_send(worker->channel,
                     json_pack("{ss ss ss ss so so so}", "ask", "open", "digest", spec->digest,
                               "cpus", spec->binding.cpus, "nodes", spec->binding.nodes, "device",

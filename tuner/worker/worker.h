@@ -12,7 +12,8 @@ typedef struct gt_worker {
     gt_child child;
     bool started;
     int channel;
-    int output; /* a file in memory that takes whatever it and its driver print */
+    const char *pci; /* of the device that it has opened */
+    int output;      /* a file in memory that takes whatever it and its driver print */
 } gt_worker;
 
 typedef struct gt_worker_spec {

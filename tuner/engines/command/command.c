@@ -8,13 +8,17 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "engines/command/copy.h"
+#include "host/watch.h"
 
 typedef struct trial {
     gt_arena scratch;
     gt_copy *copies;
     size_t count;
     struct pollfd *watched;
+    gt_watch *watch;
+    pid_t *groups;
     const gt_copy *culprit; /* the copy that a failure is about, or NULL */
     gt_status status;       /* of a failure, where its error's kind doesn't tell */
 } trial;
@@ -28,11 +32,17 @@ static bool start_copies(trial *run, const gt_workload *workload, const gt_host 
         return false;
     run->copies = GT_NEW(&run->scratch, gt_copy, run->count);
     run->watched = GT_NEW(&run->scratch, struct pollfd, (GT_COPY_OUTPUTS + 1) * run->count);
+    run->groups = GT_NEW(&run->scratch, pid_t, run->count);
+    gt_text cpus = {.arena = &run->scratch};
+    for (size_t i = 0; i < run->count; i++)
+        gt_text_format(&cpus, "%s%s", i > 0 ? "," : "", launches[i].binding.cpus);
+    run->watch = gt_watch_begin(&run->scratch, "", gt_text_string(&cpus), gt_clock_ns());
     for (size_t i = 0; i < run->count; i++) {
         run->copies[i] = (gt_copy){.workload = workload, .launch = &launches[i]};
         run->culprit = &run->copies[i];
         if (!gt_copy_start(&run->copies[i], &run->scratch, host, request, error))
             return false;
+        run->groups[i] = run->copies[i].child.pid;
     }
     return true;
 }
@@ -58,6 +68,7 @@ static bool watch_copies(trial *run, int64_t deadline_ns, gt_error *error)
 {
     const int64_t allowed_ns = gt_max_ns(deadline_ns - run->copies[0].began_ns, 0);
     size_t printed_bytes = 0;
+    int64_t look_ns = 0;
     while (!gt_interrupted()) {
         const gt_copy *unfinished = NULL;
         for (gt_copy *copy = run->copies; copy < run->copies + run->count; copy++) {
@@ -79,7 +90,9 @@ static bool watch_copies(trial *run, int64_t deadline_ns, gt_error *error)
                            unfinished->launch->words[0],
                            gt_format_quantity(&run->scratch, (double)allowed_ns, GT_UNIT_TIME));
         }
-        await_news(run, left_ns);
+        if (gt_clock_ns() >= look_ns)
+            look_ns = gt_watch_look(run->watch, run->groups, run->count, gt_clock_ns());
+        await_news(run, gt_min_ns(left_ns, gt_max_ns(look_ns - gt_clock_ns(), 0)));
     }
     run->culprit = NULL;
     return GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
@@ -92,9 +105,16 @@ static bool adds_up(const gt_goal *goal, const gt_metric *metric)
            strcmp(metric->name, GT_HOST_CORES) == 0;
 }
 
-static bool join_metrics(trial *run, const gt_goal *goal, gt_metrics *joined, gt_error *error)
+static int64_t copies_cpu_ns(const trial *run)
 {
     int64_t cpu_ns = 0;
+    for (size_t i = 0; i < run->count; i++)
+        cpu_ns += run->copies[i].child.cpu_ns;
+    return cpu_ns;
+}
+
+static bool join_metrics(trial *run, const gt_goal *goal, gt_metrics *joined, gt_error *error)
+{
     int64_t ended_ns = 0;
     for (gt_copy *copy = run->copies; copy < run->copies + run->count; copy++) {
         run->culprit = copy;
@@ -107,12 +127,11 @@ static bool join_metrics(trial *run, const gt_goal *goal, gt_metrics *joined, gt
             gt_metrics_put(joined, metric->name, metric->unit,
                            add ? so_far + metric->value : fmax(so_far, metric->value));
         }
-        cpu_ns += copy->child.cpu_ns;
         ended_ns = gt_max_ns(ended_ns, copy->ended_ns);
     }
     if (gt_metrics_find(joined, GT_HOST_CORES) == NULL)
         gt_metrics_put(joined, GT_HOST_CORES, GT_UNIT_NONE,
-                       (double)cpu_ns / (double)(ended_ns - run->copies[0].began_ns));
+                       (double)copies_cpu_ns(run) / (double)(ended_ns - run->copies[0].began_ns));
     return true;
 }
 
@@ -146,6 +165,8 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
     *result = (gt_result){.unverified_reason = "only a command's figures are read"};
     if (!ran || !join_metrics(&run, &workload->goal, &result->metrics, &failure))
         *result = describe_failure(arena, &run, &failure);
+    else
+        gt_watch_end(run.watch, copies_cpu_ns(&run), gt_clock_ns(), arena, &result->observed);
     for (size_t i = 0; run.copies != NULL && i < run.count; i++)
         gt_copy_release(&run.copies[i]);
     gt_arena_release(&run.scratch);

@@ -196,6 +196,8 @@ static bool collect(const job *work, gt_cuda_code *code, gt_error *error)
     if (ptx == NULL)
         return GT_FAIL(error, GT_ERROR_BUILD, "error: NVRTC makes no PTX with these options");
     code->image = cubin != NULL ? cubin : ptx;
+    (cubin != NULL ? work->nvrtc.cubin_bytes : work->nvrtc.ptx_bytes)(work->program,
+                                                                      &code->image_bytes);
     gt_cuda_code all = {0};
     gt_ptx_read(work->arena, ptx, &all);
     for (size_t i = 0; i < work->name_count; i++)

@@ -88,7 +88,8 @@ static bool add_compiled_file(gt_program *program, const char *path, gt_error *e
     if (!gt_file_read(arena, path, GT_CUDA_MAX_FILE_BYTES, &content, error))
         return false;
     unit *added = GT_PUSH(arena, program->units, program->unit_count);
-    added->code = (gt_cuda_code){.path = gt_arena_copy(arena, path), .image = content.data};
+    added->code = (gt_cuda_code){
+        .path = gt_arena_copy(arena, path), .image = content.data, .image_bytes = content.length};
     if (has_extension(path, ".ptx"))
         gt_ptx_read(arena, content.data, &added->code);
     else if (!gt_cubin_read(arena, content, &added->code))
@@ -136,6 +137,33 @@ gt_program *gt_cuda_program_new(gt_device *device, const gt_build *build, gt_err
         return program;
     gt_cuda_program_free(program);
     return NULL;
+}
+
+bool gt_cuda_program_save(gt_program *program, gt_text *parcel, gt_error *error)
+{
+    (void)error;
+    for (size_t i = 0; i < program->unit_count; i++)
+        gt_cuda_code_put(parcel, &program->units[i].code);
+    return true;
+}
+
+gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_bytes parcel,
+                                 gt_error *error)
+{
+    (void)build;
+    gt_program *program = gt_cuda_object_new(sizeof *program, error);
+    if (program == NULL)
+        return NULL;
+    program->device = device;
+    while (parcel.length > 0) {
+        unit *added = GT_PUSH(&program->arena, program->units, program->unit_count);
+        added->code = gt_cuda_code_take(&program->arena, &parcel);
+        if (!load_module(device, &added->code, &added->module, error)) {
+            gt_cuda_program_free(program);
+            return NULL;
+        }
+    }
+    return program;
 }
 
 void gt_cuda_program_free(gt_program *program)

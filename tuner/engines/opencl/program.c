@@ -35,19 +35,37 @@ static void fail_with_log(const gt_device *device, cl_program program, cl_int st
     gt_arena_release(&arena);
 }
 
-cl_program gt_cl_compile(gt_device *device, const char *source, const char *options,
-                         gt_error *error)
+static cl_program finish_program(gt_device *device, cl_program program, const char *options,
+                                 gt_error *error)
 {
-    cl_int status = CL_SUCCESS;
-    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
-    if (!gt_cl_check(status, "clCreateProgramWithSource", error))
-        return NULL;
-    status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
+    const cl_int status = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
     if (status == CL_SUCCESS)
         return program;
     fail_with_log(device, program, status, error);
     clReleaseProgram(program);
     return NULL;
+}
+
+cl_program gt_cl_compile(gt_device *device, const char *source, const char *options,
+                         gt_error *error)
+{
+    cl_int status = CL_SUCCESS;
+    cl_program program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
+    return gt_cl_check(status, "clCreateProgramWithSource", error)
+               ? finish_program(device, program, options, error)
+               : NULL;
+}
+
+static cl_program load_binary(gt_device *device, gt_bytes binary, const char *options,
+                              gt_error *error)
+{
+    cl_int status = CL_SUCCESS;
+    const unsigned char *bytes = (const unsigned char *)binary.data;
+    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->id, &binary.length,
+                                                   &bytes, NULL, &status);
+    return gt_cl_check(status, "clCreateProgramWithBinary", error)
+               ? finish_program(device, program, options, error)
+               : NULL;
 }
 
 /* The #line makes the compiler's log name the user's file and line. */
@@ -98,13 +116,17 @@ static const char *option_text(gt_arena *arena, const gt_kernels *kernels, int *
     return gt_text_string(&text);
 }
 
-gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error *error)
+/* From source, unless there is a binary. */
+static gt_program *make_program(gt_device *device, const gt_build *build, const gt_bytes *binary,
+                                gt_error *error)
 {
     gt_arena arena = {0};
     int *folders = GT_NEW(&arena, int, build->kernels->option_count);
     const char *options = option_text(&arena, build->kernels, folders);
-    const char *source = whole_source(&arena, build, error);
+    const char *source = binary == NULL ? whole_source(&arena, build, error) : NULL;
     cl_program handle = source != NULL ? gt_cl_compile(device, source, options, error) : NULL;
+    if (binary != NULL)
+        handle = load_binary(device, *binary, options, error);
     for (size_t i = 0; i < build->kernels->option_count; i++) {
         if (folders[i] >= 0)
             close(folders[i]);
@@ -116,6 +138,32 @@ gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error
     program->device = device;
     program->handle = handle;
     return program;
+}
+
+gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error *error)
+{
+    return make_program(device, build, NULL, error);
+}
+
+gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes parcel,
+                               gt_error *error)
+{
+    return make_program(device, build, &parcel, error);
+}
+
+bool gt_cl_program_save(gt_program *program, gt_text *parcel, gt_error *error)
+{
+    size_t length = 0;
+    cl_int status =
+        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL);
+    if (status == CL_SUCCESS && length == 0)
+        return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "the driver gives out no binaries");
+    char *binary = GT_NEW(parcel->arena, char, length + 1);
+    if (status == CL_SUCCESS)
+        status = clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary,
+                                  (void *)&binary, NULL);
+    gt_text_add_bytes(parcel, binary, length);
+    return gt_cl_check(status, "clGetProgramInfo", error);
 }
 
 void gt_cl_program_free(gt_program *program)

@@ -6,6 +6,7 @@
 #ifndef GT_ENGINES_PIPELINE_DEVICE_H
 #define GT_ENGINES_PIPELINE_DEVICE_H
 
+#include "base/text.h"
 #include "model/machine.h"
 #include "workload/workload.h"
 
@@ -98,6 +99,11 @@ typedef struct gt_device_ops {
     bool (*attach_thread)(gt_device *device, gt_error *error);
 
     gt_program *(*program_new)(gt_device *device, const gt_build *build, gt_error *error);
+    /* What a later process needs to have the same program without compiling it. A loaded program
+     * may not know its signatures. */
+    bool (*program_save)(gt_program *program, gt_text *parcel, gt_error *error);
+    gt_program *(*program_load)(gt_device *device, const gt_build *build, gt_bytes parcel,
+                                gt_error *error);
     void (*program_free)(gt_program *program);
     /* GT_ERROR_INPUT if the program has no such kernel, with the nearest name that it has. */
     bool (*signature)(gt_program *program, const char *name, gt_arena *arena,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "engines/pipeline/parcel.h"
 #include "engines/pipeline/session.h"
 
 static bool gather_defines(gt_arena *arena, const gt_pipeline *pipeline, const gt_scope *scope,
@@ -61,6 +62,30 @@ static bool read_signatures(const gt_pipeline *pipeline, const gt_steps *steps, 
     return true;
 }
 
+bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *parcel,
+                   gt_error *error)
+{
+    for (size_t i = 0; i < pipeline->workload->step_count; i++)
+        gt_parcel_put_signature(parcel, &built->signatures[i]);
+    return pipeline->ops->program_save(built->program, parcel, error);
+}
+
+static bool make_program(const gt_pipeline *pipeline, const gt_build *build, gt_built *built,
+                         gt_error *error)
+{
+    const gt_workload *workload = pipeline->workload;
+    gt_bytes saved = pipeline->saved;
+    built->signatures = GT_NEW(&built->arena, gt_signature, workload->step_count);
+    if (saved.data == NULL) {
+        built->program = pipeline->ops->program_new(pipeline->device, build, error);
+        return built->program != NULL && read_signatures(pipeline, &workload->steps, built, error);
+    }
+    for (size_t i = 0; i < workload->step_count; i++)
+        built->signatures[i] = gt_parcel_take_signature(&built->arena, &saved);
+    built->program = pipeline->ops->program_load(pipeline->device, build, saved, error);
+    return built->program != NULL;
+}
+
 void gt_built_release(const gt_device_ops *ops, gt_built *built)
 {
     ops->program_free(built->program);
@@ -95,9 +120,7 @@ static const gt_built *get_program(gt_pipeline *pipeline, gt_arena *arena, const
     if (!gt_text_equal(built->key, gt_text_string(&key))) {
         gt_built_release(pipeline->ops, built);
         gather_names(arena, &workload->steps, &build);
-        built->signatures = GT_NEW(&built->arena, gt_signature, workload->step_count);
-        built->program = pipeline->ops->program_new(pipeline->device, &build, error);
-        if (built->program == NULL || !read_signatures(pipeline, &workload->steps, built, error))
+        if (!make_program(pipeline, &build, built, error))
             return NULL;
         built->key = gt_arena_copy(&built->arena, gt_text_string(&key));
     }

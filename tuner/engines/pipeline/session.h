@@ -40,12 +40,17 @@ struct gt_pipeline {
     gt_stock *inits;   /* by buffer */
     gt_stock *expects; /* by buffer */
     gt_spares spares;
+    gt_bytes saved; /* if it has data, programs are loaded from it and not built */
+    struct gt_launch_times *launch_times; /* while each launch is timed by itself */
     bool warm;
     bool spoiled;
 };
 
 /* Valid until GT_PROGRAMS_KEPT - 1 others have been asked for. */
 const gt_built *gt_program_get(gt_pipeline *pipeline, const gt_scope *scope, gt_error *error);
+/* Makes what `saved` may hold in a later process. */
+bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *parcel,
+                   gt_error *error);
 void gt_built_release(const gt_device_ops *ops, gt_built *built);
 
 /* GT_ERROR_INPUT, at the argument, if the step's arguments don't fit its kernel. */

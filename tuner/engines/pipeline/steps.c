@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "engines/pipeline/rig.h"
+#include "engines/pipeline/start.h"
 
 /* An event costs time, so only the request's last work gets one, where that is known. */
 static bool count_work(gt_slot *slot)
@@ -59,6 +60,8 @@ static bool run_repeat(gt_slot *slot, const gt_step *step, gt_error *error)
 
 static bool run_step(gt_slot *slot, const gt_step *step, gt_error *error)
 {
+    if (step->kind == GT_STEP_KERNEL && slot->rig->plan->pipeline->launch_times != NULL)
+        return gt_slot_launch_timed(slot, step, count_work(slot), error);
     if (step->kind == GT_STEP_KERNEL)
         return gt_slot_launch(slot, step, count_work(slot), error);
     if (step->kind == GT_STEP_FILL)

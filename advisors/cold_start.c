@@ -1,0 +1,300 @@
+/* A fresh process compiles for long before its first result. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "advisors/watched.h"
+#include "advisors/words.h"
+#include "base/clock.h"
+#include "base/text.h"
+
+/* Compiling that is paid once matters from here on, and from a tenth of it if paid every time. */
+static const int64_t slow_ns = GT_SECOND;
+static const int64_t very_slow_ns = 5 * GT_SECOND;
+/* A start this much faster than one with an empty cache was helped by its own. */
+static const double helped = 1.5;
+enum {
+    MOST_NAMED_KERNELS = 3
+};
+
+static const char *time_of(const gt_advisor *advisor, int64_t time_ns)
+{
+    return gt_say_time(advisor, (double)time_ns);
+}
+
+static const gt_measured *subject(const gt_evidence *evidence)
+{
+    return evidence->baseline.result.status == GT_STATUS_OK ? &evidence->baseline
+                                                            : &evidence->winner;
+}
+
+static const gt_trial *ask_start(gt_advisor *advisor, gt_start start)
+{
+    const gt_request request = {
+        .kind = GT_TRIAL_START, .setting = subject(advisor->evidence)->setting, .start = start};
+    return gt_ask_trial(advisor, gt_arena_format(advisor->arena, "%d", start), &request, 1.1);
+}
+
+static bool worked(const gt_trial *trial)
+{
+    return trial != NULL && trial->result.status == GT_STATUS_OK;
+}
+
+static int64_t start_ns(const gt_trial *trial)
+{
+    return trial->result.startup.context_ns + gt_startup_compile_ns(&trial->result.startup);
+}
+
+static int by_cost(const void *left, const void *right)
+{
+    const int64_t a = ((const gt_first_launch *)left)->extra_ns;
+    const int64_t b = ((const gt_first_launch *)right)->extra_ns;
+    return (a < b) - (a > b);
+}
+
+static void name_costs(const gt_advisor *advisor, const gt_startup *startup, gt_text *text)
+{
+    const int64_t compile_ns = gt_startup_compile_ns(startup);
+    gt_text_format(text, "%s for the context, %s to build and %s in first launches",
+                   time_of(advisor, startup->context_ns), time_of(advisor, startup->build_ns),
+                   time_of(advisor, compile_ns - startup->build_ns));
+    gt_first_launch *kernels = GT_NEW(advisor->arena, gt_first_launch, startup->kernel_count);
+    size_t count = 0;
+    for (size_t i = 0; i < startup->kernel_count; i++) {
+        if (startup->kernels[i].extra_ns >= compile_ns / 20)
+            kernels[count++] = startup->kernels[i];
+    }
+    qsort(kernels, count, sizeof *kernels, by_cost);
+    count = count < MOST_NAMED_KERNELS ? count : MOST_NAMED_KERNELS;
+    for (size_t i = 0; i < count; i++)
+        gt_text_format(text, "%s%s %s%s", i == 0 ? " (" : ", ", kernels[i].kernel,
+                       time_of(advisor, kernels[i].extra_ns), i + 1 == count ? ")" : "");
+}
+
+/* By gt_start. The filled cache is tried only where the user's own is at fault. */
+typedef struct starts {
+    const gt_trial *from[GT_START_COUNT];
+} starts;
+
+static const char *describe_starts(const gt_advisor *advisor, const starts *tried)
+{
+    static const char *const leads[GT_START_COUNT] = {
+        [GT_START_FILLED_CACHE] = "With a cache that works",
+        [GT_START_OWN_CACHE] = "With your own cache",
+        [GT_START_BINARIES] = "From saved binaries",
+    };
+    const gt_measured *measured = subject(advisor->evidence);
+    const gt_startup *cold = &tried->from[GT_START_EMPTY_CACHE]->result.startup;
+    gt_text text = {.arena = advisor->arena};
+    gt_text_format(&text, "With an empty cache a start takes %s: ",
+                   time_of(advisor, start_ns(tried->from[GT_START_EMPTY_CACHE])));
+    name_costs(advisor, cold, &text);
+    gt_text_add(&text, ".");
+    for (gt_start start = GT_START_FILLED_CACHE; start < GT_START_COUNT; start++) {
+        if (worked(tried->from[start]))
+            gt_text_format(&text, " %s: %s.", leads[start],
+                           time_of(advisor, start_ns(tried->from[start])));
+    }
+    const double requests = gt_metrics_get(&measured->result.metrics, GT_THROUGHPUT) /
+                            (double)gt_setting_count(&measured->setting, GT_KNOB_BATCH) *
+                            (double)gt_startup_compile_ns(cold) / GT_SECOND;
+    if (requests >= 2)
+        gt_text_format(&text, " Only after %s requests has it worked for as long as it compiled.",
+                       gt_format_number(advisor->arena, gt_round_digits(ceil(requests), 2)));
+    return gt_text_string(&text);
+}
+
+static const char *choose_action(const gt_advisor *advisor, const gt_device_info *device,
+                                 bool binaries_help)
+{
+    const char *action = "Compile while installing, or in the background.";
+    if (binaries_help)
+        action = gt_say_for_engine(
+            advisor,
+            "Save the built binaries, and start from them. Get them after the first launches, with "
+            "clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with "
+            "clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION "
+            "changes.",
+            "Start from cubins. Ship one for each architecture (`nvcc -cubin`), or save what "
+            "nvrtcGetCUBIN gives, and load it with cuModuleLoadData.");
+    else if (device->cache_variable[0] != '\0')
+        action = gt_arena_format(advisor->arena,
+                                 "%s Keep the driver's cache between starts: %s says where it is.",
+                                 action, device->cache_variable);
+    return device->cache_remedy[0] != '\0'
+               ? gt_arena_format(advisor->arena, "%s %s", device->cache_remedy, action)
+               : action;
+}
+
+static bool helps(const gt_trial *start, const gt_trial *cold)
+{
+    return worked(start) && helped * (double)start_ns(start) < (double)start_ns(cold);
+}
+
+/* The gain is that of the action's first step. */
+static void state_gain(gt_finding *finding, const starts *tried)
+{
+    static const gt_start fixes[] = {GT_START_FILLED_CACHE, GT_START_BINARIES, GT_START_OWN_CACHE};
+    const gt_trial *cold = tried->from[GT_START_EMPTY_CACHE];
+    for (size_t i = 0; i < GT_COUNT(fixes); i++) {
+        if (helps(tried->from[fixes[i]], cold)) {
+            finding->gain = (double)start_ns(cold) / (double)start_ns(tried->from[fixes[i]]);
+            finding->gain_in = "start-up time";
+            return;
+        }
+    }
+    const gt_status status = tried->from[GT_START_BINARIES]->result.status;
+    finding->not_tried = status == GT_STATUS_OK             ? "Saved binaries start little faster."
+                         : status == GT_STATUS_NOT_MEASURED ? "The budget had no time left for it."
+                                                            : "Saved binaries didn't work here.";
+}
+
+static void report_pipeline(gt_advisor *advisor, const gt_device_info *device, const starts *tried)
+{
+    const gt_trial *cold = tried->from[GT_START_EMPTY_CACHE];
+    const gt_trial *own = tried->from[GT_START_OWN_CACHE];
+    const int64_t compile_ns = gt_startup_compile_ns(&cold->result.startup);
+    const int64_t own_ns = worked(own) ? gt_startup_compile_ns(&own->result.startup) : 0;
+    const bool faulty = device->cache_fault[0] != '\0';
+    const bool always = faulty || own_ns >= slow_ns || helped * (double)own_ns > (double)compile_ns;
+    const gt_trial *usual = always && worked(own) ? own : cold;
+    const int64_t paid_ns = gt_startup_compile_ns(&usual->result.startup);
+    const gt_severity severity = paid_ns >= (always ? slow_ns : very_slow_ns) ? GT_SEVERITY_HIGH
+                                 : paid_ns >= slow_ns                         ? GT_SEVERITY_MEDIUM
+                                                                              : GT_SEVERITY_LOW;
+    gt_finding *finding =
+        gt_find(advisor, severity, "%s compiles for %s.",
+                always ? "Every start" : "The first start after an install or a driver update",
+                time_of(advisor, paid_ns));
+    finding->evidence = describe_starts(advisor, tried);
+    finding->cause = faulty   ? device->cache_fault
+                     : always ? "The kernels are built from source, and no cache spares that work."
+                              : "The kernels are built from source until a cache holds them.";
+    finding->action = choose_action(advisor, device, helps(tried->from[GT_START_BINARIES], cold));
+    state_gain(finding, tried);
+}
+
+static void judge_pipeline(gt_advisor *advisor, const gt_device_info *device, const gt_trial *cold)
+{
+    const bool faulty = device->cache_fault[0] != '\0';
+    if (gt_startup_compile_ns(&cold->result.startup) < (faulty ? slow_ns / 10 : slow_ns)) {
+        gt_find_fine(advisor, "A start with an empty cache takes only %s.",
+                     time_of(advisor, start_ns(cold)));
+        return;
+    }
+    starts tried = {.from[GT_START_EMPTY_CACHE] = cold};
+    if (faulty)
+        tried.from[GT_START_FILLED_CACHE] = ask_start(advisor, GT_START_FILLED_CACHE);
+    tried.from[GT_START_OWN_CACHE] = ask_start(advisor, GT_START_OWN_CACHE);
+    tried.from[GT_START_BINARIES] = ask_start(advisor, GT_START_BINARIES);
+    if (tried.from[GT_START_BINARIES] != NULL)
+        report_pipeline(advisor, device, &tried);
+}
+
+/* Any device's, since a command may use any. NULL if all are sound. */
+static const gt_device_info *device_with_faulty_cache(const gt_machine *machine)
+{
+    for (size_t i = 0; i < machine->device_count; i++) {
+        if (machine->devices[i].cache_fault[0] != '\0')
+            return &machine->devices[i];
+    }
+    return NULL;
+}
+
+static int64_t usual_run_ns(const gt_advisor *advisor, const gt_setting *setting)
+{
+    const gt_trials *log = &advisor->evidence->trials;
+    int64_t least_ns = GT_FOREVER;
+    for (size_t i = 0; i < log->count; i++) {
+        const gt_trial *trial = log->items[i];
+        if (trial->request.kind == GT_TRIAL_THROUGHPUT && worked(trial) &&
+            gt_setting_equal(&trial->request.setting, setting))
+            least_ns = gt_min_ns(least_ns, trial->cost_ns);
+    }
+    return least_ns;
+}
+
+/* One run may be slow by chance, so a second with the caches that it filled must be faster too. */
+static void judge_command(gt_advisor *advisor, const gt_trial *cold)
+{
+    const gt_device_info *faulty = device_with_faulty_cache(advisor->evidence->machine);
+    const int64_t least_ns = gt_max_ns(slow_ns, cold->cost_ns / 10);
+    int64_t warm_ns = usual_run_ns(advisor, &cold->request.setting);
+    if (cold->cost_ns - warm_ns >= least_ns || faulty != NULL) {
+        const gt_trial *filled = ask_start(advisor, GT_START_FILLED_CACHE);
+        if (filled == NULL)
+            return;
+        warm_ns = worked(filled) ? filled->cost_ns : warm_ns;
+    }
+    const int64_t extra_ns = cold->cost_ns - warm_ns;
+    if (extra_ns < least_ns) {
+        gt_find_fine(advisor, "A run with empty kernel caches takes about as long as any other.");
+        return;
+    }
+    const bool always =
+        faulty != NULL && usual_run_ns(advisor, &cold->request.setting) - warm_ns >= least_ns;
+    gt_finding *finding =
+        gt_find(advisor, always || extra_ns >= very_slow_ns ? GT_SEVERITY_HIGH : GT_SEVERITY_MEDIUM,
+                "%s takes %s longer than a warm one.",
+                always ? "Every run" : "A run after an install or a driver update",
+                time_of(advisor, extra_ns));
+    finding->evidence = gt_arena_format(
+        advisor->arena, "It took %s with empty kernel caches, and %s with warm ones.",
+        time_of(advisor, cold->cost_ns), time_of(advisor, warm_ns));
+    finding->cause = always ? faulty->cache_fault : NULL;
+    finding->action = always
+                          ? faulty->cache_remedy
+                          : "Run it once while installing, and keep the kernel caches. "
+                            "In a container, put them on a volume: CUDA_CACHE_PATH, NEO_CACHE_DIR, "
+                            "POCL_CACHE_DIR, TRITON_CACHE_DIR and the like.";
+    finding->gain = (double)cold->cost_ns / (double)warm_ns;
+    finding->gain_in = "time for a whole run";
+}
+
+static void judge_machine(gt_advisor *advisor)
+{
+    const gt_device_info *device = device_with_faulty_cache(advisor->evidence->machine);
+    if (device == NULL)
+        return;
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_MEDIUM,
+                                  "Kernels for %s are compiled at every start.", device->label);
+    finding->evidence = device->cache_fault;
+    finding->action = device->cache_remedy;
+    finding->not_tried = GT_NEEDS_A_WORKLOAD;
+}
+
+/* There is no telling how long a cold start will take. */
+static bool must_give_way(const gt_advisor *advisor)
+{
+    for (size_t i = 0; i < advisor->question_count && advisor->no_trials == NULL; i++) {
+        if (!advisor->questions[i]->answered && advisor->questions[i]->worth >= GT_WORTH_URGENT)
+            return true;
+    }
+    return false;
+}
+
+void gt_rule_cold_start(gt_advisor *advisor)
+{
+    const gt_evidence *evidence = advisor->evidence;
+    if (!gt_has_workload(evidence)) {
+        judge_machine(advisor);
+        return;
+    }
+    const gt_trial *cold = must_give_way(advisor) ? NULL : ask_start(advisor, GT_START_EMPTY_CACHE);
+    if (cold == NULL)
+        return;
+    const gt_device_info *device = gt_device_of(advisor, &cold->request.setting);
+    if (worked(cold) && device != NULL)
+        judge_pipeline(advisor, device, cold);
+    else if (worked(cold))
+        judge_command(advisor, cold);
+    else if (cold->result.status != GT_STATUS_NOT_MEASURED)
+        gt_find_unmeasured(advisor, "A start with an empty cache: it %s.",
+                           gt_status_phrase(cold->result.status, false));
+    else if (cold->cost_ns >= slow_ns)
+        gt_find_unmeasured(advisor,
+                           "A start with an empty cache: it hadn't ended after %s. Give a larger "
+                           "--budget.",
+                           time_of(advisor, cold->cost_ns));
+    else
+        gt_find_unmeasured(advisor, "A start with an empty cache: the budget had no time for it.");
+}

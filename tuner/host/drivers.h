@@ -1,0 +1,10 @@
+/* OpenCL drivers that are installed but not registered with the loader. None is loaded. */
+#ifndef GT_HOST_DRIVERS_H
+#define GT_HOST_DRIVERS_H
+
+#include "model/machine.h"
+
+/* Fills in the machine's `unlisted`, once it has its devices. `root` is as in system.h. */
+void gt_drivers_find_unlisted(gt_arena *arena, const char *root, gt_machine *machine);
+
+#endif
