@@ -9,7 +9,6 @@
 
 /* Compiling that is paid once matters from here on, and from a tenth of it if paid every time. */
 static const int64_t slow_ns = GT_SECOND;
-static const int64_t very_slow_ns = 5 * GT_SECOND;
 /* A start this much faster than one with an empty cache was helped by its own. */
 static const double helped = 1.5;
 enum {
@@ -19,6 +18,14 @@ enum {
 static const char *time_of(const gt_advisor *advisor, int64_t time_ns)
 {
     return gt_say_time(advisor, (double)time_ns);
+}
+
+static gt_severity severity_of(int64_t lost_ns, bool at_every_start)
+{
+    const int64_t weight_ns = at_every_start ? 5 * lost_ns : lost_ns;
+    return weight_ns >= 5 * slow_ns   ? GT_SEVERITY_HIGH
+           : weight_ns >= 2 * slow_ns ? GT_SEVERITY_MEDIUM
+                                      : GT_SEVERITY_LOW;
 }
 
 static const gt_measured *subject(const gt_evidence *evidence)
@@ -116,11 +123,11 @@ static const char *choose_action(const gt_advisor *advisor, const gt_device_info
             "changes.",
             "Start from cubins. Ship one for each architecture (`nvcc -cubin`), or save what "
             "nvrtcGetCUBIN gives, and load it with cuModuleLoadData.");
-    else if (device->cache_variable[0] != '\0')
+    else if (device->cache_variable != NULL)
         action = gt_arena_format(advisor->arena,
                                  "%s Keep the driver's cache between starts: %s says where it is.",
                                  action, device->cache_variable);
-    return device->cache_remedy[0] != '\0'
+    return device->cache_remedy != NULL
                ? gt_arena_format(advisor->arena, "%s %s", device->cache_remedy, action)
                : action;
 }
@@ -143,9 +150,9 @@ static void state_gain(gt_finding *finding, const starts *tried)
         }
     }
     const gt_status status = tried->from[GT_START_BINARIES]->result.status;
-    finding->not_tried = status == GT_STATUS_OK             ? "Saved binaries start little faster."
-                         : status == GT_STATUS_NOT_MEASURED ? "The budget had no time left for it."
-                                                            : "Saved binaries didn't work here.";
+    if (status != GT_STATUS_OK)
+        finding->not_tried =
+            status == GT_STATUS_NOT_MEASURED ? GT_NO_TIME_LEFT : "Saved binaries didn't work here.";
 }
 
 static void report_pipeline(gt_advisor *advisor, const gt_device_info *device, const starts *tried)
@@ -154,15 +161,12 @@ static void report_pipeline(gt_advisor *advisor, const gt_device_info *device, c
     const gt_trial *own = tried->from[GT_START_OWN_CACHE];
     const int64_t compile_ns = gt_startup_compile_ns(&cold->result.startup);
     const int64_t own_ns = worked(own) ? gt_startup_compile_ns(&own->result.startup) : 0;
-    const bool faulty = device->cache_fault[0] != '\0';
+    const bool faulty = device->cache_fault != NULL;
     const bool always = faulty || own_ns >= slow_ns || helped * (double)own_ns > (double)compile_ns;
     const gt_trial *usual = always && worked(own) ? own : cold;
     const int64_t paid_ns = gt_startup_compile_ns(&usual->result.startup);
-    const gt_severity severity = paid_ns >= (always ? slow_ns : very_slow_ns) ? GT_SEVERITY_HIGH
-                                 : paid_ns >= slow_ns                         ? GT_SEVERITY_MEDIUM
-                                                                              : GT_SEVERITY_LOW;
     gt_finding *finding =
-        gt_find(advisor, severity, "%s compiles for %s.",
+        gt_find(advisor, severity_of(paid_ns, always), "%s compiles for %s.",
                 always ? "Every start" : "The first start after an install or a driver update",
                 time_of(advisor, paid_ns));
     finding->evidence = describe_starts(advisor, tried);
@@ -175,7 +179,7 @@ static void report_pipeline(gt_advisor *advisor, const gt_device_info *device, c
 
 static void judge_pipeline(gt_advisor *advisor, const gt_device_info *device, const gt_trial *cold)
 {
-    const bool faulty = device->cache_fault[0] != '\0';
+    const bool faulty = device->cache_fault != NULL;
     if (gt_startup_compile_ns(&cold->result.startup) < (faulty ? slow_ns / 10 : slow_ns)) {
         gt_find_fine(advisor, "A start with an empty cache takes only %s.",
                      time_of(advisor, start_ns(cold)));
@@ -194,7 +198,7 @@ static void judge_pipeline(gt_advisor *advisor, const gt_device_info *device, co
 static const gt_device_info *device_with_faulty_cache(const gt_machine *machine)
 {
     for (size_t i = 0; i < machine->device_count; i++) {
-        if (machine->devices[i].cache_fault[0] != '\0')
+        if (machine->devices[i].cache_fault != NULL)
             return &machine->devices[i];
     }
     return NULL;
@@ -233,8 +237,7 @@ static void judge_command(gt_advisor *advisor, const gt_trial *cold)
     const bool always =
         faulty != NULL && usual_run_ns(advisor, &cold->request.setting) - warm_ns >= least_ns;
     gt_finding *finding =
-        gt_find(advisor, always || extra_ns >= very_slow_ns ? GT_SEVERITY_HIGH : GT_SEVERITY_MEDIUM,
-                "%s takes %s longer than a warm one.",
+        gt_find(advisor, severity_of(extra_ns, always), "%s takes %s longer than a warm one.",
                 always ? "Every run" : "A run after an install or a driver update",
                 time_of(advisor, extra_ns));
     finding->evidence = gt_arena_format(

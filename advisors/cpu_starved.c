@@ -43,7 +43,7 @@ static void judge_machine(gt_advisor *advisor)
 {
     const gt_machine *machine = advisor->evidence->machine;
     if (machine->inherited_count > 1 || machine->total_count <= 1) {
-        gt_find_fine(advisor, "This process may use %u of the machine's %u cores.",
+        gt_find_fine(advisor, "The process may use %u of the machine's %u cores.",
                      machine->inherited_count, machine->total_count);
         return;
     }
@@ -136,8 +136,11 @@ static void try_wider(gt_advisor *advisor, const gt_observed *seen)
         gt_finding_prove(report(advisor, seen, severity), tried);
     } else if (polls(advisor->evidence) ||
                seen->other_cores.value >= contested * gt_cpus_count(seen->cpus)) {
-        report(advisor, seen, GT_SEVERITY_LOW)->not_tried =
-            "A trial on all cores showed no clear gain; they may have been busy.";
+        gt_finding *finding = report(advisor, seen, GT_SEVERITY_LOW);
+        finding->evidence = gt_arena_format(
+            advisor->arena,
+            "%s A trial on all cores showed no clear gain; they may have been busy.",
+            finding->evidence);
     } else {
         gt_find_fine(advisor, "Threads take turns on %s, but all cores gained nothing.",
                      gt_cores_phrase(advisor->arena, seen->cpus));

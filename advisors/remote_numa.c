@@ -30,7 +30,8 @@ static gt_finding *report(gt_advisor *advisor, gt_severity severity, const gt_de
 
 static bool has_far_cores(const gt_device_info *device, const char *cpus)
 {
-    return device->pci[0] != '\0' && gt_cpus_shared(cpus, device->near_cpus) < gt_cpus_count(cpus);
+    return device->near_cpus != NULL &&
+           gt_cpus_shared(cpus, device->near_cpus) < gt_cpus_count(cpus);
 }
 
 static bool is_out_of_reach(const gt_machine *machine, const gt_device_info *device)

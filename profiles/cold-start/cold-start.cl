@@ -1,13 +1,9 @@
 /* Filters with their whole window unrolled, as generated code has it: quick to run, and slow to
  * compile. The image is WIDTH pixels square, and wraps round at its edges. */
-#define SIDE(apply, y)                                                                             \
-    apply(-4, y) apply(-3, y) apply(-2, y) apply(-1, y) apply(0, y) apply(1, y) apply(2, y)        \
-        apply(3, y) apply(4, y)
-#define WINDOW(apply)                                                                              \
-    SIDE(apply, -4) SIDE(apply, -3) SIDE(apply, -2) SIDE(apply, -1) SIDE(apply, 0)                 \
-        SIDE(apply, 1) SIDE(apply, 2) SIDE(apply, 3) SIDE(apply, 4)
+#define ROW(y) TAP(-3, y) TAP(-2, y) TAP(-1, y) TAP(0, y) TAP(1, y) TAP(2, y) TAP(3, y)
+#define WINDOW ROW(-3) ROW(-2) ROW(-1) ROW(0) ROW(1) ROW(2) ROW(3)
 
-#define PIXEL(dx, dy) image[(y + WIDTH + dy) % WIDTH * WIDTH + (x + WIDTH + dx) % WIDTH]
+#define PIXEL(dx, dy) image[(y + (WIDTH + dy)) % WIDTH * WIDTH + (x + (WIDTH + dx)) % WIDTH]
 #define TAP(dx, dy)                                                                                \
     {                                                                                              \
         const float value = PIXEL(dx, dy);                                                         \
@@ -27,7 +23,7 @@
         const float centre = PIXEL(0, 0);                                                          \
         float sum = 0.0f;                                                                          \
         float weights = 0.0f;                                                                      \
-        WINDOW(TAP)                                                                                \
+        WINDOW                                                                                     \
         out[first + y * WIDTH + x] = sum / weights;                                                \
     }
 

@@ -272,6 +272,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, affinities_give_their_cores_and_nodes, 0, GT_COUNT(placements));
     tcase_add_test(tests, a_machine_is_described_within_the_mask);
+    tcase_add_loop_test(tests, cores_of_another_node_than_the_card_are_found, 0, GT_COUNT(masks));
     tcase_add_loop_test(tests, a_machine_known_only_by_its_count_of_cores_takes_every_affinity, 0,
                         4);
     tcase_add_test(tests, binding_reaches_every_thread_and_is_inherited);

@@ -30,9 +30,7 @@ static void set_up(void)
                             .pci = "0000:01:00.0",
                             .uuid = "",
                             .near_cpus = "0-7",
-                            .cache_variable = "A_CACHE",
-                            .cache_fault = "",
-                            .cache_remedy = ""};
+                            .cache_variable = "A_CACHE"};
     machine = (gt_machine){.inherited_cpus = "0-7",
                            .inherited_count = 8,
                            .allowed_count = 8,
@@ -290,7 +288,7 @@ START_TEST(cold_start)
     ck_assert_str_eq(finding->summary, "Every start compiles for 2.8 s.");
     ck_assert_double_eq(finding->gain, 10);
 
-    card.cache_fault = "";
+    card.cache_fault = NULL;
     starts[GT_START_BINARIES].result.status = GT_STATUS_FAILED;
     ck_assert(isnan(fires(gt_rule_cold_start, GT_SEVERITY_HIGH, "your own cache: 3 s")->gain));
 }

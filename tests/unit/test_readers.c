@@ -207,16 +207,16 @@ static const char *cache_fault(const char *variable, const char *value)
 START_TEST(a_cache_that_is_off_or_unwritable_is_found)
 {
     ck_assert_int_eq(clearenv(), 0);
-    ck_assert_str_eq(cache_fault("HOME", "not/made/yet"), "");
+    ck_assert_ptr_null(cache_fault("HOME", "not/made/yet"));
     assert_contains(cache_fault("HOME", "k.cl"), "$HOME/.nv/ComputeCache, can't be written");
-    ck_assert_str_eq(cache_fault("CUDA_CACHE_PATH", "."), "");
-    ck_assert_str_eq(cache_fault("CUDA_CACHE_DISABLE", "0"), "");
+    ck_assert_ptr_null(cache_fault("CUDA_CACHE_PATH", "."));
+    ck_assert_ptr_null(cache_fault("CUDA_CACHE_DISABLE", "0"));
     assert_contains(cache_fault("CUDA_CACHE_DISABLE", "1"), "CUDA_CACHE_DISABLE turns");
     size_t count = 0;
     const gt_variable *variables = gt_caches_in(test_arena(), "empty", &count);
     for (size_t i = 0; i < count; i++)
         cache_fault(variables[i].name, variables[i].value);
-    ck_assert_str_eq(cache_fault("HOME", "k.cl"), "");
+    ck_assert_ptr_null(cache_fault("HOME", "k.cl"));
     ck_assert(gt_file_exists(getenv("MESA_SHADER_CACHE_DIR")));
 }
 END_TEST

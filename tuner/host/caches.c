@@ -97,7 +97,7 @@ static void inspect(gt_arena *arena, const cache *row, gt_device_info *device)
 
 void gt_cache_inspect(gt_arena *arena, gt_device_info *device)
 {
-    device->cache_variable = device->cache_fault = device->cache_remedy = "";
+    device->cache_variable = device->cache_fault = device->cache_remedy = NULL;
     for (const cache *row = caches; row < caches + GT_COUNT(caches); row++) {
         if (row->platform != NULL && strstr(device->platform, row->platform) != NULL)
             inspect(arena, row, device);

@@ -28,7 +28,7 @@ typedef struct gt_device_info {
     uint64_t largest_buffer_bytes;
     bool shares_host_memory;
     bool transfers[GT_TRANSFER_COUNT];
-    /* The survey adds these. Workers have none. */
+    /* The survey adds these, which alone may be NULL. */
     const char *near_cpus;      /* the cgroup's cores that are nearest to it */
     const char *cache_variable; /* moves its driver's cache of compiled kernels */
     const char *cache_fault;    /* a sentence, if that cache is off or can't be written, */

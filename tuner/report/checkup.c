@@ -1,5 +1,6 @@
 #include "report/checkup.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -136,8 +137,9 @@ static void draw_absence(gt_page *page, bool has_device)
         const char *reason = gt_field_string(absent, gt_engine_name(engine));
         if (reason == NULL)
             continue;
-        page->heading = gt_arena_format(page->arena, "No %s device", gt_engine_name(engine));
+        page->heading = engine == GT_ENGINE_CUDA ? "CUDA" : "OpenCL";
         char *rest = gt_arena_copy(page->arena, reason);
+        rest[0] = (char)toupper((unsigned char)rest[0]);
         while (rest != NULL) {
             const char *line = strsep(&rest, "\n");
             (line[0] == ' ' ? gt_page_verbatim : gt_page_paragraph)(page, line);

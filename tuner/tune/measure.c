@@ -10,6 +10,7 @@
 static const int64_t link_window_ns = 25 * GT_MS;
 /* A new worker builds its program inside the trial, and a new batch size may too. */
 static const int64_t least_patience_ns = 2 * GT_SECOND;
+static const int64_t longest_start_ns = 600 * GT_SECOND;
 
 static gt_value parameter_set(gt_arena *arena, const gt_setting *setting)
 {
@@ -23,6 +24,8 @@ static int64_t patience_for(const gt_session *session, const gt_request *request
 {
     const gt_device_record *device = gt_session_device(session, &request->setting);
     int64_t patience_ns = session->timeout_ns;
+    if (request->kind == GT_TRIAL_START) /* it has worked before, and its length is the point */
+        return gt_max_ns(patience_ns, longest_start_ns);
     if (device != NULL && request->allowance_ns > 0) {
         gt_arena arena = {0};
         if (gt_values_find(&device->proven, parameter_set(&arena, &request->setting)) <

@@ -6,6 +6,7 @@
 #include "tune/session.h"
 
 static const int64_t opening_ns = 30 * GT_SECOND;
+static const int64_t building_ns = 600 * GT_SECOND;
 static const int64_t closing_ns = 2 * GT_SECOND;
 
 /* The worker with that key, or else a free place, or else the one unused for longest. */
@@ -62,6 +63,14 @@ static const char *worker_key(gt_arena *arena, const gt_session *session,
     return gt_text_string(&key);
 }
 
+/* The usual timeout is for kernels that hang, and a slow compiler mustn't fail the baseline by it.
+ */
+static bool builds_first(const gt_session *session, const gt_request *request)
+{
+    return request->kind == GT_TRIAL_THROUGHPUT && request->phase == GT_PHASE_BASELINE &&
+           session->workload->timeout_ns == 0;
+}
+
 /* Starts the worker unless it is running. */
 static bool run_in(gt_session *session, gt_worker *worker, const gt_worker_spec *spec,
                    const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
@@ -72,6 +81,9 @@ static bool run_in(gt_session *session, gt_worker *worker, const gt_worker_spec 
             return false;
         *answer = gt_worker_open(worker, session->arena, spec,
                                  gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
+        if (answer->result.status == GT_STATUS_OK && builds_first(session, request))
+            *answer = gt_worker_build(worker, session->arena, &request->setting,
+                                      gt_min_ns(gt_clock_ns() + building_ns, session->cutoff_ns));
         if (answer->result.status != GT_STATUS_OK)
             return true;
     }

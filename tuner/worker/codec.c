@@ -218,16 +218,8 @@ json_t *gt_encode_device(const gt_device_info *device)
 
 gt_device_info gt_decode_device(gt_arena *arena, json_t *json)
 {
-    gt_device_info device = {.name = "",
-                             .platform = "",
-                             .driver = "",
-                             .pci = "",
-                             .uuid = "",
-                             .label = "",
-                             .near_cpus = "",
-                             .cache_variable = "",
-                             .cache_fault = "",
-                             .cache_remedy = ""};
+    gt_device_info device = {
+        .name = "", .platform = "", .driver = "", .pci = "", .uuid = "", .label = ""};
     DECODE(arena, device_fields, json, &device);
     for (gt_transfer mode = 0; mode < GT_TRANSFER_COUNT; mode++)
         device.transfers[mode] = json_is_true(json_object_get(json, gt_transfer_name(mode)));

@@ -96,6 +96,12 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
     return self->pipeline != NULL ? json_object() : NULL;
 }
 
+static json_t *build(server *self, gt_arena *arena, json_t *message, gt_error *error)
+{
+    const gt_setting setting = gt_decode_setting(arena, json_object_get(message, "setting"));
+    return gt_pipeline_build(self->pipeline, &setting, arena, error) ? json_object() : NULL;
+}
+
 static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_error *error)
 {
     const gt_request request = gt_decode_request(arena, json_object_get(message, "request"));
@@ -119,7 +125,8 @@ static json_t *answer(server *self, json_t *message)
     static const struct {
         const char *name;
         json_t *(*answer)(server *self, gt_arena *arena, json_t *message, gt_error *error);
-    } asks[] = {{"list", list_devices}, {"open", open_device}, {"trial", run_trial}};
+    } asks[] = {
+        {"list", list_devices}, {"open", open_device}, {"build", build}, {"trial", run_trial}};
     gt_arena arena = {0};
     gt_error error = {GT_ERROR_FAILED, "the worker was asked something that it doesn't know"};
     json_t *reply = NULL;

@@ -164,6 +164,17 @@ gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spe
     return answer;
 }
 
+gt_answer gt_worker_build(gt_worker *worker, gt_arena *arena, const gt_setting *setting,
+                          int64_t deadline_ns)
+{
+    gt_channel_send(worker->channel,
+                    json_pack("{ssso}", "ask", "build", "setting", gt_encode_setting(setting)));
+    json_t *reply = NULL;
+    const gt_answer answer = receive(worker, arena, deadline_ns, &reply);
+    json_decref(reply);
+    return answer;
+}
+
 gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *request,
                         int64_t deadline_ns, gt_histogram *latencies)
 {

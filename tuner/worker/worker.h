@@ -50,6 +50,10 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
 gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spec *spec,
                          int64_t deadline_ns);
 
+/* Builds the setting's program, so that its trial needn't. */
+gt_answer gt_worker_build(gt_worker *worker, gt_arena *arena, const gt_setting *setting,
+                          int64_t deadline_ns);
+
 /* Adds the trial's latencies to `latencies`, unless that is NULL. */
 gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *request,
                         int64_t deadline_ns, gt_histogram *latencies);
