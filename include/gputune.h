@@ -67,7 +67,8 @@ const gputune_entry *gputune_entry_at(const gputune_profile *profile, size_t ind
 const char *gputune_knob_at(const gputune_entry *entry, size_t index);
 
 /* A knob's or parameter's value. Each gives `fallback` if `entry` is NULL, if it has no such knob,
- * or if the value is not of that type. Every value is a string too, and every integer a real. */
+ * or if the value is not of that type. Every value is a string too, every integer a real, and
+ * `true` and `false` are the integers 1 and 0. */
 const char *gputune_string(const gputune_entry *entry, const char *knob, const char *fallback);
 int64_t gputune_integer(const gputune_entry *entry, const char *knob, int64_t fallback);
 double gputune_real(const gputune_entry *entry, const char *knob, double fallback);

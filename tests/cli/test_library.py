@@ -114,3 +114,13 @@ def test_the_example_tells_stale_results_and_other_machines(gputune: Gputune) ->
     change(profile, '"device": "', '"device": "other ')
     done = embedded(profile, {})
     assert done.returncode == 1 and "no entry for this machine" in done.stderr
+
+
+def test_the_example_binds_the_drivers_threads_too(gputune: Gputune) -> None:
+    cpu = max(os.sched_getaffinity(0))
+    own = own_entry(gputune, {}, affinity=f"cpus:{cpu}")
+    log = gputune.folder / "log"
+    assert embedded(write_profile(gputune, "p.yaml", own), logged(log)).returncode == 0
+    threads = named(read_log(log), "affinity")
+    assert len({each["thread"] for each in threads}) > 1
+    assert all(each["cores"] == [cpu] for each in threads)

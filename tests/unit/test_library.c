@@ -90,11 +90,14 @@ END_TEST
 
 START_TEST(values_have_their_types_or_give_way_to_the_fallback)
 {
-    gputune_profile *profile = with_settings("batch: 9007199254740993, gain: 0.5, mode: \"no\"");
+    gputune_profile *profile = with_settings("batch: 9007199254740993, gain: 0.5, mode: \"no\", "
+                                             "fast: 'true', safe: false");
     const gputune_entry *entry = gputune_entry_at(profile, 0);
     ck_assert_int_eq(gputune_integer(entry, "batch", -1), 9007199254740993);
     ck_assert_int_eq(gputune_integer(entry, "gain", -1), -1);
     ck_assert_int_eq(gputune_integer(entry, "absent", -1), -1);
+    ck_assert_int_eq(gputune_integer(entry, "fast", -1), 1);
+    ck_assert_int_eq(gputune_integer(entry, "safe", -1), 0);
     ck_assert_int_eq(gputune_integer(NULL, "batch", -1), -1);
     ck_assert_double_eq(gputune_real(entry, "batch", -1), 0x1p53);
     ck_assert_double_eq(gputune_real(entry, "gain", -1), 0.5);
@@ -103,7 +106,7 @@ START_TEST(values_have_their_types_or_give_way_to_the_fallback)
     ck_assert_str_eq(gputune_string(entry, "gain", NULL), "0.5");
     ck_assert_str_eq(gputune_string(entry, NULL, "else"), "else");
     ck_assert_str_eq(gputune_knob_at(entry, 2), "mode");
-    ck_assert_ptr_null(gputune_knob_at(entry, 3));
+    ck_assert_ptr_null(gputune_knob_at(entry, 5));
     ck_assert_str_eq(gputune_field(entry, "result.throughput_ci.1"), "11");
     ck_assert_str_eq(gputune_field(entry, "explanations.gain.relative.0.5"), "1.0");
     static const char *const absent[] = {"",     "result", "id.",

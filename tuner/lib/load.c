@@ -47,7 +47,9 @@ static bool read_knobs(gt_arena *arena, gputune_entry *entry, gt_error *error)
         if (require(settings, knob->name, GT_NODE_SCALAR, error) == NULL)
             return false;
         knob->text = settings->items[i]->text;
-        knob->is_integer = gt_parse_integer(knob->text, &knob->integer);
+        knob->integer = strcasecmp(knob->text, "true") == 0; /* as in a workload's expressions */
+        knob->is_integer = knob->integer == 1 || strcasecmp(knob->text, "false") == 0 ||
+                           gt_parse_integer(knob->text, &knob->integer);
         knob->real = (double)knob->integer;
         knob->is_real = knob->is_integer || gt_parse_real(knob->text, &knob->real);
     }
