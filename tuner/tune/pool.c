@@ -52,10 +52,28 @@ static bool describe_worker(gt_session *session, gt_arena *arena, const gt_reque
     return gt_host_resolve(session->host, arena, &placement, &spec->binding, error);
 }
 
-static const char *worker_key(gt_arena *arena, const gt_session *session,
+/* A driver's past can outlast a trial: late in a run, NVIDIA's has had a second thread spinning,
+ * and the baseline of many small launches ran a third slower than in a new process. So settings
+ * with several threads are kept from those with one, and the search from the figures of the
+ * baseline. */
+static const char *company(const gt_session *session, const gt_request *request,
+                           const gt_worker_spec *spec)
+{
+    if (spec->device->type == GT_DEVICE_CPU)
+        return "any";
+    if (gt_setting_count(&request->setting, GT_KNOB_HOST_THREADS) > 1)
+        return "threads";
+    const bool near_baseline =
+        gt_setting_equal(&request->setting, &session->sweep.baseline) ||
+        (request->phase == GT_PHASE_ADVISE && request->kind == GT_TRIAL_THROUGHPUT);
+    return near_baseline ? "baseline" : "search";
+}
+
+static const char *worker_key(gt_arena *arena, const gt_session *session, const gt_request *request,
                               const gt_worker_spec *spec)
 {
     gt_text key = {.arena = arena};
+    gt_text_format(&key, "%s ", company(session, request, spec));
     gt_text_format(&key, "%td %s %s", spec->device - session->machine.devices, spec->binding.cpus,
                    spec->binding.nodes);
     for (size_t i = 0; i < spec->environment_count; i++)
@@ -135,8 +153,8 @@ bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patienc
     gt_worker_spec spec;
     bool ok = describe_worker(session, &arena, request, &spec, error);
     if (ok) {
-        ok = run_in_worker(session, &spec, worker_key(&arena, session, &spec), request, patience_ns,
-                           latencies, answer, error);
+        ok = run_in_worker(session, &spec, worker_key(&arena, session, request, &spec), request,
+                           patience_ns, latencies, answer, error);
     } else if (error->kind == GT_ERROR_UNSUPPORTED) {
         *answer = (gt_answer){gt_result_from_error(session->arena, error), error->kind};
         ok = true;
