@@ -85,7 +85,7 @@ typedef struct starts {
 static const char *describe_starts(const gt_advisor *advisor, const starts *tried)
 {
     static const char *const leads[GT_START_COUNT] = {
-        [GT_START_FILLED_CACHE] = "With a cache that works",
+        [GT_START_FILLED_CACHE] = "With a cache that is on and filled",
         [GT_START_OWN_CACHE] = "With your own cache",
         [GT_START_BINARIES] = "From saved binaries",
     };
@@ -113,9 +113,9 @@ static const char *describe_starts(const gt_advisor *advisor, const starts *trie
 static const char *choose_action(const gt_advisor *advisor, const gt_device_info *device,
                                  bool binaries_help)
 {
-    const char *action = "Compile while installing, or in the background.";
+    static const char ahead[] = "Compile while installing, or in the background.";
     if (binaries_help)
-        action = gt_say_for_engine(
+        return gt_say_for_engine(
             advisor,
             "Save the built binaries, and start from them. Get them after the first launches, with "
             "clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with "
@@ -123,28 +123,25 @@ static const char *choose_action(const gt_advisor *advisor, const gt_device_info
             "changes.",
             "Start from cubins. Ship one for each architecture (`nvcc -cubin`), or save what "
             "nvrtcGetCUBIN gives, and load it with cuModuleLoadData.");
-    else if (device->cache_variable != NULL)
-        action = gt_arena_format(advisor->arena,
-                                 "%s Keep the driver's cache between starts: %s says where it is.",
-                                 action, device->cache_variable);
-    return device->cache_remedy != NULL
-               ? gt_arena_format(advisor->arena, "%s %s", device->cache_remedy, action)
-               : action;
+    if (device->cache_variable == NULL)
+        return ahead;
+    return gt_arena_format(advisor->arena,
+                           "%s Keep the driver's cache between starts: %s says where it is.", ahead,
+                           device->cache_variable);
 }
 
-static bool helps(const gt_trial *start, const gt_trial *cold)
+static bool helps(const gt_trial *start, const gt_trial *slow)
 {
-    return worked(start) && helped * (double)start_ns(start) < (double)start_ns(cold);
+    return worked(start) && helped * (double)start_ns(start) < (double)start_ns(slow);
 }
 
 /* The gain is that of the action's first step. */
-static void state_gain(gt_finding *finding, const starts *tried)
+static void state_gain(gt_finding *finding, const starts *tried, const gt_trial *slow)
 {
     static const gt_start fixes[] = {GT_START_FILLED_CACHE, GT_START_BINARIES, GT_START_OWN_CACHE};
-    const gt_trial *cold = tried->from[GT_START_EMPTY_CACHE];
     for (size_t i = 0; i < GT_COUNT(fixes); i++) {
-        if (helps(tried->from[fixes[i]], cold)) {
-            finding->gain = (double)start_ns(cold) / (double)start_ns(tried->from[fixes[i]]);
+        if (helps(tried->from[fixes[i]], slow)) {
+            finding->gain = (double)start_ns(slow) / (double)start_ns(tried->from[fixes[i]]);
             finding->gain_in = "start-up time";
             return;
         }
@@ -159,22 +156,29 @@ static void report_pipeline(gt_advisor *advisor, const gt_device_info *device, c
 {
     const gt_trial *cold = tried->from[GT_START_EMPTY_CACHE];
     const gt_trial *own = tried->from[GT_START_OWN_CACHE];
-    const int64_t compile_ns = gt_startup_compile_ns(&cold->result.startup);
+    const gt_trial *filled = tried->from[GT_START_FILLED_CACHE];
     const int64_t own_ns = worked(own) ? gt_startup_compile_ns(&own->result.startup) : 0;
-    const bool faulty = device->cache_fault != NULL;
-    const bool always = faulty || own_ns >= slow_ns || helped * (double)own_ns > (double)compile_ns;
-    const gt_trial *usual = always && worked(own) ? own : cold;
-    const int64_t paid_ns = gt_startup_compile_ns(&usual->result.startup);
+    const bool always =
+        device->cache_fault != NULL || own_ns >= slow_ns ||
+        helped * (double)own_ns > (double)gt_startup_compile_ns(&cold->result.startup);
+    const gt_trial *slow = always && worked(own) ? own : cold;
+    const int64_t paid_ns = gt_startup_compile_ns(&slow->result.startup);
     gt_finding *finding =
         gt_find(advisor, severity_of(paid_ns, always), "%s compiles for %s.",
                 always ? "Every start" : "The first start after an install or a driver update",
                 time_of(advisor, paid_ns));
     finding->evidence = describe_starts(advisor, tried);
-    finding->cause = faulty   ? device->cache_fault
-                     : always ? "The kernels are built from source, and no cache spares that work."
-                              : "The kernels are built from source until a cache holds them.";
-    finding->action = choose_action(advisor, device, helps(tried->from[GT_START_BINARIES], cold));
-    state_gain(finding, tried);
+    finding->cause = always ? "The kernels are built from source, and no cache spares that work."
+                            : "The kernels are built from source until a cache holds them.";
+    finding->action = choose_action(advisor, device, helps(tried->from[GT_START_BINARIES], slow));
+    state_gain(finding, tried, slow);
+    /* A cache that is off is not to blame if one that is on does no better. */
+    if (device->cache_fault != NULL &&
+        (helps(filled, slow) || (!worked(filled) && isnan(finding->gain)))) {
+        finding->cause = device->cache_fault;
+        finding->action =
+            gt_arena_format(advisor->arena, "%s %s", device->cache_remedy, finding->action);
+    }
 }
 
 static void judge_pipeline(gt_advisor *advisor, const gt_device_info *device, const gt_trial *cold)
@@ -265,11 +269,13 @@ static void judge_machine(gt_advisor *advisor)
     finding->not_tried = GT_NEEDS_A_WORKLOAD;
 }
 
-/* There is no telling how long a cold start will take. */
+/* A cold start may take all the time that is left, so it waits for the one round after which an
+ * urgent watch can claim time for its comparison. */
 static bool must_give_way(const gt_advisor *advisor)
 {
     for (size_t i = 0; i < advisor->question_count && advisor->no_trials == NULL; i++) {
-        if (!advisor->questions[i]->answered && advisor->questions[i]->worth >= GT_WORTH_URGENT)
+        const gt_question *other = advisor->questions[i];
+        if (!other->answered && other->request.watched && other->worth >= GT_WORTH_URGENT)
             return true;
     }
     return false;

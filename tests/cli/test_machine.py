@@ -98,7 +98,7 @@ def test_an_unlisted_driver_is_named_where_there_is_no_device(gputune: Gputune) 
     assert max(len(line) for line in text.splitlines()) <= 80
 
 
-def test_doctor_reads_a_card_through_nvml(gputune: Gputune, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_doctor_reads_nvml(gputune: Gputune, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     monkeypatch.setenv("OCL_ICD_VENDORS", str(gputune.folder))
     monkeypatch.setenv("LD_LIBRARY_PATH", f"{BUILD}/tests/cuda:{BUILD}/tests/nvml", prepend=":")

@@ -282,11 +282,16 @@ START_TEST(cold_start)
     ck_assert_double_eq(finding->gain, 12);
 
     card.cache_fault = "It is off.";
+    card.cache_remedy = "Turn it on.";
     start_takes(GT_START_OWN_CACHE, 800, 2000);
     start_takes(GT_START_FILLED_CACHE, 100, 0);
-    finding = fires(gt_rule_cold_start, GT_SEVERITY_HIGH, "With a cache that works: 300 ms");
+    finding = fires(gt_rule_cold_start, GT_SEVERITY_HIGH, "on and filled: 300 ms");
     ck_assert_str_eq(finding->summary, "Every start compiles for 2.8 s.");
     ck_assert_double_eq(finding->gain, 10);
+    assert_contains(finding->action, "Turn it on.");
+    start_takes(GT_START_FILLED_CACHE, 800, 2000);
+    finding = fires(gt_rule_cold_start, GT_SEVERITY_HIGH, "on and filled: 3 s");
+    ck_assert(finding->gain == 12 && strstr(finding->action, "Turn it on.") == NULL);
 
     card.cache_fault = NULL;
     starts[GT_START_BINARIES].result.status = GT_STATUS_FAILED;
