@@ -132,7 +132,8 @@ static const char *choose_action(const gt_advisor *advisor, const gt_device_info
 
 static bool helps(const gt_trial *start, const gt_trial *slow)
 {
-    return worked(start) && helped * (double)start_ns(start) < (double)start_ns(slow);
+    return start != NULL && worked(start) &&
+           helped * (double)start_ns(start) < (double)start_ns(slow);
 }
 
 /* The gain is that of the action's first step. */

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Dict
 
 import pytest
+import yaml
 
 from harness import BUILD, ROOT, Gputune
 from layer import logged, named, read_log
@@ -15,7 +16,6 @@ ONE_CORE = ["taskset", "-c", str(CORES[0])]
 needs_cores = pytest.mark.skipif(len(CORES) < 2, reason="there is only one core")
 # With no budget, a busy machine can't cut a trial off.
 RUN = ["--exhaustive", "-o", "profile.yaml"]
-POLLING = [ROOT / "profiles/one-core/one-core.yaml", "--set=transfer=pageable", "--set=wait=poll"]
 
 
 def findings(document: Any) -> Dict[str, Any]:
@@ -26,6 +26,16 @@ def doctor(gputune: Gputune, **env: str) -> Any:
     return gputune.json("doctor", "--budget=10m", env=env)
 
 
+def polling(gputune: Gputune) -> Path:
+    """The example of one core, at its baseline alone and without its budget."""
+    example = ROOT / "profiles" / "one-core"
+    workload = yaml.safe_load((example / "one-core.yaml").read_text())
+    workload["opencl"]["source"] = str(example / "one-core.cl")
+    workload["sweep"].update(workload["baseline"])
+    del workload["budget"]
+    return gputune.write("polling.yaml", json.dumps(workload))
+
+
 def write_job(gputune: Gputune, script: str) -> None:
     gputune.write("job.sh", f"{script}\necho rate 1\n")
     command = {"run": "sh job.sh", "metrics": {"throughput": {"regex": r"rate (\d+)"}}}
@@ -34,7 +44,8 @@ def write_job(gputune: Gputune, script: str) -> None:
 
 @needs_cores
 def test_polling_on_one_core_is_starved(gputune: Gputune) -> None:
-    finding = findings(gputune.json("run", *POLLING, *RUN, under=ONE_CORE))["cpu-starved"]
+    entry = gputune.json("run", polling(gputune), *RUN, under=ONE_CORE)
+    finding = findings(entry)["cpu-starved"]
     assert f"inherited core {CORES[0]}," in finding["evidence"]
     assert "polls" in finding["cause"]
     assert "--cpus-per-task" in finding["action"]
@@ -55,15 +66,15 @@ spin & spin & spin & wait""")
 
 def test_slow_builds_are_a_cold_start(gputune: Gputune) -> None:
     log = gputune.folder / "calls"
-    entry = gputune.json("run", *POLLING, *RUN, env=logged(log, "slow_build_ms=1000"))
+    entry = gputune.json("run", polling(gputune), *RUN, env=logged(log, "slow_build_ms=1000"))
     finding = findings(entry)["cold-start"]
     assert finding["severity"] == "high" and finding["summary"].startswith("Every start")
     assert "With your own cache" in finding["evidence"]
     assert "From saved binaries" in finding["evidence"]
     calls = read_log(log)
-    (loader,) = {call["pid"] for call in named(calls, "clBuildProgram") if call["delay_ms"] == 0}
+    (loader,) = {call["pid"] for call in named(calls, "BuildProgram") if call["delay_ms"] == 0}
     made = {call["call"] for call in calls if call["pid"] == loader}
-    assert "clEnqueueNDRangeKernel" in made and "clCreateProgramWithSource" not in made
+    assert "EnqueueNDRangeKernel" in made and "CreateProgramWithSource" not in made
 
 
 def test_a_commands_empty_cache_is_not_the_users(gputune: Gputune, tmp_path: Path) -> None:
