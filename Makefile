@@ -31,7 +31,7 @@ CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tuner/cli/%,$(SOURCES))
 $(CLI_OBJECTS) $(CORE_OBJECTS): GT_CFLAGS += $(WARNINGS)
 
 .DELETE_ON_ERROR:
-.PHONY: all install clean
+.PHONY: all clean
 all: $(BUILD)/gputune
 
 $(BUILD)/gputune: $(CLI_OBJECTS) $(BUILD)/core.a
@@ -45,12 +45,10 @@ $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-install: $(BUILD)/gputune
-	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/gputune
-
 clean:
 	rm -rf $(BUILD)
 
 include tuner/lib/lib.mk
+include scripts/package/package.mk
 include tests/tests.mk
 -include $(CLI_OBJECTS:.o=.d) $(CORE_OBJECTS:.o=.d)

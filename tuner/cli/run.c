@@ -75,8 +75,13 @@ static bool check_targets(job *self, gt_error *error)
 {
     const gt_workload *workload = self->session.workload;
     self->profile_path = gt_call_value(self->call, "output");
-    if (self->profile_path == NULL && !self->options.sweep_overridden)
+    if (self->profile_path == NULL && !self->options.sweep_overridden) {
         self->profile_path = beside_workload(self, "profile.yaml");
+        if (!gt_file_check_writable(self->profile_path, error)) {
+            gt_error_append(error, ". Write the profile elsewhere with -o FILE.");
+            return false;
+        }
+    }
     return (self->profile_path == NULL ||
             gt_profile_check_target(self->profile_path, workload->name, error)) &&
            gt_outputs_check(self->call, workload, self->profile_path, error);
