@@ -41,19 +41,19 @@ def test_a_pipelines_page_and_trace(gputune: Gputune) -> None:
     gputune.copy("blend.yaml", "blend.cl")
     with open(gputune.folder / "blend.yaml", "a") as workload:
         workload.write(
-            "sweep: {batch: [1, 16], in_flight: 2, queues: 2, transfer: pageable, wait: block,\n"
+            "sweep: {batch: 16, in_flight: 2, queues: 2, transfer: pageable, wait: block,\n"
             "        transfer_out: same, affinity: inherit, flush: each, host_threads: 1}\n"
         )
     outputs = ["--html", "run.html", "--trace", "run.json", "--report", "run.txt"]
     entry = gputune.json("run", "blend.yaml", "--budget", "60s", *outputs)
     report = (gputune.folder / "run.txt").read_text()
     assert report == gputune("report", "blend.profile.yaml").stdout
-    assert report.isascii() and "against batch" in report
+    assert report.isascii()
     assert f"kernels  |{entry['evidence']['timelines']['winner']['kernels']}|" in report
 
     page = Page(gputune.folder / "run.html").text
     assert " ".join(report.split("\n\n")[1].split()) in page
-    for part in ("latency_p50 (log scale)", "trial 0 (baseline)", "request 4, queue "):
+    for part in ("latency_p50 (log scale)", "trial 0 (baseline)", ", queue 0"):
         assert part in page
     for finding in entry["advice"]:
         assert finding["summary"] in page
@@ -87,7 +87,8 @@ def test_users_text_stays_text_and_a_missed_goal_is_drawn(gputune: Gputune) -> N
     for limit, code, mark in ((1, 0, "winner"), (900, 1, "nearest miss")):
         goal = {"limits": {"throughput": limit}}
         gputune.write("w.yaml", json.dumps({**workload, "goal": goal}))
-        gputune("run", "w.yaml", "--html", "run.html", "--trace", "run.json", code=code)
+        done = gputune("run", "w.yaml", "--html", "run.html", "--trace", "run.json", code=code)
+        assert ("against batch" in done.stdout) == (code == 0)
         page = Page(gputune.folder / "run.html").text
         assert f"\n{markup} - gputune\n" in page and f"\n{markup * 2}\n" in page
         assert f"\n{mark}\n" in page and "batch=3 failed" in page and "timelines" not in page

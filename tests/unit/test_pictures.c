@@ -102,6 +102,18 @@ START_TEST(the_text_timelines_are_to_scale)
 }
 END_TEST
 
+START_TEST(a_stall_is_not_shown_as_the_rule)
+{
+    gt_evidence *run = sample_run();
+    run->winner_timeline = serial_timeline("k");
+    for (size_t i = 6; i < run->winner_timeline->span_count; i++) {
+        run->winner_timeline->spans[i].start_ns += 4000000;
+        run->winner_timeline->spans[i].end_ns += 4000000;
+    }
+    assert_contains(page_of(run, false), ": 4 requests in 60 us\n    upload   |...####.....");
+}
+END_TEST
+
 START_TEST(an_edited_profile_cannot_widen_the_pictures)
 {
     json_t *entry =
@@ -265,6 +277,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_text_chart_is_to_scale);
     tcase_add_test(tests, the_text_timelines_are_to_scale);
+    tcase_add_test(tests, a_stall_is_not_shown_as_the_rule);
     tcase_add_test(tests, an_edited_profile_cannot_widen_the_pictures);
     tcase_add_test(tests, the_front_holds_what_nothing_beats);
     tcase_add_test(tests, scales_hold_any_figures);

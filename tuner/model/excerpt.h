@@ -5,13 +5,15 @@
 #include "model/timeline.h"
 
 typedef struct gt_excerpt {
-    gt_activity activity; /* of the whole timeline; the excerpt starts where this does */
+    gt_activity activity; /* of the whole timeline */
     double requests;
-    double length_ns; /* what that many take on average */
+    double start_ns;
+    double length_ns; /* from one request's end until that many more have ended */
 } gt_excerpt;
 
 /* `rounds` times the requests in flight, or times 4 if they are fewer, as far as the timeline has
- * them. False if it has none. */
+ * them. Of all such stretches it is one of median length, so that a stall isn't shown as the rule.
+ * False if there are no requests. */
 bool gt_excerpt_of(const gt_result *timeline, const gt_setting *setting, int rounds,
                    gt_excerpt *excerpt);
 
