@@ -138,9 +138,7 @@ static void try_wider(gt_advisor *advisor, const gt_observed *seen)
                seen->other_cores.value >= contested * gt_cpus_count(seen->cpus)) {
         gt_finding *finding = report(advisor, seen, GT_SEVERITY_LOW);
         finding->evidence = gt_arena_format(
-            advisor->arena,
-            "%s A trial on all cores showed no clear gain; they may have been busy.",
-            finding->evidence);
+            advisor->arena, "%s A trial on all cores showed no clear gain.", finding->evidence);
     } else {
         gt_find_fine(advisor, "Threads take turns on %s, but all cores gained nothing.",
                      gt_cores_phrase(advisor->arena, seen->cpus));
