@@ -58,7 +58,7 @@ def repeat(bench: Workbench) -> None:
     runs: List[Tuple[Entry, float]] = []
     for name in REPEATED:
         for seed in range(1, 11):
-            entry = bench.run(name, f"--seed={seed}")
+            entry = bench.default_run(name) if seed == 1 else bench.run(name, f"--seed={seed}")
             runs.append((entry["result"], bench.measure(name, entry["settings"], seconds=1)))
             bench.note(f"{name} {seed}: {entry['seconds']} s, {brief(entry['settings'])}: "
                        f"{entry['result']['throughput_ci']}, again {runs[-1][1]:.0f}")
@@ -87,7 +87,7 @@ def steady(bench: Workbench) -> None:
 def false_gains(bench: Workbench, device: str) -> None:
     """`twin` changes nothing, so whichever value wins, no gain may be claimed for it."""
     (bench.folder / "fixtures/twins.yaml").write_text(TWINS.replace("DEVICE", device))
-    results = [bench.run("twins")["result"] for _ in range(20)]
+    results = [bench.run("twins", "--budget=5s")["result"] for _ in range(20)]
     claims = sum(result.get("speedup_ci", [result["speedup"]])[0] > 1 for result in results)
     bench.judge(f"gains claimed for a setting over itself in 20 runs, {device}", claims, most=1)
 

@@ -257,7 +257,8 @@ static bool tune(job *self, gt_error *error)
     const bool shard = self->options.part == GT_PART_SEARCH;
     if (!gt_call_overrides(self->call, session->workload, &overrides, error) ||
         (!dry && !shard && !check_targets(self, error)) ||
-        !gt_session_plan(session, &overrides, error))
+        !gt_session_plan(session, &overrides, error) ||
+        !gt_sweep_check_not_empty(&session->sweep, error))
         return false;
     const bool has_device = gt_session_require_device(session, error);
     if (dry) {

@@ -85,5 +85,6 @@ void gt_axis_sort(gt_axis *axis)
         if (axis->values.items[i].kind == GT_VALUE_STRING)
             return;
     }
-    qsort(axis->values.items, axis->values.count, sizeof(gt_value), compare_numbers);
+    if (axis->values.count > 1)
+        qsort(axis->values.items, axis->values.count, sizeof(gt_value), compare_numbers);
 }

@@ -7,7 +7,8 @@
 /* The driver and other programs need some too. */
 static const double usable_share = 0.8;
 
-static bool measure_buffers(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint)
+static bool measure_buffers(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint,
+                            gt_error *error)
 {
     const gt_workload *workload = sweep->workload;
     const double in_flight = (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT);
@@ -17,8 +18,7 @@ static bool measure_buffers(gt_sweep *sweep, const gt_setting *setting, gt_footp
     for (size_t i = 0; i < workload->buffer_count; i++) {
         const gt_role role = workload->buffers[i].role;
         gt_extent extent;
-        gt_error ignored;
-        if (!gt_buffer_extent(workload, &workload->buffers[i], &sweep->scope, &extent, &ignored))
+        if (!gt_buffer_extent(workload, &workload->buffers[i], &sweep->scope, &extent, error))
             return false;
         const double bytes = (double)extent.bytes;
         up += gt_role_is_uploaded(role) ? bytes : 0;
@@ -31,12 +31,14 @@ static bool measure_buffers(gt_sweep *sweep, const gt_setting *setting, gt_footp
     return true;
 }
 
-bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint)
+bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint,
+                        gt_error *error)
 {
     const gt_expr *broken = NULL;
-    gt_error ignored;
-    return gt_scope_bind(&sweep->scope, sweep->workload, setting, &broken, &ignored) &&
-           broken == NULL && measure_buffers(sweep, setting, footprint);
+    return gt_scope_bind(&sweep->scope, sweep->workload, setting, &broken, error) &&
+           (broken == NULL ||
+            GT_FAIL(error, GT_ERROR_INPUT, "it breaks `%s`", gt_expr_text(broken))) &&
+           measure_buffers(sweep, setting, footprint, error);
 }
 
 static bool fits(double bytes, double room, const char *what, gt_error *why_not)
@@ -53,7 +55,8 @@ static bool fits_memory(gt_sweep *sweep, const gt_setting *setting, gt_error *wh
 {
     const gt_device_info *device = gt_sweep_device(sweep, setting);
     gt_footprint needs;
-    if (device == NULL || !measure_buffers(sweep, setting, &needs))
+    gt_error ignored;
+    if (device == NULL || !measure_buffers(sweep, setting, &needs, &ignored))
         return true;
     const double host_bytes =
         needs.host_bytes + (device->shares_host_memory ? needs.device_bytes : 0);
@@ -121,6 +124,25 @@ void gt_sweep_keep_shard(gt_sweep *sweep, gt_shard shard)
     gt_shard_deal(&shard, sweep->arena, &sweep->space);
     sweep->machine = machine;
     sweep->shard = shard;
+}
+
+bool gt_sweep_check_not_empty(gt_sweep *sweep, gt_error *error)
+{
+    enum {
+        MOST_LOOKED_AT = 1 << 18
+    };
+    gt_point point = {0};
+    const gt_setting first = gt_space_setting(&sweep->space, &point);
+    for (size_t seen = 0; seen < MOST_LOOKED_AT && !gt_space_allows(&sweep->space, &point);
+         seen++) {
+        if (gt_space_next(&sweep->space, &point) || gt_sweep_admits(sweep, &first, error))
+            continue;
+        gt_error_prepend(error, "%s: no setting of the sweep can be run. Of the first, ",
+                         sweep->workload->path);
+        error->kind = error->kind == GT_ERROR_INPUT ? GT_ERROR_INPUT : GT_ERROR_MISSING;
+        return false;
+    }
+    return true;
 }
 
 /* How far along an axis a repair looks, each way. */

@@ -45,9 +45,37 @@ static bool is_idle(const gt_sweep *sweep, const char *name)
     return false;
 }
 
+/* Its sizes must be known too, since the reference and the inputs are made from them. */
+static bool check_baseline(gt_sweep *sweep, const gt_setting *setting, gt_error *error)
+{
+    gt_footprint footprint;
+    if (!gt_sweep_admits(sweep, setting, error)) {
+        error->kind = error->kind == GT_ERROR_INPUT ? GT_ERROR_INPUT : GT_ERROR_MISSING;
+        return false;
+    }
+    const bool sized = gt_sweep_footprint(sweep, setting, &footprint, error);
+    error->kind = GT_ERROR_INPUT;
+    return sized;
+}
+
 static bool is_admitted(gt_sweep *sweep, const gt_setting *setting)
 {
-    return gt_sweep_admits(sweep, setting, NULL);
+    gt_error ignored;
+    return check_baseline(sweep, setting, &ignored);
+}
+
+/* Where --set names other devices, they stand in for one that this machine lacks. */
+static bool select_own_device(gt_sweep *sweep, const gt_overrides *overrides, gt_value *value,
+                              gt_error *error)
+{
+    gt_values devices;
+    if (gt_sweep_select_devices(sweep, &(gt_values){value, 1}, &devices, error)) {
+        *value = devices.items[0];
+        return true;
+    }
+    *value = preferred_device(sweep, &sweep->space.axes[GT_KNOB_DEVICE].values);
+    sweep->baseline_assumed = true;
+    return gt_axis_find(overrides->axes, overrides->count, "device") != NULL;
 }
 
 static void choose_reference(gt_sweep *sweep)
@@ -78,19 +106,15 @@ bool gt_sweep_choose_baseline(gt_sweep *sweep, const gt_overrides *overrides, gt
             value = today != NULL
                         ? *today
                         : assumed_value(sweep, axis, gt_sweep_given(sweep, overrides, axis->name));
-        if (i == GT_KNOB_DEVICE && today != NULL && workload->engine != GT_ENGINE_COMMAND) {
-            gt_values devices;
-            if (!gt_sweep_select_devices(sweep, &(gt_values){&value, 1}, &devices, error))
-                return false;
-            value = devices.items[0];
-        }
+        if (i == GT_KNOB_DEVICE && today != NULL && workload->engine != GT_ENGINE_COMMAND &&
+            !select_own_device(sweep, overrides, &value, error))
+            return false;
         gt_setting_put(baseline, axis->name, value);
     }
-    if (!gt_sweep_admits(sweep, baseline, error) &&
+    if (!check_baseline(sweep, baseline, error) &&
         !gt_sweep_repair(sweep, baseline, &workload->baseline, is_admitted)) {
         gt_error_prepend(error, "%s: the baseline (%s) can't be run: ", workload->path,
                          gt_setting_text(sweep->arena, baseline));
-        error->kind = error->kind == GT_ERROR_INPUT ? GT_ERROR_INPUT : GT_ERROR_MISSING;
         return false;
     }
     choose_reference(sweep);

@@ -24,19 +24,29 @@ gt_candidate *gt_tuner_find(const gt_tuner *tuner, const gt_setting *setting)
     return NULL;
 }
 
+/* asinh is the logarithm for values of the anchor's size, but keeps its order through zero. */
+double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics)
+{
+    const double value = gt_metrics_get(metrics, tuner->goal->metric);
+    if (isnan(value))
+        return log(worst_miss);
+    const double anchor = gt_metrics_get(tuner->anchor, tuner->goal->metric);
+    const double scale = anchor != 0 ? 1e-6 * fabs(anchor) : 1e-6;
+    const double rise = asinh(value / scale) - asinh(anchor / scale);
+    return tuner->goal->maximize ? -rise : rise;
+}
+
 static void add_figures(gt_tuner *tuner, gt_candidate *candidate, const gt_trial *trial)
 {
     const gt_metrics *metrics = &trial->result.metrics;
-    const bool complete = gt_metrics_find(metrics, tuner->goal->metric) != NULL;
-    if (tuner->anchor == NULL && complete)
+    if (tuner->anchor == NULL && gt_metrics_find(metrics, tuner->goal->metric) != NULL)
         tuner->anchor = metrics;
-    const double loss =
-        complete ? 1 / gt_goal_gain(tuner->goal, metrics, tuner->anchor) : worst_miss;
     const double miss =
         fmin(fmax(gt_goal_worst_miss(tuner->goal, metrics), 1 / worst_miss), worst_miss);
     candidate->trial = trial;
     candidate->windows++;
-    candidate->log_loss += (log(loss) - candidate->log_loss) / candidate->windows;
+    candidate->log_loss +=
+        (gt_tuner_log_loss(tuner, metrics) - candidate->log_loss) / candidate->windows;
     candidate->log_miss += (log(miss) - candidate->log_miss) / candidate->windows;
 }
 

@@ -37,19 +37,21 @@ static int64_t largest_batch(gt_sweep *sweep)
             gt_setting_put(&setting, parameter->name, parameter->values.items[0]);
     }
     const gt_device_info *device = swept_device(sweep, 0);
-    int64_t largest = 0;
+    gt_footprint footprint = {0};
     for (int64_t batch = 1; batch <= gt_knobs[GT_KNOB_BATCH].most_swept; batch *= 2) {
         gt_setting_put(&setting, "batch", gt_integer(batch));
-        gt_footprint footprint;
-        if (!gt_sweep_footprint(sweep, &setting, &footprint))
-            continue;
+        /* A batch that a `where` forbids here may be allowed with other parameters. */
+        const gt_footprint doubled = {.request_bytes = 2 * footprint.request_bytes,
+                                      .device_bytes = 2 * footprint.device_bytes};
+        gt_error ignored;
+        if (!gt_sweep_footprint(sweep, &setting, &footprint, &ignored))
+            footprint = doubled;
         if ((batch > batch_always_tried && footprint.request_bytes > largest_request_bytes) ||
             (device != NULL && batch > 1 &&
              footprint.device_bytes > (double)device->memory_bytes / 8))
             return batch / 2;
-        largest = batch;
     }
-    return largest > 0 ? largest : 1024; /* a `where` that the baseline has yet to be moved for */
+    return gt_knobs[GT_KNOB_BATCH].most_swept;
 }
 
 static gt_values transfers(const gt_sweep *sweep, bool with_same)

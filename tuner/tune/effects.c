@@ -52,8 +52,8 @@ static double relative_of(const study *self, const reading *value)
         return NAN;
     if (value->fresh.count > 0 && self->centre.count > 0)
         return relative_to(goal, value->fresh.mean, self->centre.mean);
-    return exp(-value->candidate->log_loss) /
-           gt_goal_gain(goal, &tuner->evidence->winner.result.metrics, tuner->anchor);
+    return exp(gt_tuner_log_loss(tuner, &tuner->evidence->winner.result.metrics) -
+               value->candidate->log_loss);
 }
 
 static bool take_window(study *self, const gt_setting *setting, gt_samples *samples,

@@ -36,7 +36,8 @@ bool gt_tuner_try_once(gt_tuner *tuner, const gt_setting *setting, gt_phase phas
 {
     if (gt_tuner_find(tuner, setting) != NULL)
         return true;
-    tuner->search_trials++;
+    gt_point point;
+    tuner->search_trials += gt_space_locate(&tuner->sweep->space, setting, &point);
     const int64_t window_ns = gt_tuner_window_ns(tuner, usual_window_ns);
     return gt_tuner_try(tuner, setting, phase, window_ns, error) != NULL;
 }
@@ -46,16 +47,6 @@ static bool allows(void *context, const gt_point *point)
     gt_tuner *tuner = context;
     const gt_setting setting = gt_space_setting(&tuner->sweep->space, point);
     return gt_tuner_is_worth_trying(tuner, &setting);
-}
-
-static bool is_smooth(const gt_space *space)
-{
-    double combinations = 1;
-    for (size_t i = 0; i < space->axis_count; i++) {
-        if (gt_knob_find(space->axes[i].name) == NULL)
-            combinations *= (double)space->axes[i].values.count;
-    }
-    return combinations <= MOST_SMOOTH_COMBINATIONS;
 }
 
 /* A command's trial takes seconds, so it gets about two for each value that there is to try. */
@@ -86,7 +77,8 @@ static bool has_seen_enough(const gt_tuner *tuner, headway *last)
             : idle_trials >= STALL_TRIALS && (double)(gt_clock_ns() - last->moment_ns) >=
                                                  stall_share * (double)tuner->budget_ns;
     return gt_tuner_is_at_ceiling(tuner) ||
-           (stalled && is_smooth(space) && tuner->leader != NULL && tuner->leader->log_miss <= 0);
+           (stalled && gt_sweep_parameter_combinations(tuner->sweep) <= MOST_SMOOTH_COMBINATIONS &&
+            tuner->leader != NULL && tuner->leader->log_miss <= 0);
 }
 
 static bool follow_model(gt_tuner *tuner, gt_error *error)
@@ -173,11 +165,24 @@ static bool try_everything(gt_tuner *tuner, gt_error *error)
     return true;
 }
 
+/* So that one hang doesn't end the search. The baseline has shown what a trial that ends takes. */
+static void shorten_timeout(gt_tuner *tuner)
+{
+    gt_session *session = tuner->session;
+    const gt_candidate *baseline = gt_tuner_find(tuner, &tuner->sweep->baseline);
+    const int64_t usual_ns = gt_candidate_is_ok(baseline) ? 3 * baseline->trial->cost_ns : 0;
+    if (session->workload->timeout_ns == 0)
+        session->timeout_ns =
+            gt_min_ns(session->timeout_ns,
+                      gt_max_ns(gt_max_ns(tuner->budget_ns / 4, usual_ns), 5 * GT_SECOND));
+}
+
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
 {
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
     if (!gt_tuner_try_once(tuner, &tuner->sweep->baseline, GT_PHASE_BASELINE, error))
         return false;
+    shorten_timeout(tuner);
     if (tuner->leader != NULL)
         tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_POLISH + 0.08);
     const gt_setting *stored = tuner->options->stored;

@@ -164,7 +164,8 @@ static void learn(gt_session *session, const gt_trial *trial)
                              fmax(device->link.both, result->link.both)};
     if (trial->request.kind != GT_TRIAL_THROUGHPUT)
         return;
-    device->failures += result->status != GT_STATUS_OK && result->status != GT_STATUS_UNSUPPORTED;
+    device->failures +=
+        gt_status_is_failure(result->status) && result->status != GT_STATUS_UNSUPPORTED;
     if (result->status != GT_STATUS_OK)
         return;
     const double latency_ns = gt_metrics_get(&result->metrics, GT_LATENCY_P50);

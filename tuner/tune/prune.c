@@ -9,11 +9,16 @@ static const double hopeless = 8;
 /* Another transfer mode or wait can save calls, but a request's rate doesn't rise by more. */
 static const double most_calls_saved = 4;
 static const double at_the_ceiling = 0.97;
+/* With none that worked, this many failures for each set of parameters condemn a device. */
+enum {
+    FAILURES_A_VARIANT = 3
+};
 
 void gt_tuner_review_devices(gt_tuner *tuner, const gt_device_record *climbing)
 {
     const gt_session *session = tuner->session;
     const gt_candidate *best = tuner->leader;
+    const double most_failures = FAILURES_A_VARIANT * gt_sweep_parameter_combinations(tuner->sweep);
     const bool prunes = !tuner->options->exhaustive && !tuner->options->thorough;
     for (size_t i = 0; i < session->machine.device_count; i++) {
         const gt_device_record *device = &session->devices[i];
@@ -22,8 +27,8 @@ void gt_tuner_review_devices(gt_tuner *tuner, const gt_device_record *climbing)
         const bool cost_much = device->spent_ns > tuner->budget_ns / 10;
         const double behind =
             gt_candidate_loss(gt_tuner_best(tuner, device)) / gt_candidate_loss(best);
-        const bool useless =
-            device->best_throughput == 0 && (device->failures >= 3 || (cost_much && best != NULL));
+        const bool useless = device->best_throughput == 0 &&
+                             (device->failures >= most_failures || (cost_much && best != NULL));
         tuner->dropped[i] = useless || (prunes && behind > hopeless && device != climbing) ||
                             (!tuner->options->exhaustive && behind > 2 && cost_much);
     }
@@ -65,9 +70,10 @@ bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)
         is_bound_by_calls(tuner, setting) || !gt_sweep_includes(sweep, setting))
         return false;
     gt_footprint footprint;
+    gt_error ignored;
     return tuner->options->thorough || sweep->given[GT_KNOB_BATCH] ||
            gt_setting_count(setting, GT_KNOB_BATCH) <= 8 ||
-           !gt_sweep_footprint(sweep, setting, &footprint) ||
+           !gt_sweep_footprint(sweep, setting, &footprint, &ignored) ||
            footprint.host_bytes <= most_staging_bytes;
 }
 

@@ -47,6 +47,16 @@ const gt_device_info *gt_sweep_device(const gt_sweep *sweep, const gt_setting *s
                              gt_setting_word(setting, GT_KNOB_DEVICE));
 }
 
+double gt_sweep_parameter_combinations(const gt_sweep *sweep)
+{
+    double combinations = 1;
+    for (size_t i = 0; i < sweep->space.axis_count; i++) {
+        if (gt_knob_find(sweep->space.axes[i].name) == NULL)
+            combinations *= (double)sweep->space.axes[i].values.count;
+    }
+    return combinations;
+}
+
 static bool has_role(const gt_workload *workload, gt_role role)
 {
     for (size_t i = 0; i < workload->buffer_count; i++) {

@@ -44,6 +44,11 @@ const gt_axis *gt_sweep_given(const gt_sweep *sweep, const gt_overrides *overrid
 bool gt_sweep_select_devices(const gt_sweep *sweep, const gt_values *selectors, gt_values *devices,
                              gt_error *error);
 
+double gt_sweep_parameter_combinations(const gt_sweep *sweep);
+
+/* GT_ERROR_INPUT, with the rule at fault, if the sweep can be seen to include no setting. */
+bool gt_sweep_check_not_empty(gt_sweep *sweep, gt_error *error);
+
 /* NULL for a command. */
 const gt_device_info *gt_sweep_device(const gt_sweep *sweep, const gt_setting *setting);
 
@@ -62,7 +67,8 @@ typedef struct gt_footprint {
 } gt_footprint;
 
 /* False if the setting breaks a `where` or gives a buffer no size. */
-bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint);
+bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint,
+                        gt_error *error);
 
 /* Whether the setting makes sense and fits. `why_not` may be NULL; its kind is GT_ERROR_INPUT for
  * a broken rule and GT_ERROR_UNSUPPORTED for want of memory. */

@@ -190,10 +190,6 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
         .request_rates = GT_NEW(session->arena, double, session->machine.device_count),
         .dropped = GT_NEW(session->arena, bool, session->machine.device_count),
     };
-    if (workload->timeout_ns == 0) /* so that one hang doesn't end the search */
-        session->timeout_ns =
-            gt_min_ns(session->timeout_ns, gt_max_ns(budget_ns / 4, 5 * GT_SECOND));
-    gt_tuner_recall(&tuner);
     session->on_trial = on_trial;
     session->context = &tuner;
     const bool ok = options->part == GT_PART_SEARCH

@@ -77,6 +77,8 @@ static inline bool gt_candidate_is_ok(const gt_candidate *candidate)
     return candidate != NULL && candidate->trial->result.status == GT_STATUS_OK;
 }
 
+double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics);
+
 /* As the search sees it: missing a limit costs more than it could gain. NaN for a failure. */
 double gt_candidate_loss(const gt_candidate *candidate);
 

@@ -129,7 +129,11 @@ bool gt_read_verify(gt_reader *r, const gt_node *shared, const gt_node *own, gt_
                           .rtol = tolerance,
                           .atol = tolerance > 0 ? NAN : 0,
                           .rms_share = tolerance};
-    if (!read_checks(r, shared, verify) || !read_checks(r, own, verify))
+    if (!read_checks(r, shared, verify))
+        return false;
+    if (!gt_scalar_is_real(buffer->type.scalar)) /* only its own `verify` loosens an integer */
+        verify->rtol = verify->atol = 0;
+    if (!read_checks(r, own, verify))
         return false;
     const gt_node *expect = gt_read_find(own, "expect");
     if (expect == NULL && verify->enabled)

@@ -103,6 +103,10 @@ bool gt_checker_init(gt_checker *checker, const gt_plan *plan, gt_error *error)
 {
     const gt_rotation *rotation = &plan->pipeline->rotation;
     *checker = (gt_checker){.plan = plan};
+    if (rotation->kernels_ignore_batch && plan->batch > 1)
+        return GT_FAIL(error, GT_ERROR_WRONG,
+                       "no step or define depends on `batch`, so the kernels can't be working on "
+                       "every item. Multiply `global` by it, or use `repeat: batch`");
     if (!open_reference(checker, GT_TRUTH_BY_ITEM, &checker->by_item, error) ||
         !open_reference(checker, GT_TRUTH_BY_BATCH, &checker->by_batch, error))
         return false;

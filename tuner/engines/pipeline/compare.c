@@ -10,6 +10,9 @@ enum {
     LEAST_POISON_BYTES = 4
 };
 
+/* One FLT_MAX that stands for "none" would make the tolerance pass anything. */
+static const double least_sentinel = 1e30;
+
 bool gt_is_poison(const uint8_t *bytes, size_t length)
 {
     return length >= LEAST_POISON_BYTES && bytes[0] == GT_POISON_BYTE &&
@@ -29,7 +32,7 @@ double gt_table_rms(const gt_table *table, gt_scalar scalar)
     for (size_t at = 0; gt_scalar_is_real(scalar) && at < table->period * table->item_bytes;
          at += size) {
         const double value = gt_scalar_load(scalar, table->bytes + at);
-        if (isfinite(value) && !gt_is_poison(table->bytes + at, size)) {
+        if (fabs(value) < least_sentinel && !gt_is_poison(table->bytes + at, size)) {
             squares += value * value;
             count++;
         }
@@ -193,6 +196,12 @@ bool gt_compare_output(const gt_expected *expected, uint64_t variant, const uint
     for (uint64_t place = 0; place < expected->table.places; place++) {
         const uint8_t *got = output + place * expected->item_bytes;
         const uint8_t *wanted = gt_table_item(&expected->table, variant, place);
+        const size_t lacking = expected->table.item_bytes - bytes;
+        if (lacking > 0 && !gt_is_poison(wanted + bytes, lacking))
+            return GT_FAIL(error, GT_ERROR_WRONG,
+                           "%s is shorter than the reference's. If it holds partial sums, give it "
+                           "`verify: {by: sum}`",
+                           expected->buffer->name);
         if (memcmp(got, wanted, bytes) == 0)
             continue;
         for (size_t at = 0; at < bytes; at += expected->scalar_bytes) {

@@ -25,7 +25,7 @@ typedef struct gt_expected {
 gt_expected gt_expected_make(const gt_workload *workload, const gt_buffer *buffer,
                              const gt_table *table, size_t item_bytes, double rms);
 
-/* Over its finite scalars that were written. */
+/* Over its scalars that were written, but for those of 1e30 and more. */
 double gt_table_rms(const gt_table *table, gt_scalar scalar);
 
 bool gt_is_poison(const uint8_t *bytes, size_t length);

@@ -10,6 +10,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+enum {
+    MOST_STAND_INS = 16
+}; /* values of one parameter */
+
 gt_expected gt_reference_expected(const gt_pipeline *pipeline, const gt_bytes *file, size_t buffer,
                                   uint64_t places, size_t item_bytes)
 {
@@ -160,6 +164,30 @@ static bool make_from_baseline(const gt_plan *plan, gt_truth truth, const char *
     return make_file(plan, truth, &setting, path, NULL, error);
 }
 
+/* Where the baseline's parameters are refused, the first values in the workload's order that run
+ * stand in for them, so that the variants are still held against one another. */
+static bool make_stand_in(const gt_plan *plan, gt_truth truth, const char *path, gt_error *error)
+{
+    const gt_workload *workload = plan->pipeline->workload;
+    gt_setting setting = *plan->pipeline->spec.baseline;
+    gt_setting_put(&setting, "batch", gt_integer((int64_t)plan->batch));
+    for (size_t i = 0; i < workload->parameter_count; i++) {
+        const gt_axis *parameter = &workload->parameters[i];
+        for (size_t j = 0; j < parameter->values.count && j < MOST_STAND_INS; j++) {
+            gt_setting other = setting;
+            gt_setting_put(&other, parameter->name, parameter->values.items[j]);
+            if (make_file(plan, truth, &other, path, NULL, error))
+                return true;
+            if (error->kind != GT_ERROR_UNSUPPORTED)
+                return false;
+        }
+    }
+    return make_file(plan, truth, &plan->setting, path,
+                     "the baseline's parameters can't run here, so the reference came from the "
+                     "first others that did",
+                     error);
+}
+
 bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_error *error)
 {
     const gt_pipeline_spec *spec = &plan->pipeline->spec;
@@ -176,11 +204,7 @@ bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_e
                      gt_result_from_error(plan->arena, error).detail);
     if (error->kind != GT_ERROR_UNSUPPORTED)
         return false;
-    path = file_path(plan, spec->device, key, gt_setting_text(plan->arena, &own));
-    return (gt_file_exists(path) ||
-            make_file(plan, truth, &plan->setting, path,
-                      "the baseline's parameters can't run on this device at this batch size, so "
-                      "these were only compared with themselves",
-                      error)) &&
+    path = file_path(plan, spec->device, key, "stand-in");
+    return (gt_file_exists(path) || make_stand_in(plan, truth, path, error)) &&
            gt_file_map(path, file, error);
 }

@@ -159,6 +159,34 @@ static void appraise(making *work, size_t buffer)
                  unwritten < entry->items ? "some items of " : "", output->name);
 }
 
+/* An output with `init` has no poison to show that a launch covered only the first item. */
+static bool doubt_untouched_items(making *work, size_t buffer, gt_error *error)
+{
+    const gt_plan *plan = work->plan;
+    const gt_placed *placed = &plan->buffers[buffer];
+    const gt_reference_entry *entry = &work->header->entries[buffer];
+    gt_table start;
+    if (work->truth != GT_TRUTH_BY_BATCH || placed->buffer->init.kind == GT_DATA_NONE ||
+        placed->extent.items == 1)
+        return true;
+    if (!gt_plan_init_table(plan, buffer, &start, error))
+        return false;
+    bool first_changed = false;
+    bool others_changed = false;
+    for (uint64_t i = 0; i < entry->items; i++) {
+        const uint64_t place = i % start.places;
+        const bool changed =
+            memcmp((const uint8_t *)work->header + entry->offset + i * entry->item_bytes,
+                   gt_table_item(&start, i / start.places, place), entry->item_bytes) != 0;
+        first_changed = first_changed || (changed && place == 0);
+        others_changed = others_changed || (changed && place > 0);
+    }
+    if (first_changed && !others_changed)
+        snprintf(work->header->doubt, sizeof work->header->doubt,
+                 "the kernels change only the first item of '%s'", placed->buffer->name);
+    return true;
+}
+
 static bool gather(making *work, gt_rig *rig, gt_error *error)
 {
     const gt_plan *plan = work->plan;
@@ -177,8 +205,11 @@ static bool gather(making *work, gt_rig *rig, gt_error *error)
             return false;
     }
     for (size_t i = 0; i < plan->buffer_count; i++) {
-        if (work->header->entries[i].offset != 0)
-            appraise(work, i);
+        if (work->header->entries[i].offset == 0)
+            continue;
+        appraise(work, i);
+        if (!doubt_untouched_items(work, i, error))
+            return false;
     }
     return work->header->doubt[0] != '\0' || check_repeats(work, error);
 }

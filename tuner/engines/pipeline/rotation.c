@@ -56,6 +56,39 @@ static bool batch_alters_data(const gt_buffer *buffer)
            gt_expr_uses(init->high, "batch");
 }
 
+static bool argument_uses_batch(const gt_argument *argument)
+{
+    bool uses = gt_expr_uses(argument->item, "batch") || gt_expr_uses(argument->value, "batch");
+    for (size_t i = 0; i < argument->field_count; i++) {
+        for (size_t lane = 0; lane < argument->fields[i].type.lanes; lane++)
+            uses = uses || gt_expr_uses(argument->fields[i].lanes[lane], "batch");
+    }
+    return uses;
+}
+
+static bool steps_use_batch(const gt_steps *steps)
+{
+    bool uses = false;
+    for (const gt_step *step = steps->items; step < steps->items + steps->count; step++) {
+        uses = uses || gt_expr_uses(step->condition, "batch") ||
+               gt_expr_uses(step->value, "batch") ||
+               (step->body.count > 0 && steps_use_batch(&step->body));
+        for (size_t i = 0; i < step->dimensions; i++)
+            uses = uses || gt_expr_uses(step->global[i], "batch");
+        for (size_t i = 0; i < step->argument_count; i++)
+            uses = uses || argument_uses_batch(&step->arguments[i]);
+    }
+    return uses;
+}
+
+static bool kernels_ignore_batch(const gt_workload *workload)
+{
+    bool told = steps_use_batch(&workload->steps);
+    for (size_t i = 0; i < workload->kernels.define_count; i++)
+        told = told || gt_expr_uses(workload->kernels.defines[i].value, "batch");
+    return !told;
+}
+
 static gt_truth choose_truth(const gt_buffer *buffer, bool items_stand_alone)
 {
     if (!gt_role_is_downloaded(buffer->role) || !buffer->verify.enabled)
@@ -126,6 +159,7 @@ bool gt_rotation_init(gt_rotation *rotation, gt_arena *arena, const gt_workload 
         survey_buffer(buffer, &extent, &rotation->varies[i], &seen);
         rotation->batch_alters_data = rotation->batch_alters_data || batch_alters_data(buffer);
     }
+    rotation->kernels_ignore_batch = !rotation->batch_alters_data && kernels_ignore_batch(workload);
     settle(rotation, workload, &seen, (uint64_t)gt_setting_count(baseline, GT_KNOB_BATCH));
     return true;
 }

@@ -19,8 +19,9 @@ typedef struct gt_rotation {
     uint64_t period;  /* distinct items of a per_item input; 0 for more than a request holds */
     uint64_t variants;
     bool files_vary;
-    bool batch_alters_data; /* so that no two batch sizes can be compared */
-    gt_layout layout;       /* of a varying input */
+    bool kernels_ignore_batch; /* buffers grow with it, but nothing tells the kernels so */
+    bool batch_alters_data;    /* so that no two batch sizes can be compared */
+    gt_layout layout;          /* of a varying input */
 } gt_rotation;
 
 bool gt_rotation_init(gt_rotation *rotation, gt_arena *arena, const gt_workload *workload,
