@@ -83,14 +83,14 @@ def test_only_measure_runs_the_command_and_it_fails_on_a_slowdown(gputune: Gputu
         ("rate 5000 took 109", "10%", []),
         ("rate 910 took 90", "10%", []),
         ("rate 910 took 90", "0.05", ["result.throughput"]),
-        ("rate 890 took 111", "10%", ["result.throughput", "goal.limits.latency_p50_us"]),
+        ("rate 870 took 111", "10%", ["result.throughput", "goal.limits.latency_p50_us"]),
         ("nothing", "10%", ["result.status"]),
     ]:
         gputune.write("figures", figures)
         code = 1 if expected else 0
         assert fields(gputune, *measure, "--tolerance", tolerance, code=code) == expected
     gputune.write("figures", "rate 850 took 90")
-    change(gputune.folder / PROFILE, "throughput_ci: [1000, 1000]", "throughput_ci: [900, 1100]")
+    change(gputune.folder / PROFILE, "throughput_ci: [980, 1020]", "throughput_ci: [900, 1100]")
     assert "not beyond noise" in gputune("check", PROFILE, *measure).stderr
 
 

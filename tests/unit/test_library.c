@@ -1,14 +1,19 @@
 /* libgputune through its public header, linked as users link it. */
 #include <gputune.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "host/host.h"
 #include "scratch_files.h"
 
 #define HEAD "gputune_profile: 1\nworkload: {name: w}\nmachines:\n"
+
+/* Found before the tests leave the checkout for their scratch folders. */
+static char kept_profile[PATH_MAX];
 
 static const char *this_cpu(void)
 {
@@ -200,9 +205,32 @@ START_TEST(an_affinity_that_cannot_be_had_changes_nothing)
 }
 END_TEST
 
+START_TEST(a_profile_of_format_1_opens)
+{
+    gputune_profile *profile = NULL;
+    gputune_error error;
+    assert_ok(gputune_load(kept_profile, &profile, &error) == GPUTUNE_OK, error);
+    const gputune_entry *entry = gputune_entry_at(profile, 0);
+    gt_text setting = {.arena = test_arena()};
+    const char *knob = NULL;
+    for (size_t i = 0; (knob = gputune_knob_at(entry, i)) != NULL; i++)
+        gt_text_format(&setting, "%s=%s ", knob, gputune_string(entry, knob, ""));
+    ck_assert_str_eq(gt_text_string(&setting),
+                     "device=pthread-haswell-AMD EPYC batch=8 in_flight=2 queues=1 "
+                     "affinity=inherit transfer=pageable transfer_out=same wait=block flush=late "
+                     "host_threads=1 tile=16 gain=0.5 variant=no ");
+    ck_assert_str_eq(gputune_field(entry, "result.throughput"), "37800");
+    ck_assert_str_eq(gputune_field(entry, "advice.0.id"), "launch-bound");
+    gputune_free(profile);
+}
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
+    if (realpath("tests/fixtures/format-1/pipeline.profile.yaml", kept_profile) == NULL)
+        abort();
     use_scratch_folder(tests);
+    tcase_add_test(tests, a_profile_of_format_1_opens);
     tcase_add_test(tests, the_best_fit_is_found_and_named);
     tcase_add_test(tests, a_cpu_that_two_entries_share_picks_neither);
     tcase_add_test(tests, values_have_their_types_or_give_way_to_the_fallback);
