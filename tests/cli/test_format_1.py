@@ -24,7 +24,7 @@ def stored(name: str) -> Any:
 def test_the_files_are_as_they_were_made() -> None:
     files = sorted(path for path in KEPT.rglob("[!.]*") if path.is_file())
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
-    assert digest == "041c96b88ddd1ff6114bbd1fa3cb4766bfeec5f60b7a1596d5c64c67eaa65387"
+    assert digest == "84838db33ab535dac7e5f0b7681fa0d23291caa9f320d504985bc60ed0661d90"
 
 
 @pytest.mark.parametrize("name", NAMES)

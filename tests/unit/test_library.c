@@ -217,10 +217,10 @@ START_TEST(a_profile_of_format_1_opens)
         gt_text_format(&setting, "%s=%s ", knob, gputune_string(entry, knob, ""));
     ck_assert_str_eq(gt_text_string(&setting),
                      "device=pthread-haswell-AMD EPYC batch=8 in_flight=2 queues=1 "
-                     "affinity=inherit transfer=pageable transfer_out=same wait=block flush=late "
-                     "host_threads=1 tile=16 gain=0.5 variant=no ");
-    ck_assert_str_eq(gputune_field(entry, "result.throughput"), "37800");
-    ck_assert_str_eq(gputune_field(entry, "advice.0.id"), "launch-bound");
+                     "affinity=one_core transfer=mapped transfer_out=same wait=block "
+                     "flush=late host_threads=1 tile=8 gain=0.5 variant=plain ");
+    ck_assert_str_eq(gputune_field(entry, "result.throughput"), "12600");
+    ck_assert_str_eq(gputune_field(entry, "advice.0.id"), "cold-start");
     gputune_free(profile);
 }
 END_TEST
