@@ -51,6 +51,13 @@ def test_confirmation_starts_again(gputune: Gputune) -> None:
     assert take_runs(gputune) == runs[len(VALUES):]
 
 
+def test_an_interrupted_confirmation_does_not_blame_the_budget(gputune: Gputune) -> None:
+    process = start_and_hang(gputune, len(VALUES) + 2, "--exhaustive", "--budget", "1000s")
+    process.terminate()
+    report = " ".join(process.communicate()[0].split())
+    assert "unconfirmed" in report and "would do" not in report
+
+
 def test_a_budgeted_search_counts_its_earlier_trials(gputune: Gputune) -> None:
     before = kill_at(gputune, 4, "--trials", "6")
     gputune("run", "job.yaml", "--trials", "6", "--csv", "all.csv")

@@ -90,12 +90,14 @@ bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const ch
 bool gt_outputs_write(const gt_call *call, const gt_workload *workload, const gt_evidence *evidence,
                       const json_t *entry, gt_error *error)
 {
-    const subject run = {call->arena, workload->name, evidence, entry};
+    gt_arena arena = {0};
+    const subject run = {&arena, workload->name, evidence, entry};
     bool ok = true;
     for (size_t i = 0; i < GT_COUNT(outputs); i++) {
         const char *path = gt_call_value(call, outputs[i].option);
         const char *text = path != NULL ? outputs[i].draw(&run) : NULL;
         ok = (text == NULL || gt_file_replace(path, text, strlen(text), error)) && ok;
+        gt_arena_release(&arena);
     }
     return ok;
 }

@@ -197,8 +197,10 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
                         : run_phases(&tuner, error) && advise(&tuner, error);
     session->on_trial = NULL;
     session->context = NULL;
-    if (!ok && !outcome->evidence.confirmed)
+    if (!ok && !outcome->evidence.confirmed) {
         take_best_so_far(&tuner);
+        outcome->evidence.budget_needed_ns = 0; /* the budget was not what stopped it */
+    }
     conclude(&tuner);
     return ok;
 }
