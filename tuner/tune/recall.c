@@ -11,7 +11,8 @@ void gt_tuner_recall(gt_tuner *tuner)
         gt_tuner_note(tuner, earlier->items[i]);
         spent_ns = gt_min_ns(spent_ns + earlier->items[i]->cost_ns, GT_FOREVER);
     }
-    tuner->search_trials = (int64_t)tuner->candidate_count;
+    for (size_t i = 0; i < tuner->candidate_count; i++)
+        tuner->search_trials += tuner->candidates[i]->in_space;
     tuner->leader = gt_tuner_best(tuner, NULL);
     /* The search goes on with the rest of its time, and the later phases have all of theirs. */
     if (tuner->options->part != GT_PART_AFTER_SEARCH)

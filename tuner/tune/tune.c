@@ -190,6 +190,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
         .request_rates = GT_NEW(session->arena, double, session->machine.device_count),
         .dropped = GT_NEW(session->arena, bool, session->machine.device_count),
     };
+    gt_tuner_recall(&tuner);
     session->on_trial = on_trial;
     session->context = &tuner;
     const bool ok = options->part == GT_PART_SEARCH
