@@ -32,6 +32,7 @@ static const example readable[] = {
     {{RATE("([\\d.]+) (FPS)")}, "3 FPS", .value = 3},
     {{LATENCY("([\\d.]+) (ms|us)")}, "9 ms, then 2.5 us", 2500, GT_UNIT_TIME},
     {{LATENCY("took ([\\d.]+)"), .scale = 1e6}, "took 2.5", 2.5e6, GT_UNIT_TIME},
+    {{.name = "wait", .regex = "(\\d+) (\\w+)"}, "3 milliseconds", 3e6, GT_UNIT_TIME},
     {{.name = "peak", .regex = "(\\d+) (\\w+)"}, "3 KiB", 3072, GT_UNIT_BYTES},
     {{AT("a.1.b")}, "[INFO] hello\n{\n \"a\": [0,\n{\"b\": 4.5}]\n}\nbye", .value = 4.5},
     {{AT("x")}, "{\"x\": 1}\n{\"cut\": 1\n{\"x\": 2}\n{\"y\": 3}\n", .value = 2},
@@ -98,6 +99,34 @@ START_TEST(a_doubtful_figure_is_refused)
 }
 END_TEST
 
+/* `count` times `part`, between `head` and `tail`. */
+static const char *padded(const char *head, const char *part, size_t count, const char *tail)
+{
+    gt_text text = {.arena = test_arena()};
+    for (gt_text_add(&text, head); count > 0; count--)
+        gt_text_add(&text, part);
+    gt_text_add(&text, tail);
+    return gt_text_string(&text);
+}
+
+START_TEST(limits_are_kept)
+{
+    const gt_command_metric rate = {RATE("([\\d.]+) FPS")};
+    const gt_command_metric score = {AT("x")};
+    gt_metric figure;
+    gt_error error;
+    ck_assert(read_metric(&rate, padded("", ".", 2000, "\n7 FPS"), &figure, &error));
+    ck_assert_double_eq(figure.value, 7);
+    ck_assert(!read_metric(&rate, padded("", ".", 1000000, "\n7 FPS"), &figure, &error));
+    assert_contains(error.message, "too many steps");
+    ck_assert(read_metric(&score, padded("{\"x\": 2", " ", 1000000, "}"), &figure, &error));
+    ck_assert_double_eq(figure.value, 2);
+    ck_assert(
+        !read_metric(&score, padded("{\"x\": 1}\n{\"x\": 2", " ", 1 << 20, "}"), &figure, &error));
+    assert_contains(error.message, "over the limit of 1 MiB");
+}
+END_TEST
+
 START_TEST(long_output_is_cut_between_lines)
 {
     gt_text lines = {.arena = test_arena()};
@@ -118,6 +147,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, figures_are_read_as_printed, 0, GT_COUNT(readable));
     tcase_add_loop_test(tests, a_doubtful_figure_is_refused, 0, GT_COUNT(unreadable));
+    tcase_add_test(tests, limits_are_kept);
     tcase_add_test(tests, long_output_is_cut_between_lines);
     return "reading";
 }

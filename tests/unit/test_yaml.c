@@ -93,6 +93,7 @@ static const char *const mistakes[][2] = {
     {"a: 1\nb: caf\xe9 x\n", "a.yaml:2:8: this is not text in UTF-8"},
     {"a: [1,\nb: 2\n", "that starts on line 1"},
     {"a: 1\n<<<<<<< HEAD\nb: 1\n=======\n", "2:1: a merge conflict"},
+    {"%YAML 1.1\n%TAG !a! b\n---\n", "2:1: tags are not read"},
     {"g: [min(a, b), 2] # c\n", "as:\n  g: [\"min(a, b)\", 2] # c"},
     {"- {g: min(a, 4), l: max(b, 4)}\n", "as:\n  - {g: \"min(a, 4)\", l: \"max(b, 4)\"}"},
     {"g: a > 1 ? 2 : 3\n", "as:\n  g: \"a > 1 ? 2 : 3\""},
@@ -131,6 +132,9 @@ START_TEST(limits_are_kept)
                     "limit of 100000 values");
     assert_contains(refusal(repeated("", "k%d: 1\n", 1001)), "limit of 1000 keys");
     assert_contains(refusal(repeated("", "- &a%d 1\n", 1001)), "limit of 1000 anchors");
+    const char *map = repeated("- &a\n", "  k%d: 1\n", 100);
+    assert_contains(refusal(repeated(map, "- {<<: {<<: {<<: {<<: *a}}}}\n", 200)),
+                    "limit of 100000 values");
     ck_assert_uint_eq(parse(repeated("", "k%d: 1\n", 1000))->count, 1000);
     char *huge = gt_arena_alloc(test_arena(), GT_YAML_MAX_BYTES + 2, 1);
     assert_contains(refusal(memset(huge, ' ', GT_YAML_MAX_BYTES + 1)), "over the limit");

@@ -26,6 +26,25 @@ static void close_file(void *file)
     fclose(file);
 }
 
+/* Its size is only a hint: a pipe has none, and a file may grow. */
+static bool read_open_file(gt_arena *arena, FILE *file, size_t limit_bytes, gt_bytes *content)
+{
+    struct stat status = {0};
+    fstat(fileno(file), &status);
+    if ((size_t)status.st_size > limit_bytes)
+        return false;
+    gt_text text = {.arena = arena, .capacity = (size_t)status.st_size + 1};
+    text.bytes = GT_NEW(arena, char, text.capacity);
+    char chunk[16384];
+    for (size_t got = 0; (got = fread(chunk, 1, sizeof chunk, file)) > 0;) {
+        if (text.length + got > limit_bytes)
+            return false;
+        gt_text_add_bytes(&text, chunk, got);
+    }
+    *content = (gt_bytes){text.bytes, text.length};
+    return true;
+}
+
 bool gt_file_read(gt_arena *arena, const char *path, size_t limit_bytes, gt_bytes *content,
                   gt_error *error)
 {
@@ -33,21 +52,12 @@ bool gt_file_read(gt_arena *arena, const char *path, size_t limit_bytes, gt_byte
     if (file == NULL)
         return gt_file_fail("read", path, errno, error);
     gt_guard_hold(file, close_file);
-    gt_arena scratch = {0};
-    gt_text text = {.arena = &scratch};
-    char chunk[16384];
-    size_t got = 0;
-    while (text.length <= limit_bytes && (got = fread(chunk, 1, sizeof chunk, file)) > 0)
-        gt_text_add_bytes(&text, chunk, got);
-    bool ok = ferror(file) == 0 || gt_file_fail("read", path, errno, error);
+    const bool within = read_open_file(arena, file, limit_bytes, content);
+    const bool ok = ferror(file) == 0 || gt_file_fail("read", path, errno, error);
     gt_guard_drop(file);
     fclose(file);
-    if (ok && text.length > limit_bytes)
-        ok = GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %zu bytes", path, limit_bytes);
-    if (ok)
-        *content = (gt_bytes){gt_arena_slice(arena, text.bytes, text.length), text.length};
-    gt_arena_release(&scratch);
-    return ok;
+    return ok && (within || GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %zu bytes",
+                                    path, limit_bytes));
 }
 
 static bool map_descriptor(int descriptor, const char *path, gt_bytes *content, gt_error *error)

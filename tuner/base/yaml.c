@@ -181,6 +181,8 @@ static bool merge(builder *b, gt_node *map, const gt_node *from)
         const gt_node *other = several ? from->items[i] : from;
         if (other->kind != GT_NODE_MAP)
             return GT_FAIL_AT(b->error, other->start, "'<<' takes a map or a list of maps");
+        if (!charge(b, other->start, other->count, 0)) /* or merges of merges would be free */
+            return false;
         for (size_t k = 0; k < other->count; k++) {
             if (gt_node_get(map, other->keys[k]->text) == NULL &&
                 !add_pair(b, map, other->keys[k], other->items[k]))
@@ -340,10 +342,29 @@ static void release_parser(void *context)
     yaml_parser_delete(&b->parser);
 }
 
+/* libyaml would compare each with all the others before its first event. */
+static bool check_no_tag_directive(const gt_source *source, gt_error *error)
+{
+    static const char *const line_ends[] = {"\n", "\r", "\xc2\x85", "\u2028", "\u2029"};
+    const char *start = source->text.data + gt_source_start(source);
+    for (const char *at = start; (at = strstr(at, "%TAG")) != NULL; at++) {
+        bool starts_line = at == start;
+        for (size_t i = 0; i < GT_COUNT(line_ends); i++) {
+            const size_t length = strlen(line_ends[i]);
+            starts_line = starts_line || ((size_t)(at - start) >= length &&
+                                          memcmp(at - length, line_ends[i], length) == 0);
+        }
+        if (starts_line)
+            return GT_FAIL_AT(error, gt_source_position(source, (size_t)(at - source->text.data)),
+                              "tags are not read");
+    }
+    return true;
+}
+
 const gt_node *gt_yaml_parse(gt_arena *arena, const char *path, gt_bytes text, gt_error *error)
 {
     builder b = {.arena = arena, .source = gt_source_new(arena, path, text, error), .error = error};
-    if (b.source == NULL)
+    if (b.source == NULL || !check_no_tag_directive(b.source, error))
         return NULL;
     if (yaml_parser_initialize(&b.parser) == 0)
         gt_out_of_memory();

@@ -67,6 +67,8 @@ bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const ch
     claim(call->arena, &taken, workload->path);
     for (size_t i = 0; i < workload->kernels.source_count; i++)
         claim(call->arena, &taken, workload->kernels.sources[i]);
+    for (size_t i = 0; i < workload->command.file_count; i++)
+        claim(call->arena, &taken, workload->command.files[i]);
     for (size_t i = 0; i < workload->buffer_count; i++) {
         claim(call->arena, &taken, workload->buffers[i].init.path);
         claim(call->arena, &taken, workload->buffers[i].verify.expect.path);

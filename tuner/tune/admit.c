@@ -145,9 +145,9 @@ bool gt_sweep_check_not_empty(gt_sweep *sweep, gt_error *error)
     return true;
 }
 
-/* How far along an axis a repair looks, each way. */
 enum {
-    REACH = 24
+    REACH = 24,         /* how far along an axis a repair looks, each way */
+    MOST_TRIES = 50000, /* three moves over dozens of axes would take hours */
 };
 
 typedef struct repair {
@@ -156,6 +156,7 @@ typedef struct repair {
     bool (*test)(gt_sweep *sweep, const gt_setting *setting);
     gt_setting best;
     size_t least_distance;
+    size_t tries;
 } repair;
 
 /* Where the value is on the axis, or would be. */
@@ -175,11 +176,12 @@ static size_t place_on(const gt_axis *axis, gt_value value)
 static void try_moves(repair *search, const gt_setting *setting, size_t axes_left, size_t moves,
                       size_t distance)
 {
+    search->tries += moves == 0;
     if (moves == 0 && search->test(search->sweep, setting)) {
         search->best = *setting;
         search->least_distance = distance;
     }
-    for (size_t a = axes_left; moves > 0 && a-- > 0;) {
+    for (size_t a = axes_left; moves > 0 && search->tries < MOST_TRIES && a-- > 0;) {
         const gt_axis *axis = &search->sweep->space.axes[a];
         if (gt_setting_get(search->held, axis->name) != NULL)
             continue;

@@ -7,6 +7,8 @@
 #include "base/units.h"
 #include "tune/recorded_csv.h"
 
+#define DIGITS "0123456789"
+
 static bool has_row(void *context, const gt_point *point)
 {
     const gt_point_set *rows = context;
@@ -64,11 +66,15 @@ static bool read_axis(gt_arena *arena, const gt_csv *csv, size_t column, gt_axis
 {
     gt_arena scratch = {0};
     gt_value *all = GT_NEW(&scratch, gt_value, csv->row_count);
-    for (size_t row = 1; row < csv->row_count; row++)
-        all[row - 1] = parse_cell(gt_csv_cell(csv, row, column));
-    qsort(all, csv->row_count - 1, sizeof *all, compare_values);
+    size_t count = 0;
+    for (size_t row = 1; row < csv->row_count; row++) {
+        const char *cell = gt_csv_cell(csv, row, column);
+        if (row == 1 || strcmp(cell, gt_csv_cell(csv, row - 1, column)) != 0)
+            all[count++] = parse_cell(cell);
+    }
+    qsort(all, count, sizeof *all, compare_values);
     *axis = (gt_axis){.name = gt_csv_cell(csv, 0, column)};
-    for (size_t i = 0; i + 1 < csv->row_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (i == 0 || compare_values(&all[i - 1], &all[i]) != 0)
             *GT_PUSH(arena, axis->values.items, axis->values.count) = all[i];
     }
@@ -80,6 +86,7 @@ static bool read_axis(gt_arena *arena, const gt_csv *csv, size_t column, gt_axis
 
 typedef struct layout {
     size_t time;
+    const char *decimal_marks;
     size_t knobs[GT_MAX_KNOBS];
     size_t knob_count;
 } layout;
@@ -112,12 +119,53 @@ static bool read_header(const gt_csv *csv, layout *columns, gt_error *error)
     return csv->row_count > 1 || GT_FAIL_ON_LINE(error, csv, line, "no row follows the header");
 }
 
-/* Where commas part the cells, "1,250" is as likely to be 1250 as 1.25. */
-static bool may_be_thousands(const gt_csv *csv, const char *cell)
+/* The length of the mark at `at` if three digits follow it, and no fourth; else 0. */
+static size_t group_mark_length(const char *at)
 {
-    const char *comma = strchr(cell, ',');
-    return csv->separator == ',' && comma != NULL && cell[0] != '0' && comma - cell <= 3 &&
-           strlen(comma + 1) == 3;
+    static const char *const marks[] = {",", ".", " ", "'", "\u2019", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < GT_COUNT(marks); i++) {
+        const size_t length = strlen(marks[i]);
+        if (strncmp(at, marks[i], length) == 0 && strspn(at + length, DIGITS) == 3)
+            return length;
+    }
+    return 0;
+}
+
+/* The first mark of a cell that could be a number with its thousands marked, or NULL. */
+static const char *thousands_mark(const char *cell)
+{
+    const size_t digits = strspn(cell, DIGITS);
+    const char *at = cell + digits;
+    if (digits == 0 || digits > 3 || cell[0] == '0' || group_mark_length(at) == 0)
+        return NULL;
+    while (group_mark_length(at) > 0)
+        at += group_mark_length(at) + 3;
+    at += *at == '.' || *at == ',' ? 1 + strspn(at + 1, DIGITS) : 0;
+    return *at == '\0' ? cell + digits : NULL;
+}
+
+/* The marks that stand for decimals, as told by the first time that leaves no doubt. */
+static const char *find_decimal_marks(const gt_csv *csv, size_t column)
+{
+    for (size_t row = 1; row < csv->row_count; row++) {
+        const char *cell = gt_csv_cell(csv, row, column);
+        const char *mark = strpbrk(cell, ".,");
+        if (mark != NULL && thousands_mark(cell) == NULL)
+            return *mark == '.' ? "." : ",";
+    }
+    return csv->separator == ',' ? "." : ".,";
+}
+
+static bool check_marks(const gt_csv *csv, const layout *columns, size_t row, size_t column,
+                        gt_error *error)
+{
+    const char *cell = gt_csv_cell(csv, row, column);
+    const char *mark = thousands_mark(cell);
+    return mark == NULL || (strchr(columns->decimal_marks, *mark) != NULL && mark[4] == '\0') ||
+           GT_FAIL_ON_LINE(error, csv, csv->lines[row],
+                           "'%s' may have its thousands marked. Write a point for decimals in "
+                           "every cell, and nothing for thousands.",
+                           cell);
 }
 
 static bool read_time(const gt_csv *csv, size_t row, size_t column, double *time_ms,
@@ -125,11 +173,6 @@ static bool read_time(const gt_csv *csv, size_t row, size_t column, double *time
 {
     const char *cell = gt_csv_cell(csv, row, column);
     *time_ms = gt_value_number(parse_cell(cell));
-    if (*time_ms > 0 && may_be_thousands(csv, cell))
-        return GT_FAIL_ON_LINE(error, csv, csv->lines[row],
-                               "the comma in '%s' may mark decimals or thousands. Write a point "
-                               "for decimals, and nothing for thousands.",
-                               cell);
     return *time_ms > 0 || cell[0] == '\0' || strcasecmp(cell, "nan") == 0 ||
            GT_FAIL_ON_LINE(error, csv, csv->lines[row],
                            "time_ms is '%s'. It takes a number above 0, or nothing if the setting "
@@ -142,6 +185,8 @@ static bool read_row(const gt_csv *csv, const layout *columns, size_t row, gt_re
 {
     gt_point point = {0};
     for (size_t i = 0; i < columns->knob_count; i++) {
+        if (!check_marks(csv, columns, row, columns->knobs[i], error))
+            return false;
         const gt_value value = parse_cell(gt_csv_cell(csv, row, columns->knobs[i]));
         point.at[i] = (uint16_t)sorted_index(&recorded->space.axes[i].values, value);
     }
@@ -150,7 +195,8 @@ static bool read_row(const gt_csv *csv, const layout *columns, size_t row, gt_re
         return GT_FAIL_ON_LINE(error, csv, csv->lines[row],
                                "line %zu has the same setting. Keep one of the two.",
                                csv->lines[number + 1]);
-    return read_time(csv, row, columns->time, &recorded->times_ms[number], error);
+    return check_marks(csv, columns, row, columns->time, error) &&
+           read_time(csv, row, columns->time, &recorded->times_ms[number], error);
 }
 
 const gt_recorded *gt_recorded_load(gt_arena *arena, const char *path, gt_error *error)
@@ -159,6 +205,7 @@ const gt_recorded *gt_recorded_load(gt_arena *arena, const char *path, gt_error 
     layout columns;
     if (!gt_csv_load(arena, path, &csv, error) || !read_header(&csv, &columns, error))
         return NULL;
+    columns.decimal_marks = find_decimal_marks(&csv, columns.time);
     gt_recorded *recorded = GT_NEW(arena, gt_recorded, 1);
     recorded->space = (gt_space){
         .axis_count = columns.knob_count, .allowed = has_row, .context = &recorded->rows};

@@ -1,9 +1,8 @@
 #include "tune/recorded_csv.h"
 
-#include <iconv.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/encoding.h"
 
 enum {
     LARGEST_FILE_BYTES = 24 << 20,
@@ -18,37 +17,6 @@ typedef struct reader {
     char *at;
     size_t line;
 } reader;
-
-static char *from_utf16(gt_arena *arena, gt_bytes bytes, size_t *length)
-{
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if (converter == (iconv_t)-1) /* NOLINT(performance-no-int-to-ptr) */
-        return NULL;
-    char *in = (char *)bytes.data;
-    size_t room = bytes.length * 2;
-    char *text = GT_NEW(arena, char, room + 1);
-    char *out = text;
-    const size_t converted = iconv(converter, &in, &bytes.length, &out, &room);
-    iconv_close(converter);
-    *length = (size_t)(out - text);
-    return converted == (size_t)-1 ? NULL : text;
-}
-
-static char *read_text(gt_arena *arena, const char *path, gt_error *error)
-{
-    gt_bytes bytes;
-    if (!gt_file_read(arena, path, LARGEST_FILE_BYTES, &bytes, error))
-        return NULL;
-    size_t length = bytes.length;
-    const bool wide =
-        strncmp(bytes.data, "\xff\xfe", 2) == 0 || strncmp(bytes.data, "\xfe\xff", 2) == 0;
-    char *text = wide ? from_utf16(arena, bytes, &length) : (char *)bytes.data;
-    if (text == NULL || strlen(text) != length) {
-        gt_error_set(error, GT_ERROR_INPUT, "%s is not text. Save it as CSV in UTF-8.", path);
-        return NULL;
-    }
-    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
-}
 
 /* The first that stands outside quotes in the header. */
 static char find_separator(const char *text)
@@ -141,22 +109,33 @@ static bool check_row(const gt_csv *csv, size_t line, size_t count, size_t fille
                                MOST_CELLS);
     if (count >= csv->column_count && filled <= csv->column_count)
         return true;
-    const bool split = count > csv->column_count && csv->separator == ',';
+    const char *hint = "";
+    if (count > csv->column_count && csv->separator == ',')
+        hint = " A decimal comma needs quotes, or ';' between cells.";
+    if (count > csv->column_count && csv->column_count == 1)
+        hint = " No title may stand above the header.";
     return GT_FAIL_ON_LINE(error, csv, line, "this row has %zu cells, and the header has %zu.%s",
-                           count, csv->column_count,
-                           split ? " A decimal comma needs quotes, or ';' between cells." : "");
+                           count, csv->column_count, hint);
+}
+
+static size_t at_most(size_t count, size_t most)
+{
+    return count < most ? count : most;
 }
 
 bool gt_csv_load(gt_arena *arena, const char *path, gt_csv *csv, gt_error *error)
 {
-    reader in = {csv, read_text(arena, path, error), 1};
-    if (in.at == NULL)
+    gt_bytes text;
+    if (!gt_file_read_text(arena, path, LARGEST_FILE_BYTES, &text, error))
         return false;
-    /* Room for the limits costs nothing until it is written to. */
+    reader in = {csv, (char *)text.data, 1};
+    const size_t cells = at_most(text.length, MOST_CELLS) + (size_t)2 * MOST_COLUMNS;
     *csv = (gt_csv){.path = path,
                     .separator = find_separator(in.at),
-                    .cells = GT_NEW(arena, const char *, MOST_CELLS + 2 * MOST_COLUMNS),
-                    .lines = GT_NEW(arena, size_t, MOST_ROWS + 1)};
+                    .cells = GT_NEW(arena, const char *, cells),
+                    .lines = GT_NEW(arena, size_t, at_most(text.length, MOST_ROWS) + 1)};
+    if (strncmp(in.at, "sep=", 4) == 0 && in.at[4] == csv->separator) /* a line for Excel */
+        in.at += 5;
     while (*in.at != '\0') {
         const size_t line = in.line;
         size_t count = 0;

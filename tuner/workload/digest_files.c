@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
+#include "base/encoding.h"
 #include "workload/digest.h"
 
 enum {
@@ -104,9 +105,8 @@ static uint64_t hash_source(source_walk *walk, const char *path, gt_bytes conten
     if (memchr(content.data, '\0', content.length) != NULL)
         return hash_bytes(0, content.data, content.length);
     const char *end = content.data + content.length;
-    const bool marked = content.length >= 3 && memcmp(content.data, "\xef\xbb\xbf", 3) == 0;
     uint64_t hash = 0;
-    for (const char *line = content.data + (marked ? 3 : 0); line < end;) {
+    for (const char *line = content.data + gt_encoding_mark_length(content); line < end;) {
         const char *newline = memchr(line, '\n', (size_t)(end - line));
         const char *last = newline != NULL ? newline : end;
         if (last > line && last[-1] == '\r')
@@ -132,8 +132,10 @@ bool gt_hash_sources(const gt_kernels *kernels, uint64_t *hash, gt_error *error)
                  : GT_FAIL(error, GT_ERROR_INPUT,
                            "the sources and their headers are over the limit of %d files",
                            MAX_FILES);
+        gt_bytes text = content;
+        ok = ok && gt_encoding_to_utf8(&walk.arena, path, &text, error);
         if (ok)
-            *hash = gt_hash_number(*hash, hash_source(&walk, path, content));
+            *hash = gt_hash_number(*hash, hash_source(&walk, path, text));
         gt_file_unmap(&content);
     }
     gt_arena_release(&walk.arena);

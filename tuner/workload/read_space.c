@@ -50,6 +50,9 @@ static bool read_value(gt_reader *r, const gt_node *node, size_t slot, gt_value 
     const char *what = gt_arena_format(r->arena, "a value of %s", name);
     if (gt_read_text(r, node, what) == NULL)
         return false;
+    if (strlen(node->text) > GT_MAX_VALUE_BYTES)
+        return GT_REFUSE(r, node, "%s is over the limit of %d characters", what,
+                         GT_MAX_VALUE_BYTES);
     if (!is_count_expr(r, node, slot))
         return parse_value(r, node, slot, node->text, value);
     int64_t whole = 0;

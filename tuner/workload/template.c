@@ -18,7 +18,6 @@ size_t gt_placeholder_length(const char *text)
 
 const char *gt_read_line(gt_reader *r, const gt_node *node, const char *what)
 {
-    const size_t longest = 65536;
     if (node->kind == GT_NODE_MAP && node->flow) {
         gt_error_at(r->error, node->start,
                     "YAML takes a leading '{' for a map: put the text in quotes, like \"{%s}\"",
@@ -26,9 +25,10 @@ const char *gt_read_line(gt_reader *r, const gt_node *node, const char *what)
         return NULL;
     }
     const char *text = gt_read_text(r, node, what);
-    if (text == NULL || strlen(text) <= longest)
+    if (text == NULL || strlen(text) <= GT_MAX_LINE_BYTES)
         return text;
-    gt_error_at(r->error, node->start, "%s is over the limit of %zu characters", what, longest);
+    gt_error_at(r->error, node->start, "%s is over the limit of %d characters", what,
+                GT_MAX_LINE_BYTES);
     return NULL;
 }
 
@@ -80,6 +80,12 @@ const char *gt_template_fill(gt_arena *arena, const gt_template *word, const gt_
             return NULL;
         gt_text_add(&text, piece->text);
         gt_text_add(&text, gt_value_text(arena, value));
+        if (text.length > GT_MAX_LINE_BYTES) {
+            gt_error_set(error, GT_ERROR_UNSUPPORTED,
+                         "once filled in, '%.40s...' is over the limit of %d characters",
+                         text.bytes, GT_MAX_LINE_BYTES);
+            return NULL;
+        }
     }
     *dropped = word != NULL && word->placeholder != NULL && text.length == 0;
     return gt_text_string(&text);

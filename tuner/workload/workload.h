@@ -8,10 +8,12 @@
 #include "workload/type.h"
 
 enum {
-    GT_MAX_WORDS = 2048,     /* of `options` or a command, and files in one list */
-    GT_MAX_STEPS = 10000,    /* nested ones included */
-    GT_MAX_PASSES = 2000000, /* of one `repeat` */
-    GT_MAX_VALUES = 2048,    /* of one knob or parameter */
+    GT_MAX_WORDS = 2048,       /* of `options` or a command, and files in one list */
+    GT_MAX_STEPS = 10000,      /* nested ones included */
+    GT_MAX_PASSES = 2000000,   /* of one `repeat` */
+    GT_MAX_LINE_BYTES = 65536, /* of `options`, a command or a variable */
+    GT_MAX_VALUE_BYTES = 4096,
+    GT_MAX_VALUES = 2048, /* of one knob or parameter */
 };
 
 typedef enum gt_role {

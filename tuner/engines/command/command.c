@@ -167,8 +167,11 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
         *result = describe_failure(arena, &run, &failure);
     else
         gt_watch_end(run.watch, copies_cpu_ns(&run), gt_clock_ns(), arena, &result->observed);
+    const bool mistaken = ran && failure.kind == GT_ERROR_INPUT;
+    if (mistaken)
+        *error = failure;
     for (size_t i = 0; run.copies != NULL && i < run.count; i++)
         gt_copy_release(&run.copies[i]);
     gt_arena_release(&run.scratch);
-    return !absent;
+    return !absent && !mistaken;
 }

@@ -8,7 +8,8 @@
 
 /* Runs the request's setting once, in all its copies. At `deadline_ns` on gt_clock_ns it is
  * timed out, and on an interrupt not measured; either way no process of it is left. A trial that
- * goes wrong is a result. False only where no setting can help: the program isn't installed. */
+ * goes wrong is a result. False only where no setting can help: the program isn't installed,
+ * or prints a metric in a unit that its limit lacks. */
 bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host *host,
                     const gt_request *request, int64_t deadline_ns, gt_result *result,
                     gt_error *error);

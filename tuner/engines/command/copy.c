@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "engines/command/reading.h"
 
@@ -87,7 +88,7 @@ bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_erro
 static void search_output(const gt_output *output, const gt_command_metric *metric,
                           gt_reading *reading)
 {
-    for (size_t end = output->length; end > 0 && !reading->matched;) {
+    for (size_t end = output->length; end > 0 && !reading->matched && !gt_interrupted();) {
         gt_arena scratch = {0};
         const char *text = gt_output_window(&scratch, output, &end);
         if (metric->regex != NULL)
@@ -96,6 +97,23 @@ static void search_output(const gt_output *output, const gt_command_metric *metr
             gt_reading_follow_path(reading, metric, text);
         gt_arena_release(&scratch);
     }
+}
+
+/* Where the program prints the unit, the workload alone couldn't show that its limit has another.
+ */
+static bool check_limit_unit(const gt_goal *goal, const gt_command_metric *metric,
+                             const gt_metric *figure, gt_error *error)
+{
+    static const char *const kinds[] = {
+        [GT_UNIT_NONE] = "a plain number", [GT_UNIT_TIME] = "a time", [GT_UNIT_BYTES] = "a size"};
+    const gt_metric *limit = gt_metrics_find(&goal->limits, figure->name);
+    if (limit == NULL || limit->unit == figure->unit ||
+        (limit->unit == GT_UNIT_NONE && figure->unit == GT_UNIT_BYTES))
+        return true;
+    return GT_FAIL_AT(error, metric->position,
+                      "the command prints %s as %s, but its limit is %s. Give the metric a 'unit', "
+                      "and the limit one of that kind, as in 5ms.",
+                      figure->name, kinds[figure->unit], kinds[limit->unit]);
 }
 
 bool gt_copy_metrics(const gt_copy *copy, gt_metrics *metrics, gt_error *error)
@@ -111,7 +129,10 @@ bool gt_copy_metrics(const gt_copy *copy, gt_metrics *metrics, gt_error *error)
         for (size_t j = 0; j < (metric->regex != NULL ? copy->output_count : 1); j++)
             search_output(&copy->outputs[j], metric, &reading);
         gt_metric figure;
-        if (!gt_reading_get(&reading, metric, &figure, error))
+        if (gt_interrupted())
+            return GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
+        if (!gt_reading_get(&reading, metric, &figure, error) ||
+            !check_limit_unit(&copy->workload->goal, metric, &figure, error))
             return false;
         gt_metrics_put(metrics, figure.name, figure.unit, figure.value);
     }

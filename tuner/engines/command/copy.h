@@ -9,7 +9,7 @@
 
 enum {
     GT_COPY_OUTPUTS = 2,
-    GT_MOST_PRINTED_BYTES = 64 << 20, /* by all copies of a trial */
+    GT_MOST_PRINTED_BYTES = 32 << 20, /* by all copies of a trial */
 };
 
 typedef struct gt_copy {

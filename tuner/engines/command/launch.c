@@ -5,18 +5,6 @@
 
 #include "base/text.h"
 
-/* Whether the word comes out the same when every name is blank. */
-static bool is_fixed(gt_arena *arena, const gt_template *word, const gt_scope *scope,
-                     const char *filled)
-{
-    const gt_scope blank = gt_scope_copy(arena, scope);
-    for (size_t i = 0; i < blank.count; i++)
-        blank.slots[i] = gt_string("");
-    bool dropped = false;
-    gt_error ignored;
-    return gt_text_equal(gt_template_fill(arena, word, &blank, &dropped, &ignored), filled);
-}
-
 static bool fill_words(gt_arena *arena, const gt_command *command, const gt_scope *scope,
                        gt_launch *launch, gt_error *error)
 {
@@ -32,7 +20,7 @@ static bool fill_words(gt_arena *arena, const gt_command *command, const gt_scop
     }
     if (count == 0)
         return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "every word of the command came out empty");
-    launch->program_is_fixed = is_fixed(arena, command->words[0], scope, launch->words[0]);
+    launch->program_is_fixed = gt_template_is_fixed(command->words[0]);
     return true;
 }
 

@@ -8,6 +8,13 @@
 #include <string.h>
 
 #include "engines/command/figure.h"
+#include "engines/command/output.h"
+
+enum {
+    MOST_STEPS = 400000000, /* of a pattern in one window: a step passes over one byte */
+    STEPS_AN_ITEM = 10,     /* of the pattern, each time that it is tried */
+    MOST_DOCUMENT_BYTES = GT_OUTPUT_WINDOW_BYTES / 2,
+};
 
 static void note_problem(gt_reading *reading, const char *problem)
 {
@@ -38,6 +45,22 @@ typedef struct match {
     PCRE2_SIZE at[6];
 } match;
 
+/* PCRE2's own limit starts again at each place in the text, so a long run of what a pattern repeats
+ * would take quadratic time. */
+typedef struct effort {
+    size_t position;
+    size_t steps;
+} effort;
+
+static int count_steps(pcre2_callout_block *block, void *context)
+{
+    effort *spent = context;
+    const size_t now = block->current_position;
+    spent->steps += STEPS_AN_ITEM + (now > spent->position ? now - spent->position : 0);
+    spent->position = now;
+    return spent->steps > MOST_STEPS ? PCRE2_ERROR_MATCHLIMIT : 0;
+}
+
 /* PCRE2_ERROR_NOMATCH once the text is used up, or another of its errors. */
 static int find_last(const pcre2_code *code, const char *text, match *last)
 {
@@ -46,6 +69,8 @@ static int find_last(const pcre2_code *code, const char *text, match *last)
     if (data == NULL || limits == NULL)
         abort();
     pcre2_set_heap_limit(limits, 16384); /* KiB */
+    effort spent = {0};
+    pcre2_set_callout(limits, count_steps, &spent);
     const size_t length = strlen(text);
     const PCRE2_SIZE *at = pcre2_get_ovector_pointer(data);
     int groups = 0;
@@ -87,13 +112,17 @@ void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, cons
         text = gt_figures_ungroup(&arena, text);
     int outcome = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED,
-                                     PCRE2_UTF | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C,
-                                     &outcome, &offset, NULL);
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED,
+                      PCRE2_UTF | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C | PCRE2_AUTO_CALLOUT,
+                      &outcome, &offset, NULL);
     match last = {{0}};
     if (code != NULL)
         outcome = find_last(code, text, &last);
-    if (outcome != PCRE2_ERROR_NOMATCH) {
+    if (outcome == PCRE2_ERROR_MATCHLIMIT) {
+        note_problem(reading, "its pattern takes too many steps on this output. Start it with "
+                              "fixed text, or with ^.");
+    } else if (outcome != PCRE2_ERROR_NOMATCH) {
         PCRE2_UCHAR why[160];
         pcre2_get_error_message(outcome, why, sizeof why);
         note_problem(reading, gt_arena_format(&arena, "its pattern failed: %s", (char *)why));
@@ -139,10 +168,12 @@ static void note_value(gt_reading *reading, const gt_command_metric *metric, con
 }
 
 /* Reads the document that `text` starts with, if it does. Returns how many bytes to pass over. */
-static size_t read_document(gt_reading *reading, const gt_command_metric *metric, const char *text)
+static size_t read_document(gt_reading *reading, const gt_command_metric *metric, const char *text,
+                            size_t left)
 {
     json_error_t outcome;
-    json_t *document = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &outcome);
+    json_t *document = json_loadb(text, left < MOST_DOCUMENT_BYTES ? left : MOST_DOCUMENT_BYTES,
+                                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &outcome);
     const json_t *value = follow(document, metric->json_path);
     if (value != NULL)
         note_value(reading, metric, value);
@@ -151,6 +182,8 @@ static size_t read_document(gt_reading *reading, const gt_command_metric *metric
         json_decref(document);
         return length;
     }
+    if (length == MOST_DOCUMENT_BYTES)
+        note_problem(reading, "a JSON document is over the limit of 1 MiB");
     if (!reading->matched && text[0] == '{')
         snprintf(reading->problem, sizeof reading->problem, " (broken JSON: %s)", outcome.text);
     const char *line_end = memrchr(text, '\n', length); /* a sound one may start where this broke */
@@ -159,9 +192,10 @@ static size_t read_document(gt_reading *reading, const gt_command_metric *metric
 
 void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric, const char *text)
 {
+    const char *end = text + strlen(text);
     for (text += strspn(text, " \t\n"); *text != '\0'; text += *text == '\n') {
         if (*text == '{' || *text == '[')
-            text += read_document(reading, metric, text);
+            text += read_document(reading, metric, text, (size_t)(end - text));
         text += strcspn(text, "\n");
     }
 }

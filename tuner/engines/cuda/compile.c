@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "engines/cuda/headers.h"
 #include "engines/cuda/nvrtc.h"
@@ -28,17 +29,13 @@ typedef struct job {
 static bool add_source(gt_arena *arena, const char *path, gt_text *source, gt_error *error)
 {
     gt_bytes content;
-    if (!gt_file_read(arena, path, GT_CUDA_MAX_FILE_BYTES, &content, error))
+    if (!gt_file_read_text(arena, path, GT_CUDA_MAX_FILE_BYTES, &content, error))
         return false;
     gt_text_add(source, "#line 1 \"");
     for (const char *at = path; *at != '\0'; at++)
         gt_text_format(source, "%s%c", *at == '"' || *at == '\\' ? "\\" : "",
                        *at == '\n' ? '?' : *at);
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const size_t skipped = strlen(byte_order_mark);
-    gt_text_format(source, "\"\n%s\n\n",
-                   content.data +
-                       (strncmp(content.data, byte_order_mark, skipped) == 0 ? skipped : 0));
+    gt_text_format(source, "\"\n%s\n\n", content.data);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "engines/opencl/internal.h"
 
@@ -72,13 +73,12 @@ static cl_program load_binary(gt_device *device, gt_bytes binary, const char *op
 static bool add_source(gt_text *text, const char *path, gt_error *error)
 {
     gt_bytes content = {0};
-    if (!gt_file_read(text->arena, path, SOURCE_LIMIT_BYTES, &content, error))
+    if (!gt_file_read_text(text->arena, path, SOURCE_LIMIT_BYTES, &content, error))
         return false;
     char *name = gt_arena_copy(text->arena, gt_path_name(path));
     for (char *at = name; (at = strpbrk(at, "\"\\\n")) != NULL;)
         *at = '?';
-    const bool has_bom = strncmp(content.data, "\xef\xbb\xbf", 3) == 0;
-    gt_text_format(text, "#line 1 \"%s\"\n%s\n\n", name, content.data + (has_bom ? 3 : 0));
+    gt_text_format(text, "#line 1 \"%s\"\n%s\n\n", name, content.data);
     return true;
 }
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/encoding.h"
 #include "base/units.h"
 #include "model/knob.h"
 #include "workload/draft/draft.h"
@@ -237,7 +237,7 @@ static bool add_steps(draft *out, const char *path, const char *wanted, size_t *
                       gt_error *error)
 {
     gt_bytes source;
-    if (!gt_file_read(out->arena, path, MOST_SOURCE_BYTES, &source, error))
+    if (!gt_file_read_text(out->arena, path, MOST_SOURCE_BYTES, &source, error))
         return false;
     size_t count = 0;
     const gt_signature *kernels = gt_signatures_find(out->arena, source.data, out->cuda, &count);
