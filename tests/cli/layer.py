@@ -28,7 +28,6 @@ def named(calls: List[Call], *names: str) -> List[Call]:
 
 
 def measure(gputune: Gputune, workload: Word, knobs: Dict[str, Any], **options: Any) -> Any:
-    """One short measurement at that setting. A bare name is a fixture's, used where it lies:
-    a source's folder is among its build options, so PoCL would compile each copy anew."""
+    """One short measurement at that setting. A bare name is a fixture's."""
     settings = [f"--set={knob}={value}" for knob, value in knobs.items()]
     return gputune.json("measure", FIXTURES / workload, "--time=20ms", *settings, **options)

@@ -56,9 +56,6 @@ def test_the_best_setting_is_confirmed_explained_and_stored(gputune: Gputune) ->
 
 
 def test_each_broken_variant_is_named_and_the_right_one_wins(gputune: Gputune) -> None:
-    for variant in (0, 7):  # so that the timeout isn't spent on compiling
-        gputune("measure", FIXTURES / "faulty.yaml", f"--set=variant={variant}", "--time=1ms",
-                code=None)
     done = gputune("run", FIXTURES / "faulty.yaml", "-o", "out.yaml", "--exhaustive",
                    "--budget=10m")
     entry = yaml.safe_load((gputune.folder / "out.yaml").read_text())["machines"][0]

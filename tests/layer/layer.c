@@ -27,6 +27,15 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_LATE_START_MS] = "late_start_ms",
     /* This call gives CL_OUT_OF_RESOURCES. Every logged call counts. */
     [FAULT_FAIL_CALL] = "fail_call",
+    /* Or it aborts, or never returns. */
+    [FAULT_CRASH_CALL] = "crash_call",
+    [FAULT_HANG_CALL] = "hang_call",
+    /* So does the build of a source that begins by defining VARIANT as this, */
+    [FAULT_CRASH_BUILD] = "crash_build",
+    [FAULT_HANG_BUILD] = "hang_build",
+    /* or the release of a context. */
+    [FAULT_CRASH_CLOSE] = "crash_close",
+    [FAULT_HANG_CLOSE] = "hang_close",
     /* The CPU passes for a discrete GPU that has no way to work on host memory; */
     [FAULT_DISCRETE] = "discrete",
     /* or for one with cl_nv_create_buffer, where the event of a non-blocking map of host memory
@@ -104,10 +113,20 @@ void layer_log(const char *call, const char *format, ...)
     log_line(call, gettid(), details);
 }
 
+void layer_break(layer_fault crash, layer_fault hang, unsigned long number)
+{
+    if (number != 0 && number == planted[crash])
+        abort();
+    while (number != 0 && number == planted[hang])
+        pause();
+}
+
 bool layer_fails(void)
 {
     static atomic_ulong calls;
-    return ++calls == planted[FAULT_FAIL_CALL];
+    const unsigned long call = ++calls;
+    layer_break(FAULT_CRASH_CALL, FAULT_HANG_CALL, call);
+    return call == planted[FAULT_FAIL_CALL];
 }
 
 static void log_thread(pid_t thread)

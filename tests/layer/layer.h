@@ -17,6 +17,12 @@ typedef enum layer_fault {
     FAULT_HOLD,
     FAULT_LATE_START_MS,
     FAULT_FAIL_CALL,
+    FAULT_CRASH_CALL,
+    FAULT_HANG_CALL,
+    FAULT_CRASH_BUILD,
+    FAULT_HANG_BUILD,
+    FAULT_CRASH_CLOSE,
+    FAULT_HANG_CLOSE,
     FAULT_DISCRETE,
     FAULT_NVIDIA,
     FAULT_INTEL,
@@ -34,6 +40,9 @@ unsigned long layer_planted(layer_fault fault); /* 0 if it isn't */
 void layer_log(const char *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Logs the cores that each thread of the process may run on. */
 void layer_log_threads(void);
+
+/* Aborts or never returns, if that fault is planted with this number. */
+void layer_break(layer_fault crash, layer_fault hang, unsigned long number);
 
 /* Counts a call, and says whether it is the one that must fail. */
 bool layer_fails(void);

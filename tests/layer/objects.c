@@ -1,6 +1,8 @@
 /* Contexts, queues, images, programs and kernels. */
 #include "layer.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static cl_context CreateContext(const cl_context_properties *properties, cl_uint count,
@@ -10,6 +12,12 @@ static cl_context CreateContext(const cl_context_properties *properties, cl_uint
 {
     ENTER_CREATE(status, NO_DETAILS);
     return layer_next->clCreateContext(properties, count, devices, notify, data, status);
+}
+
+static cl_int ReleaseContext(cl_context context)
+{
+    layer_break(FAULT_CRASH_CLOSE, FAULT_HANG_CLOSE, 1);
+    return layer_next->clReleaseContext(context);
 }
 
 static cl_command_queue CreateCommandQueue(cl_context context, cl_device_id device,
@@ -36,7 +44,11 @@ static cl_mem CreateImage(cl_context context, cl_mem_flags flags, const cl_image
 static cl_program CreateProgramWithSource(cl_context context, cl_uint count, const char **texts,
                                           const size_t *lengths, cl_int *status)
 {
+    static const char define[] = "#define VARIANT ";
     ENTER_CREATE(status, NO_DETAILS);
+    if (lengths == NULL && strncmp(texts[0], define, sizeof define - 1) == 0)
+        layer_break(FAULT_CRASH_BUILD, FAULT_HANG_BUILD,
+                    strtoul(texts[0] + sizeof define - 1, NULL, 10));
     return layer_next->clCreateProgramWithSource(context, count, texts, lengths, status);
 }
 
@@ -73,6 +85,7 @@ static cl_int SetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const 
 void layer_install_objects(cl_icd_dispatch *table)
 {
     table->clCreateContext = CreateContext;
+    table->clReleaseContext = ReleaseContext;
     table->clCreateCommandQueue = CreateCommandQueue;
     table->clCreateSubBuffer = CreateSubBuffer;
     table->clCreateImage = CreateImage;

@@ -90,8 +90,9 @@ static void measure_link(visit *self, gt_worker *worker, const gt_device_info *d
                     .watched = is_first_of_its_card(&self->checkup->machine, device)}};
     gt_setting_put(&trial.request.setting, gt_knobs[GT_KNOB_DEVICE].name,
                    gt_string(device->pci[0] != '\0' ? device->pci : device->label));
-    trial.result = unless_late(
-        gt_worker_run(worker, self->arena, &trial.request, self->deadline_ns, NULL).result);
+    trial.result = unless_late(gt_worker_run(worker, self->arena, &trial.request,
+                                             gt_patience_until(self->deadline_ns), NULL)
+                                   .result);
     *result = trial.result;
     log_trial(self, &trial);
 }
@@ -118,7 +119,7 @@ static bool measure_device(visit *self, size_t index, gt_error *error)
     gt_answer answer = gt_worker_open(&worker, self->arena, &spec, self->deadline_ns);
     if (worker.started)
         answer = gt_worker_run(&worker, self->arena, &(gt_request){.kind = GT_TRIAL_START},
-                               self->deadline_ns, NULL);
+                               gt_patience_until(self->deadline_ns), NULL);
     found->start = unless_late(answer.result);
     if (worker.started)
         measure_link(self, &worker, device, &found->link);

@@ -8,9 +8,8 @@
 #include "tune/session.h"
 
 static const int64_t link_window_ns = 25 * GT_MS;
-/* A new worker builds its program inside the trial, and a new batch size may too. */
+/* Some drivers compile again when a kernel is launched at a new batch size. */
 static const int64_t least_patience_ns = 2 * GT_SECOND;
-static const int64_t longest_start_ns = 600 * GT_SECOND;
 
 static gt_value parameter_set(gt_arena *arena, const gt_setting *setting)
 {
@@ -25,7 +24,7 @@ static int64_t patience_for(const gt_session *session, const gt_request *request
     const gt_device_record *device = gt_session_device(session, &request->setting);
     int64_t patience_ns = session->timeout_ns;
     if (request->kind == GT_TRIAL_START) /* it has worked before, and its length is the point */
-        return gt_max_ns(patience_ns, longest_start_ns);
+        return gt_max_ns(patience_ns, GT_LONGEST_BUILD_NS);
     if (device != NULL && request->allowance_ns > 0) {
         gt_arena arena = {0};
         if (gt_values_find(&device->proven, parameter_set(&arena, &request->setting)) <
@@ -39,6 +38,8 @@ static int64_t patience_for(const gt_session *session, const gt_request *request
 /* A trial is only timed out if it had its whole timeout. */
 static void explain_lateness(gt_session *session, int64_t patience_ns, gt_result *result)
 {
+    if (result->status != GT_STATUS_TIMED_OUT)
+        return;
     if (gt_clock_ns() >= session->cutoff_ns || patience_ns < session->timeout_ns) {
         *result = (gt_result){.status = GT_STATUS_NOT_MEASURED,
                               .detail = "it took longer than the budget could spare"};
@@ -49,14 +50,51 @@ static void explain_lateness(gt_session *session, int64_t patience_ns, gt_result
                         gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
 }
 
+/* With no other device to turn to, nothing is gained by giving up on the baseline. */
+static int64_t build_patience_for(const gt_session *session, const gt_request *request)
+{
+    const bool vital = request->phase == GT_PHASE_BASELINE &&
+                       session->sweep.space.axes[GT_KNOB_DEVICE].values.count == 1;
+    return gt_max_ns(session->build_timeout_ns,
+                     vital || request->kind == GT_TRIAL_START ? GT_LONGEST_BUILD_NS : 0);
+}
+
+static void explain_late_build(gt_session *session, int64_t patience_ns, gt_result *result)
+{
+    if (result->status != GT_STATUS_TIMED_OUT)
+        return;
+    if (gt_clock_ns() >= session->cutoff_ns)
+        *result = (gt_result){.status = GT_STATUS_NOT_MEASURED,
+                              .detail = "building took longer than the budget could spare"};
+    else
+        result->detail = gt_arena_format(
+            session->arena, "building didn't end within %s; a longer `timeout` allows more",
+            gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
+}
+
+static bool run_command(gt_session *session, const gt_request *request, int64_t patience_ns,
+                        gt_result *result, gt_error *error)
+{
+    if (!gt_command_run(session->arena, session->workload, session->host, request,
+                        gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), result, error))
+        return false;
+    explain_lateness(session, patience_ns, result);
+    return true;
+}
+
 static bool run_pipeline(gt_session *session, const gt_request *request, int64_t patience_ns,
                          gt_histogram *latencies, gt_result *result, gt_error *error)
 {
+    const gt_patience patience = {patience_ns + 2 * request->window_ns,
+                                  build_patience_for(session, request), session->cutoff_ns};
     gt_answer answer;
-    if (!gt_pool_run(session, request, patience_ns + 2 * request->window_ns, latencies, &answer,
-                     error))
+    if (!gt_pool_run(session, request, patience, latencies, &answer, error))
         return false;
     *result = answer.result;
+    if (answer.in_build)
+        explain_late_build(session, patience.build_ns, result);
+    else
+        explain_lateness(session, patience_ns, result);
     if (answer.error_kind == GT_ERROR_MISSING ||
         (answer.error_kind == GT_ERROR_INPUT && request->phase == GT_PHASE_BASELINE))
         return GT_FAIL(error, answer.error_kind, "%s", result->detail);
@@ -74,13 +112,9 @@ static bool run(gt_session *session, const gt_request *request, gt_histogram *la
         *result = (gt_result){.status = GT_STATUS_UNSUPPORTED,
                               .detail = gt_arena_copy(session->arena, error->message)};
     else if (session->workload->engine == GT_ENGINE_COMMAND)
-        ok = gt_command_run(session->arena, session->workload, session->host, request,
-                            gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), result,
-                            error);
+        ok = run_command(session, request, patience_ns, result, error);
     else
         ok = run_pipeline(session, request, patience_ns, latencies, result, error);
-    if (ok && result->status == GT_STATUS_TIMED_OUT)
-        explain_lateness(session, patience_ns, result);
     return ok && (!gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted"));
 }
 

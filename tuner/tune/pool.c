@@ -6,7 +6,6 @@
 #include "tune/session.h"
 
 static const int64_t opening_ns = 30 * GT_SECOND;
-static const int64_t building_ns = 600 * GT_SECOND;
 static const int64_t closing_ns = 2 * GT_SECOND;
 
 /* The worker with that key, or else a free place, or else the one unused for longest. */
@@ -81,17 +80,9 @@ static const char *worker_key(gt_arena *arena, const gt_session *session, const 
     return gt_text_string(&key);
 }
 
-/* The usual timeout is for kernels that hang, and a slow compiler mustn't fail the baseline by it.
- */
-static bool builds_first(const gt_session *session, const gt_request *request)
-{
-    return request->kind == GT_TRIAL_THROUGHPUT && request->phase == GT_PHASE_BASELINE &&
-           session->workload->timeout_ns == 0;
-}
-
 /* Starts the worker unless it is running. */
 static bool run_in(gt_session *session, gt_worker *worker, const gt_worker_spec *spec,
-                   const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
+                   const gt_request *request, gt_patience patience, gt_histogram *latencies,
                    gt_answer *answer, gt_error *error)
 {
     if (!worker->started) {
@@ -99,14 +90,10 @@ static bool run_in(gt_session *session, gt_worker *worker, const gt_worker_spec 
             return false;
         *answer = gt_worker_open(worker, session->arena, spec,
                                  gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
-        if (answer->result.status == GT_STATUS_OK && builds_first(session, request))
-            *answer = gt_worker_build(worker, session->arena, &request->setting,
-                                      gt_min_ns(gt_clock_ns() + building_ns, session->cutoff_ns));
         if (answer->result.status != GT_STATUS_OK)
             return true;
     }
-    *answer = gt_worker_run(worker, session->arena, request,
-                            gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), latencies);
+    *answer = gt_worker_run(worker, session->arena, request, patience, latencies);
     return true;
 }
 
@@ -123,12 +110,12 @@ static void discount_idle_workers(const gt_session *session, const gt_pooled_wor
 }
 
 static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const char *key,
-                          const gt_request *request, int64_t patience_ns, gt_histogram *latencies,
+                          const gt_request *request, gt_patience patience, gt_histogram *latencies,
                           gt_answer *answer, gt_error *error)
 {
     if (request->kind == GT_TRIAL_START) {
         gt_worker fresh = {0};
-        const bool ok = run_in(session, &fresh, spec, request, patience_ns, NULL, answer, error);
+        const bool ok = run_in(session, &fresh, spec, request, patience, NULL, answer, error);
         /* A driver may write its cache as it closes, which only a slow build makes worth a wait. */
         const int64_t compile_ns = ok ? gt_startup_compile_ns(&answer->result.startup) : 0;
         gt_worker_stop(&fresh, gt_min_ns(gt_clock_ns() + compile_ns, session->cutoff_ns));
@@ -140,13 +127,13 @@ static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const
         gt_worker_stop(&pooled->worker, 0);
         pooled->key = gt_arena_copy(session->arena, key);
     }
-    if (!run_in(session, &pooled->worker, spec, request, patience_ns, latencies, answer, error))
+    if (!run_in(session, &pooled->worker, spec, request, patience, latencies, answer, error))
         return false;
     discount_idle_workers(session, pooled, &answer->result.observed.other_processes);
     return true;
 }
 
-bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patience_ns,
+bool gt_pool_run(gt_session *session, const gt_request *request, gt_patience patience,
                  gt_histogram *latencies, gt_answer *answer, gt_error *error)
 {
     gt_arena arena = {0};
@@ -154,9 +141,9 @@ bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patienc
     bool ok = describe_worker(session, &arena, request, &spec, error);
     if (ok) {
         ok = run_in_worker(session, &spec, worker_key(&arena, session, request, &spec), request,
-                           patience_ns, latencies, answer, error);
+                           patience, latencies, answer, error);
     } else if (error->kind == GT_ERROR_UNSUPPORTED) {
-        *answer = (gt_answer){gt_result_from_error(session->arena, error), error->kind};
+        *answer = (gt_answer){gt_result_from_error(session->arena, error), error->kind, false};
         ok = true;
     }
     gt_arena_release(&arena);

@@ -12,6 +12,7 @@ bool gt_session_init(gt_session *session, gt_arena *arena, const char *path, gt_
     const bool command = session->workload->engine == GT_ENGINE_COMMAND;
     const int64_t timeout_ns = session->workload->timeout_ns;
     session->timeout_ns = timeout_ns > 0 ? timeout_ns : (command ? 600 : 60) * GT_SECOND;
+    session->build_timeout_ns = gt_max_ns(timeout_ns, GT_LONGEST_BUILD_NS);
     session->digest = gt_workload_digest(arena, session->workload, error);
     return session->digest != NULL;
 }

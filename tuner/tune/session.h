@@ -27,6 +27,8 @@ enum {
     GT_WORKERS_KEPT = 8
 };
 
+#define GT_LONGEST_BUILD_NS (600 * GT_SECOND)
+
 typedef struct gt_session {
     gt_arena *arena;
     const gt_workload *workload;
@@ -37,7 +39,8 @@ typedef struct gt_session {
 
     int64_t start_ns;
     int64_t timeout_ns; /* of one trial, on top of its window */
-    int64_t cutoff_ns;  /* a trial still running then is not measured */
+    int64_t build_timeout_ns;
+    int64_t cutoff_ns; /* a trial still running then is not measured */
     gt_trials trials;
     gt_device_record *devices;                              /* as the machine's */
     void (*on_trial)(void *context, const gt_trial *trial); /* may be NULL */
@@ -69,7 +72,7 @@ const gt_trial *gt_session_measure(gt_session *session, const gt_request *reques
 void gt_session_record(gt_session *session, const gt_trial *trial);
 
 /* For gt_session_measure: runs the request in the worker for its device and affinity. */
-bool gt_pool_run(gt_session *session, const gt_request *request, int64_t patience_ns,
+bool gt_pool_run(gt_session *session, const gt_request *request, gt_patience patience,
                  gt_histogram *latencies, gt_answer *answer, gt_error *error);
 const char *gt_pool_folder(gt_session *session, gt_error *error); /* made when first needed */
 void gt_pool_release(gt_session *session);

@@ -190,6 +190,9 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
         .request_rates = GT_NEW(session->arena, double, session->machine.device_count),
         .dropped = GT_NEW(session->arena, bool, session->machine.device_count),
     };
+    session->build_timeout_ns =
+        gt_min_ns(session->build_timeout_ns,
+                  gt_max_ns(gt_max_ns(budget_ns / 3, 10 * GT_SECOND), workload->timeout_ns));
     gt_tuner_recall(&tuner);
     session->on_trial = on_trial;
     session->context = &tuner;

@@ -47,7 +47,10 @@ static gt_reception read_line(int socket, int64_t deadline_ns, gt_text *line)
         if (ready <= 0)
             continue;
         char chunk[16384];
-        const ssize_t got = recv(socket, chunk, sizeof chunk, 0);
+        ssize_t got = recv(socket, chunk, sizeof chunk, MSG_PEEK);
+        const char *end = got > 0 ? memchr(chunk, '\n', (size_t)got) : NULL;
+        if (got > 0) /* what follows the line is the next message */
+            got = recv(socket, chunk, (size_t)(end != NULL ? end + 1 - chunk : got), 0);
         if (got <= 0 || line->length > LONGEST_MESSAGE_BYTES)
             return GT_CHANNEL_CLOSED;
         gt_text_add_bytes(line, chunk, (size_t)got);

@@ -1,4 +1,4 @@
-/* JSON documents over a socket, one a line. The two ends take turns. */
+/* JSON documents over a socket, one a line. */
 #ifndef GT_WORKER_CHANNEL_H
 #define GT_WORKER_CHANNEL_H
 

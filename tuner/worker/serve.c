@@ -1,7 +1,9 @@
-/* A message is {"ask": NAME, ...}, and its answer an object that has "error" if it failed. */
+/* A message is {"ask": NAME, ...}, and its answer an object that has "error" if it failed.
+ * Before the answer, {"building": BOOLEAN} tells when a build begins and ends. */
 #include "worker/serve.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "base/child.h"
@@ -75,6 +77,11 @@ static bool load_workload(server *self, gt_error *error)
                     self->workload_path));
 }
 
+static void announce_build(bool building)
+{
+    gt_channel_send(GT_CHILD_CHANNEL, json_pack("{sb}", "building", building));
+}
+
 static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_error *error)
 {
     self->device = gt_decode_device(&self->arena, json_object_get(message, "device"));
@@ -85,6 +92,7 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
     self->spec.device = &self->device;
     self->spec.baseline_device = &self->baseline_device;
     self->spec.baseline = &self->baseline;
+    self->spec.on_build = announce_build;
     self->spec.digest = text_of(&self->arena, message, "digest");
     self->cpus = text_of(&self->arena, message, "cpus");
     if (!bind_process(arena, message, error) ||
@@ -94,12 +102,6 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
     self->pipeline = gt_pipeline_new(&self->spec, error);
     self->context_ns = gt_clock_ns() - start_ns;
     return self->pipeline != NULL ? json_object() : NULL;
-}
-
-static json_t *build(server *self, gt_arena *arena, json_t *message, gt_error *error)
-{
-    const gt_setting setting = gt_decode_setting(arena, json_object_get(message, "setting"));
-    return gt_pipeline_build(self->pipeline, &setting, arena, error) ? json_object() : NULL;
 }
 
 static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_error *error)
@@ -125,8 +127,7 @@ static json_t *answer(server *self, json_t *message)
     static const struct {
         const char *name;
         json_t *(*answer)(server *self, gt_arena *arena, json_t *message, gt_error *error);
-    } asks[] = {
-        {"list", list_devices}, {"open", open_device}, {"build", build}, {"trial", run_trial}};
+    } asks[] = {{"list", list_devices}, {"open", open_device}, {"trial", run_trial}};
     gt_arena arena = {0};
     gt_error error = {GT_ERROR_FAILED, "the worker was asked something that it doesn't know"};
     json_t *reply = NULL;
@@ -149,6 +150,7 @@ bool gt_worker_serve(const char *workload_path, const char *folder, gt_error *er
         return GT_FAIL(error, GT_ERROR_INPUT, "'worker' is started by gputune itself");
     /* Crashes are expected here, and a core file of a driver's address space takes long. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    prctl(PR_SET_NAME, "gputune-worker"); /* else it is named after /proc/self/exe */
     server self = {.workload_path = workload_path, .spec.folder = folder};
     json_t *message = NULL;
     bool connected = true;

@@ -82,7 +82,7 @@ static const char *output_tail(const gt_worker *worker, gt_arena *arena)
     return length > 0 ? gt_text_clean(arena, tail, (size_t)length) : NULL;
 }
 
-static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception)
+static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception, bool building)
 {
     gt_result result = {.status = GT_STATUS_TIMED_OUT, .detail = "the worker didn't answer"};
     if (gt_interrupted()) {
@@ -91,11 +91,12 @@ static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception
         const bool ended = gt_child_wait(&worker->child, gt_clock_ns() + 2 * GT_SECOND);
         result.status = GT_STATUS_CRASHED;
         result.detail = gt_arena_format(
-            arena, "the worker %s", ended ? gt_child_fate(arena, &worker->child) : "went silent");
+            arena, "the worker %s%s", ended ? gt_child_fate(arena, &worker->child) : "went silent",
+            building ? " while building" : "");
         result.log = output_tail(worker, arena);
     }
     gt_worker_stop(worker, 0);
-    return (gt_answer){result, GT_ERROR_NONE};
+    return (gt_answer){result, GT_ERROR_NONE, building};
 }
 
 /* A refusal leaves the worker as it was. After anything else, a kernel may have written where it
@@ -105,19 +106,45 @@ static bool is_harmless(gt_error_kind kind)
     return kind == GT_ERROR_UNSUPPORTED || kind == GT_ERROR_BUILD || kind == GT_ERROR_INPUT;
 }
 
-/* `reply` is NULL unless all went well. */
-static gt_answer receive(gt_worker *worker, gt_arena *arena, int64_t deadline_ns, json_t **reply)
+/* Some drivers compile again at a kernel's first launch, where that can't be told from a kernel
+ * that hangs. So a trial is also given as long again as its builds took. */
+static gt_reception await(const gt_worker *worker, gt_patience patience, json_t **reply,
+                          bool *building)
 {
-    const gt_reception reception = gt_channel_receive(worker->channel, deadline_ns, reply);
+    for (;;) {
+        const int64_t since_ns = gt_clock_ns();
+        const int64_t wait_ns = gt_min_ns(*building ? patience.build_ns : patience.trial_ns,
+                                          patience.cutoff_ns - since_ns);
+        const gt_reception reception =
+            gt_channel_receive(worker->channel, since_ns + wait_ns, reply);
+        const json_t *news = json_object_get(*reply, "building");
+        if (news == NULL)
+            return reception;
+        patience.trial_ns += *building ? gt_clock_ns() - since_ns : 0;
+        *building = json_is_true(news);
+        json_decref(*reply);
+    }
+}
+
+gt_patience gt_patience_until(int64_t deadline_ns)
+{
+    return (gt_patience){deadline_ns, deadline_ns, deadline_ns};
+}
+
+/* `reply` is NULL unless all went well. */
+static gt_answer receive(gt_worker *worker, gt_arena *arena, gt_patience patience, json_t **reply)
+{
+    bool building = false;
+    const gt_reception reception = await(worker, patience, reply, &building);
     if (reception != GT_RECEIVED)
-        return bury(worker, arena, reception);
+        return bury(worker, arena, reception, building);
     gt_answer answer = {0};
     bool spoiled = json_is_true(json_object_get(*reply, "spoiled"));
     json_t *failure = json_object_get(*reply, "error");
     if (failure != NULL) {
         gt_error error;
         gt_decode_error(failure, &error);
-        answer = (gt_answer){gt_result_from_error(arena, &error), error.kind};
+        answer = (gt_answer){gt_result_from_error(arena, &error), error.kind, false};
         spoiled = spoiled || !is_harmless(error.kind);
         json_decref(*reply);
         *reply = NULL;
@@ -137,7 +164,7 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
                                  gt_machine *machine)
 {
     json_t *reply = NULL;
-    const gt_answer answer = receive(worker, arena, deadline_ns, &reply);
+    const gt_answer answer = receive(worker, arena, gt_patience_until(deadline_ns), &reply);
     const json_t *devices = json_object_get(reply, "devices");
     for (size_t i = 0; i < json_array_size(devices); i++)
         *GT_PUSH(arena, machine->devices, machine->device_count) =
@@ -157,31 +184,20 @@ gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spe
                               gt_encode_device(spec->baseline_device), "baseline",
                               gt_encode_setting(spec->baseline)));
     json_t *reply = NULL;
-    const gt_answer answer = receive(worker, arena, deadline_ns, &reply);
+    const gt_answer answer = receive(worker, arena, gt_patience_until(deadline_ns), &reply);
     if (reply == NULL)
         gt_worker_stop(worker, 0);
     json_decref(reply);
     return answer;
 }
 
-gt_answer gt_worker_build(gt_worker *worker, gt_arena *arena, const gt_setting *setting,
-                          int64_t deadline_ns)
-{
-    gt_channel_send(worker->channel,
-                    json_pack("{ssso}", "ask", "build", "setting", gt_encode_setting(setting)));
-    json_t *reply = NULL;
-    const gt_answer answer = receive(worker, arena, deadline_ns, &reply);
-    json_decref(reply);
-    return answer;
-}
-
 gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *request,
-                        int64_t deadline_ns, gt_histogram *latencies)
+                        gt_patience patience, gt_histogram *latencies)
 {
     gt_channel_send(worker->channel,
                     json_pack("{ssso}", "ask", "trial", "request", gt_encode_request(request)));
     json_t *reply = NULL;
-    gt_answer answer = receive(worker, arena, deadline_ns, &reply);
+    gt_answer answer = receive(worker, arena, patience, &reply);
     if (reply != NULL)
         answer.result = gt_decode_result(arena, json_object_get(reply, "result"));
     if (latencies != NULL)

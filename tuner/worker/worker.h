@@ -39,6 +39,7 @@ void gt_worker_stop(gt_worker *worker, int64_t deadline_ns);
 typedef struct gt_answer {
     gt_result result; /* crashed and timed_out included */
     gt_error_kind error_kind;
+    bool in_build; /* when it crashed or was late */
 } gt_answer;
 
 /* Listing is in two steps, so that several engines can list at once. */
@@ -50,12 +51,17 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
 gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spec *spec,
                          int64_t deadline_ns);
 
-/* Builds the setting's program, so that its trial needn't. */
-gt_answer gt_worker_build(gt_worker *worker, gt_arena *arena, const gt_setting *setting,
-                          int64_t deadline_ns);
+/* How long a trial may take. Its clock starts again after each build. */
+typedef struct gt_patience {
+    int64_t trial_ns;
+    int64_t build_ns;
+    int64_t cutoff_ns; /* on gt_clock_ns: neither goes on past it */
+} gt_patience;
+
+gt_patience gt_patience_until(int64_t deadline_ns);
 
 /* Adds the trial's latencies to `latencies`, unless that is NULL. */
 gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *request,
-                        int64_t deadline_ns, gt_histogram *latencies);
+                        gt_patience patience, gt_histogram *latencies);
 
 #endif

@@ -3,13 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/encoding.h"
 #include "base/text.h"
 #include "engines/opencl/internal.h"
-
-enum {
-    SOURCE_LIMIT_BYTES = 64 << 20
-};
+#include "engines/opencl/source.h"
 
 static void fail_with_log(const gt_device *device, cl_program program, cl_int status,
                           gt_error *error)
@@ -69,37 +65,7 @@ static cl_program load_binary(gt_device *device, gt_bytes binary, const char *op
                : NULL;
 }
 
-/* The #line makes the compiler's log name the user's file and line. */
-static bool add_source(gt_text *text, const char *path, gt_error *error)
-{
-    gt_bytes content = {0};
-    if (!gt_file_read_text(text->arena, path, SOURCE_LIMIT_BYTES, &content, error))
-        return false;
-    char *name = gt_arena_copy(text->arena, gt_path_name(path));
-    for (char *at = name; (at = strpbrk(at, "\"\\\n")) != NULL;)
-        *at = '?';
-    gt_text_format(text, "#line 1 \"%s\"\n%s\n\n", name, content.data);
-    return true;
-}
-
-/* Defines go in the text, since drivers disagree on how a -D with a space is quoted. */
-static const char *whole_source(gt_arena *arena, const gt_build *build, gt_error *error)
-{
-    gt_text text = {.arena = arena};
-    for (size_t i = 0; i < build->define_count; i++) {
-        const char *define = build->defines[i];
-        const size_t name = strcspn(define, "=");
-        gt_text_format(&text, "#define %.*s %s\n", (int)name, define,
-                       define[name] == '=' ? define + name + 1 : "1");
-    }
-    for (size_t i = 0; i < build->kernels->source_count; i++) {
-        if (!add_source(&text, build->kernels->sources[i], error))
-            return NULL;
-    }
-    return gt_text_string(&text);
-}
-
-/* For the same reason, an include folder with a space or quote is named through a descriptor. */
+/* Drivers disagree on quoting, so a folder with a space or quote is named through a descriptor. */
 static const char *option_text(gt_arena *arena, const gt_kernels *kernels, int *folders)
 {
     gt_text text = {.arena = arena};
@@ -116,6 +82,18 @@ static const char *option_text(gt_arena *arena, const gt_kernels *kernels, int *
     return gt_text_string(&text);
 }
 
+static cl_program compile_sources(gt_device *device, gt_arena *arena, const gt_build *build,
+                                  const char *options, gt_error *error)
+{
+    gt_cl_source source;
+    if (!gt_cl_source_join(&source, arena, build, error))
+        return NULL;
+    cl_program program = gt_cl_compile(device, source.text, options, error);
+    if (program == NULL)
+        gt_error_set(error, error->kind, "%s", gt_cl_source_locate(&source, arena, error->message));
+    return program;
+}
+
 /* From source, unless there is a binary. */
 static gt_program *make_program(gt_device *device, const gt_build *build, const gt_bytes *binary,
                                 gt_error *error)
@@ -123,10 +101,8 @@ static gt_program *make_program(gt_device *device, const gt_build *build, const 
     gt_arena arena = {0};
     int *folders = GT_NEW(&arena, int, build->kernels->option_count);
     const char *options = option_text(&arena, build->kernels, folders);
-    const char *source = binary == NULL ? whole_source(&arena, build, error) : NULL;
-    cl_program handle = source != NULL ? gt_cl_compile(device, source, options, error) : NULL;
-    if (binary != NULL)
-        handle = load_binary(device, *binary, options, error);
+    cl_program handle = binary != NULL ? load_binary(device, *binary, options, error)
+                                       : compile_sources(device, &arena, build, options, error);
     for (size_t i = 0; i < build->kernels->option_count; i++) {
         if (folders[i] >= 0)
             close(folders[i]);

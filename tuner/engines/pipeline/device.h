@@ -26,6 +26,10 @@ typedef struct gt_build {
     size_t name_count;
 } gt_build;
 
+enum {
+    GT_LARGEST_SOURCE_BYTES = 64 << 20
+};
+
 typedef enum gt_parameter_kind {
     GT_PARAMETER_POINTER, /* to global or constant memory */
     GT_PARAMETER_IMAGE,

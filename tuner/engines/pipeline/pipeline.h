@@ -15,7 +15,8 @@ typedef struct gt_pipeline_spec {
     const char *digest;
     const gt_setting *baseline; /* its batch and parameters give the reference outputs */
     const gt_device_info *baseline_device;
-    const char *folder; /* where the run's workers keep those references */
+    const char *folder;              /* where the run's workers keep those references */
+    void (*on_build)(bool building); /* called as each build begins and ends */
 } gt_pipeline_spec;
 
 gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error);

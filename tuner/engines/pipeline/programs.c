@@ -1,6 +1,7 @@
 /* Builds the program that a setting's defines call for, or finds it built. */
 #include <string.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "engines/pipeline/parcel.h"
 #include "engines/pipeline/session.h"
@@ -20,10 +21,70 @@ static bool gather_defines(gt_arena *arena, const gt_pipeline *pipeline, const g
         }
         *GT_PUSH(arena, build->defines, build->define_count) = text;
     }
-    /* Some drivers' caches don't notice that an included file has changed. */
-    *GT_PUSH(arena, build->defines, build->define_count) =
-        gt_arena_format(arena, "GPUTUNE_DIGEST=\"%s\"", pipeline->spec.digest);
     return true;
+}
+
+/* In doubt it says yes, which only costs a hit in the driver's cache. */
+static bool text_includes(gt_bytes text)
+{
+    static const char *const words[] = {"include", "import", "embed"};
+    const char *end = text.data + text.length;
+    for (size_t i = 0; i < GT_COUNT(words); i++) {
+        for (const char *at = text.data;
+             (at = memmem(at, (size_t)(end - at), words[i], strlen(words[i]))) != NULL; at++) {
+            const char *before = at;
+            while (before > text.data && (before[-1] == ' ' || before[-1] == '\t'))
+                before--;
+            if (before > text.data && strchr("#:=/_\n", before[-1]) != NULL)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_folder_option(const char *option)
+{
+    return strncmp(option, "-I", 2) == 0;
+}
+
+static bool includes_files(gt_arena *arena, const gt_kernels *kernels)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < kernels->option_count; i++) {
+        const char *option = kernels->options[i];
+        found = !is_folder_option(option) &&
+                (strstr(option, "-include") != NULL || strstr(option, "-imacros") != NULL);
+    }
+    for (size_t i = 0; !found && i < kernels->source_count; i++) {
+        gt_bytes text = {0};
+        gt_error ignored;
+        found = !gt_file_read_text(arena, kernels->sources[i], GT_LARGEST_SOURCE_BYTES, &text,
+                                   &ignored) ||
+                text_includes(text);
+    }
+    return found;
+}
+
+/* Some drivers' caches don't notice that an included file has changed, so the digest is defined.
+ * Where nothing is included, it and the folders would only keep an edited or moved workload from
+ * finding its program there. */
+static void suit_driver_cache(gt_arena *arena, const gt_pipeline *pipeline, gt_build *build)
+{
+    const gt_kernels *given = build->kernels;
+    if (includes_files(arena, given)) {
+        *GT_PUSH(arena, build->defines, build->define_count) =
+            gt_arena_format(arena, "GPUTUNE_DIGEST=\"%s\"", pipeline->spec.digest);
+        return;
+    }
+    gt_kernels *kernels = GT_NEW(arena, gt_kernels, 1);
+    *kernels = *given;
+    kernels->options = NULL;
+    kernels->option_count = 0;
+    for (size_t i = 0; i < given->option_count; i++) {
+        if (!is_folder_option(given->options[i]))
+            *GT_PUSH(arena, kernels->options, kernels->option_count) = given->options[i];
+    }
+    build->kernels = kernels;
 }
 
 static void gather_names(gt_arena *arena, const gt_steps *steps, gt_build *build)
@@ -120,7 +181,11 @@ static const gt_built *get_program(gt_pipeline *pipeline, gt_arena *arena, const
     if (!gt_text_equal(built->key, gt_text_string(&key))) {
         gt_built_release(pipeline->ops, built);
         gather_names(arena, &workload->steps, &build);
-        if (!make_program(pipeline, &build, built, error))
+        suit_driver_cache(arena, pipeline, &build);
+        pipeline->spec.on_build(true);
+        const bool made = make_program(pipeline, &build, built, error);
+        pipeline->spec.on_build(false);
+        if (!made)
             return NULL;
         built->key = gt_arena_copy(&built->arena, gt_text_string(&key));
     }

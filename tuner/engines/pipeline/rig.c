@@ -77,6 +77,15 @@ static bool source_init(gt_rig *rig, size_t index, gt_error *error)
     return source->original != NULL;
 }
 
+static bool build_empty(gt_rig *rig, gt_error *error)
+{
+    const gt_pipeline_spec *spec = &rig->plan->pipeline->spec;
+    spec->on_build(true);
+    rig->empty = rig->ops->empty_kernel_new(rig->device, error);
+    spec->on_build(false);
+    return rig->empty != NULL;
+}
+
 bool gt_rig_init(gt_rig *rig, const gt_plan *plan, bool timed, gt_error *error)
 {
     *rig = (gt_rig){
@@ -91,7 +100,7 @@ bool gt_rig_init(gt_rig *rig, const gt_plan *plan, bool timed, gt_error *error)
         .flush = gt_setting_flush(&plan->feed),
         .timed = timed,
     };
-    bool ok = !plan->hollow || (rig->empty = rig->ops->empty_kernel_new(rig->device, error));
+    bool ok = !plan->hollow || build_empty(rig, error);
     for (size_t i = 0; ok && i < plan->queues; i++)
         ok = (rig->queues[i] = rig->ops->queue_new(rig->device, timed, error)) != NULL;
     for (size_t i = 0; ok && i < plan->in_flight; i++)

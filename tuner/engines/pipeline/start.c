@@ -59,13 +59,6 @@ static bool time_first_launches(const gt_plan *plan, gt_startup *startup, gt_err
     return ok;
 }
 
-bool gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_arena *arena,
-                       gt_error *error)
-{
-    gt_plan plan;
-    return gt_plan_init(&plan, arena, pipeline, setting, setting, error);
-}
-
 /* After the launches, so that what the driver compiled for them is in it. A failure shows in the
  * start that needs the file. */
 static void save_binaries(const gt_plan *plan, const char *path)

@@ -4,10 +4,6 @@
 
 #include "engines/pipeline/rig.h"
 
-/* Builds the setting's program ahead of its trial. */
-bool gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_arena *arena,
-                       gt_error *error);
-
 /* A GT_TRIAL_START, which must be the pipeline's first trial. Fills in all but the context. */
 bool gt_pipeline_time_start(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,
                             gt_startup *startup, gt_error *error);
