@@ -128,6 +128,15 @@ def test_the_cache_is_under_home_by_default(gputune: Gputune) -> None:
     assert (gputune.folder / "home/.cache/gputune/journals").is_dir()
 
 
+def test_the_draft_of_a_killed_writer_is_cleared(gputune: Gputune) -> None:
+    no_process = Path("/proc/sys/kernel/pid_max").read_text().strip()
+    gputune.write(f"job.profile.yaml.gputune-{no_process}.tmp", "gputune_pro")
+    kept = {gputune.write(f"job.profile.yaml.{ending}.tmp", "")
+            for ending in (f"gputune-{os.getpid()}", no_process)}
+    gputune(*RUN)
+    assert set(gputune.folder.glob("*.tmp")) == kept
+
+
 def test_old_journals_are_cleared(gputune: Gputune) -> None:
     kill_at(gputune, 3, "--exhaustive")
     old = journals()[0]

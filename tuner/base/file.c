@@ -1,12 +1,15 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -104,9 +107,42 @@ bool gt_write_all(int descriptor, const void *data, size_t length)
 /* A file being written beside the one that it will replace. */
 typedef struct draft {
     char target[PATH_MAX];
-    char path[PATH_MAX + 32];
+    char path[PATH_MAX + 48];
     int descriptor;
 } draft;
+
+#define DRAFT_MARK ".gputune-"
+
+/* Its writer may be on another machine, where only the lock shows that it is alive. */
+static void clear_if_abandoned(int folder, const char *name, const char *after_mark)
+{
+    char *ending = NULL;
+    const long writer = strtol(after_mark, &ending, 10);
+    if (writer <= 0 || strcmp(ending, ".tmp") != 0 || kill((pid_t)writer, 0) == 0 || errno != ESRCH)
+        return;
+    const int descriptor = openat(folder, name, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        unlinkat(folder, name, 0);
+    close(descriptor);
+}
+
+/* Removes the drafts of this file that killed processes have left. */
+static void clear_drafts(const char *target)
+{
+    gt_arena arena = {0};
+    const char *start = gt_arena_format(&arena, "%s" DRAFT_MARK, gt_path_name(target));
+    DIR *listing = opendir(gt_path_folder(&arena, target));
+    for (const struct dirent *entry = NULL;
+         listing != NULL && (entry = readdir(listing)) != NULL;) {
+        if (strncmp(entry->d_name, start, strlen(start)) == 0)
+            clear_if_abandoned(dirfd(listing), entry->d_name, entry->d_name + strlen(start));
+    }
+    if (listing != NULL)
+        closedir(listing);
+    gt_arena_release(&arena);
+}
 
 static bool draft_open(draft *next, const char *path, gt_error *error)
 {
@@ -118,11 +154,14 @@ static bool draft_open(draft *next, const char *path, gt_error *error)
         return gt_file_fail("write", path, EISDIR, error);
     if (exists && access(next->target, W_OK) != 0)
         return gt_file_fail("write", path, errno, error);
-    snprintf(next->path, sizeof next->path, "%s.%ld.tmp", next->target, (long)getpid());
+    clear_drafts(next->target);
+    snprintf(next->path, sizeof next->path, "%s" DRAFT_MARK "%ld.tmp", next->target,
+             (long)getpid());
     unlink(next->path);
     next->descriptor = open(next->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (next->descriptor < 0)
         return gt_file_fail("write", path, errno, error);
+    flock(next->descriptor, LOCK_EX | LOCK_NB);
     if (exists)
         fchmod(next->descriptor, old.st_mode & 0777);
     return true;
