@@ -1,6 +1,6 @@
 # Debian's packages of pytest serve Debian's Python, which may not be the first on PATH.
 PYTHON ?= $(shell for python in /usr/bin/python3 python3; do \
-	$$python -c 'import pytest, xdist, yaml, jsonschema' 2>/dev/null && { echo $$python; break; }; done)
+	$$python -c 'import pytest, xdist, yaml, ruamel.yaml, jsonschema' 2>/dev/null && { echo $$python; break; }; done)
 PYTEST_FLAGS ?= -q --numprocesses=auto --maxprocesses=8
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
@@ -86,7 +86,7 @@ $(UNIT_RUNS): check-unit-%: $(BUILD)/tests/unit/test_%
 	@POCL_CACHE_DIR='$(CURDIR)/build/pocl-cache' $<
 
 check-cli: $(BUILD)/gputune $(TEST_TOOLS)
-	$(if $(PYTHON),,$(error no Python has pytest, pytest-xdist, PyYAML and jsonschema. \
+	$(if $(PYTHON),,$(error no Python has pytest, pytest-xdist, PyYAML, ruamel.yaml and jsonschema. \
 		On Debian or Ubuntu, run `scripts/deps test`))
 	GPUTUNE_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS) tests/cli
 

@@ -155,12 +155,26 @@ static sample random_sample(gt_pcg32 *random, int depth)
     const sample b = random_sample(random, depth - 1);
     const int64_t x = a.value;
     const int64_t y = b.value;
+    const sample whole[] = {
+        {gt_arena_format(test_arena(), "min(%s, %s)", a.text, b.text), x < y ? x : y, 99},
+        {gt_arena_format(test_arena(), "%s ? %s : 7", operand(a, 1), b.text), x != 0 ? y : 7, 0},
+        {gt_arena_format(test_arena(), "!%s", operand(a, 11)), !x, 11},
+        {gt_arena_format(test_arena(), "~%s", operand(a, 11)), ~x, 11},
+        {gt_arena_format(test_arena(), "%s << 1", operand(a, 8)), x * 2, 8},
+        {"batch", 3, 99},
+    };
+    if (gt_pcg32_below(random, 4) == 0)
+        return whole[gt_pcg32_below(random, GT_COUNT(whole))];
     const sample results[] = {
         {"||", x || y, 1},
         {"&&", x && y, 2},
         {"|", x | y, 3},
         {"^", x ^ y, 4},
         {"&", x & y, 5},
+        {"==", x == y, 6},
+        {"!=", x != y, 6},
+        {"<", x < y, 7},
+        {">=", x >= y, 7},
         {"+", x + y, 9},
         {"-", x - y, 9},
         {"*", x * y, 10},
@@ -168,7 +182,8 @@ static sample random_sample(gt_pcg32 *random, int depth)
         {"%", y != 0 ? x % y : 0, 10},
     };
     sample result = results[gt_pcg32_below(random, GT_COUNT(results) - (y == 0 ? 2 : 0))];
-    result.text = gt_arena_format(test_arena(), "%s %s %s", operand(a, result.precedence),
+    const bool chains = result.precedence != 6 && result.precedence != 7;
+    result.text = gt_arena_format(test_arena(), "%s %s %s", operand(a, result.precedence + !chains),
                                   result.text, operand(b, result.precedence + 1));
     return result;
 }
@@ -178,7 +193,7 @@ START_TEST(random_expressions_agree_with_c)
     gt_pcg32 random = gt_pcg32_seeded(7, 1);
     for (int i = 0; i < 300; i++) {
         const sample s = random_sample(&random, 4);
-        const char *value = value_of(s.text, "");
+        const char *value = value_of(s.text, "batch=3");
         ck_assert_msg(strcmp(value, gt_value_text(test_arena(), gt_integer(s.value))) == 0,
                       "%s gave %s", s.text, value);
     }

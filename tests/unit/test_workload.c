@@ -169,6 +169,7 @@ static const char *const sets[][2] = {
     {"batch=n/0", "--set: division by zero in 'n/0'"},
     {"tiel=1", "--set: 'tiel' is no built-in knob, and is not under 'parameters'. Did you mean "
                "'tile'?"},
+    {"batch=1,024", "--set: a comma splits a number in 'batch=1,024': " GT_COMMA_ADVICE},
 };
 
 START_TEST(set_follows_the_rules_of_sweep)

@@ -80,7 +80,8 @@ static size_t printable_length(const uint8_t *at, size_t left)
     }
     static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
     const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+    const bool reorders = (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code >= least[length] && code <= 0x10ffff && !surrogate && !reorders ? length : 0;
 }
 
 /* The length of the carriage return or "ESC [ ... letter" sequence at `at`, or 0. */

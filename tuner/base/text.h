@@ -26,7 +26,8 @@ void gt_text_add_listed(gt_text *text, const char *item, size_t index, size_t co
 const char *gt_text_string(const gt_text *text) GT_NEVER_NULL;
 
 /* Valid UTF-8 that can't steer a terminal: colour codes and carriage returns are dropped, and any
- * other control character (but newline and tab) or stray byte becomes '?'. */
+ * other control character (but newline and tab), change of writing direction or stray byte
+ * becomes '?'. */
 char *gt_text_clean(gt_arena *arena, const char *bytes, size_t length) GT_NEVER_NULL;
 
 /* Accepts NULL, which equals only itself. */

@@ -104,6 +104,13 @@ bool gt_parse_integer(const char *text, int64_t *value)
     return true;
 }
 
+bool gt_is_thousands_group(const char *text, size_t offset)
+{
+    const char *at = text + offset;
+    return offset >= 2 && isdigit((unsigned char)at[-2]) && at[-1] == ',' && at[0] == '0' &&
+           strspn(at, "0123456789") == 3;
+}
+
 bool gt_unit_find(const char *name, gt_unit *unit, double *scale)
 {
     for (size_t i = 0; i < GT_COUNT(units); i++) {
@@ -133,9 +140,7 @@ bool gt_parse_quantity(const char *text, gt_unit unit, double *value, gt_error *
     const size_t length = number_length(text);
     const char *suffix = text + length + strspn(text + length, " ");
     if (length > 0 && text[length] == ',')
-        return GT_FAIL(
-            error, GT_ERROR_INPUT,
-            "'%s' has a comma: write decimals with a point, and thousands without a mark", text);
+        return GT_FAIL(error, GT_ERROR_INPUT, "'%s' has a comma: " GT_COMMA_ADVICE, text);
     const bool number = parse_real_part(text, length, value);
     if (number && suffix[0] == '\0' && unit == GT_UNIT_TIME && *value != 0)
         return GT_FAIL(error, GT_ERROR_INPUT, "the time '%s' has no unit: write %ss, %sms or %sus",

@@ -17,6 +17,12 @@ typedef enum gt_unit {
 bool gt_parse_integer(const char *text, int64_t *value);
 bool gt_parse_real(const char *text, double *value);
 
+#define GT_COMMA_ADVICE "write decimals with a point, and thousands without a mark"
+
+/* Whether the text has "024" of "1,024" at that offset. Without the zero it may be a list's item.
+ */
+bool gt_is_thousands_group(const char *text, size_t offset);
+
 /* "ms" is GT_UNIT_TIME and 1e6; "MiB" is GT_UNIT_BYTES and 1048576. False if it is no unit. */
 bool gt_unit_find(const char *name, gt_unit *unit, double *scale);
 

@@ -5,6 +5,7 @@
 #include <yaml.h>
 
 #include "base/guard.h"
+#include "base/units.h"
 #include "base/yaml_text.h"
 
 typedef struct anchor {
@@ -147,6 +148,14 @@ static bool check_whole(builder *b, const gt_node *node, bool flow, bool key)
     return false;
 }
 
+static bool check_not_thousands(builder *b, const gt_node *list, const gt_node *item)
+{
+    return !list->flow || list->count == 0 ||
+           !gt_is_thousands_group(b->source->text.data, item->start.offset) ||
+           GT_FAIL_AT(b->error, list->items[list->count - 1]->start,
+                      "YAML splits this number at its comma: " GT_COMMA_ADVICE);
+}
+
 static const gt_node *read_node(builder *b, size_t depth);
 
 static bool read_items(builder *b, gt_node *list, size_t depth)
@@ -155,7 +164,8 @@ static bool read_items(builder *b, gt_node *list, size_t depth)
         if (b->event.type == YAML_SEQUENCE_END_EVENT)
             return true;
         const gt_node *item = read_node(b, depth + 1);
-        if (item == NULL || !check_whole(b, item, list->flow, false))
+        if (item == NULL || !check_whole(b, item, list->flow, false) ||
+            !check_not_thousands(b, list, item))
             return false;
         *GT_PUSH(b->arena, list->items, list->count) = item;
     }

@@ -1,4 +1,5 @@
 /* Finds the command, runs it, and turns its outcome into an exit code. */
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -143,8 +144,15 @@ static int report_failure(gt_call *call, const gt_error *error)
     return code;
 }
 
+static void pass_over(int number)
+{
+    (void)number;
+}
+
 int main(int argc, char **argv)
 {
+    /* A write past `ulimit -f` then fails like any other. SIG_IGN would outlast an exec. */
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = pass_over}, NULL);
     const char *const *words = (const char *const *)argv + 1;
     const size_t count = argc > 0 ? (size_t)argc - 1 : 0;
     gt_arena arena = {0};

@@ -10,7 +10,8 @@ enum {
 };
 
 /* The length of the character at `at` if YAML needs it escaped, or 0: controls, what 1.1 takes for
- * a line break, the byte order mark and the non-characters. The text is valid UTF-8. */
+ * a line break, the byte order mark and the non-characters; and a change of writing direction,
+ * which would mislead a reviewer. The text is valid UTF-8. */
 static size_t escaped_length(const uint8_t *at, uint32_t *code)
 {
     *code = at[0];
@@ -23,7 +24,9 @@ static size_t escaped_length(const uint8_t *at, uint32_t *code)
     if ((at[0] & 0xf0) != 0xe0)
         return 0;
     *code = (at[0] & 0x0fU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU);
-    return *code == 0x2028 || *code == 0x2029 || *code == 0xfeff || *code >= 0xfffe ? 3 : 0;
+    const bool breaks_or_reorders =
+        (*code >= 0x2028 && *code <= 0x202e) || (*code >= 0x2066 && *code <= 0x2069);
+    return breaks_or_reorders || *code == 0xfeff || *code >= 0xfffe ? 3 : 0;
 }
 
 static void emit_string(gt_text *text, const char *string)

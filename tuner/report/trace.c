@@ -19,7 +19,7 @@ static void add_event(trace *self, int track, json_t *event)
 {
     json_object_set_new(event, "pid", json_integer(self->group));
     json_object_set_new(event, "tid", json_integer(track));
-    const size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(15);
+    const size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15);
     char *line = json_dumps(event, flags);
     if (line == NULL)
         abort();

@@ -244,6 +244,11 @@ bool gt_workload_parse_set(gt_arena *arena, const gt_workload *workload, const c
     const char *equals = strchr(text, '=');
     if (equals == NULL)
         return GT_FAIL(error, GT_ERROR_INPUT, "--set takes KNOB=V[,V...], not '%s'", text);
+    for (size_t at = 0; text[at] != '\0'; at++) {
+        if (gt_is_thousands_group(text, at))
+            return GT_FAIL(error, GT_ERROR_INPUT,
+                           "--set: a comma splits a number in '%s': " GT_COMMA_ADVICE, text);
+    }
     gt_workload own_workload = *workload;
     gt_names own_names = *workload->names;
     own_names.loading = true;

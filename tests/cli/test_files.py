@@ -1,0 +1,83 @@
+"""A profile is whole or untouched, and an output that can't be written is found before tuning."""
+
+import os
+import subprocess
+from typing import List
+
+import pytest
+
+from harness import Gputune
+
+WORKLOAD = """
+command:
+  run: sh app.sh {batch}
+  files: [app.sh]
+  metrics: {throughput: {regex: 'rate (\\d+)'}}
+sweep: {batch: [1, 2], affinity: inherit}
+"""
+# Without this capability root is held to a folder's permissions, like anyone else.
+AS_A_USER = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+
+
+def prepare(gputune: Gputune, script: str = "touch ran") -> None:
+    gputune.write("workload.yaml", WORKLOAD)
+    gputune.write("app.sh", f"{script}\necho rate $1\n")
+
+
+def listing(gputune: Gputune) -> List[str]:
+    return sorted(str(path.relative_to(gputune.folder)) for path in gputune.folder.rglob("*"))
+
+
+def require(*words: str) -> None:
+    if subprocess.run(words, capture_output=True).returncode != 0:
+        pytest.skip(f"this system doesn't allow {words[0]}")
+
+
+@pytest.mark.parametrize("flag", ["-o", "--report", "--csv", "--html", "--trace"])
+def test_an_output_that_cannot_be_written_is_found_first(gputune: Gputune, flag: str) -> None:
+    require(*AS_A_USER, "true")
+    prepare(gputune)
+    gputune.write("kept", "").chmod(0o444)
+    (gputune.folder / "locked").mkdir(0o555)
+    before = listing(gputune)
+    for path, cause in (("locked/out", "Permission denied"), ("kept", "Permission denied"),
+                        ("absent/out", "No such file"), ("locked", "Is a directory")):
+        said = gputune("run", flag, path, code=2, under=AS_A_USER).stderr
+        assert f"can't write {path}: {cause}" in said
+    assert listing(gputune) == before
+
+
+@pytest.mark.parametrize("path", ["app.sh", "./workload.yaml", "workload.profile.yaml"])
+def test_an_output_never_replaces_another_file_of_the_run(gputune: Gputune, path: str) -> None:
+    prepare(gputune)
+    assert "would overwrite" in gputune("run", "--csv", path, code=2).stderr
+    assert listing(gputune) == ["app.sh", "workload.yaml"]
+
+
+@pytest.mark.parametrize("early", [True, False])
+def test_a_full_disk_leaves_the_profile_as_it_was(gputune: Gputune, early: bool) -> None:
+    """The disk is full from the start, or the tuned program fills it."""
+    (gputune.folder / "disk").mkdir()
+    mount = "mount -t tmpfs -o size=256k none"
+    require("unshare", "-rm", *mount.split(), str(gputune.folder / "disk"))
+    fill = "head -c 300000 /dev/zero >disk/filler"
+    prepare(gputune, f"touch ran; {fill}")
+    old = gputune.write("old", "gputune_profile: 1\nworkload: {name: workload}\nmachines: []\n")
+    script = (f'{mount} disk; cp old disk/p; {fill if early else ":"}; "$@"; status=$?; '
+              "cp disk/p new; ls -A disk >left; exit $status")
+    done = gputune("run", "-o", "disk/p", code=3, under=["unshare", "-rm", "sh", "-c", script, "-"])
+    assert "can't write disk/p: No space left on device" in done.stderr
+    assert (gputune.folder / "ran").exists() == ("batch=2" in done.stdout) == (not early)
+    assert (gputune.folder / "new").read_text() == old.read_text()
+    assert (gputune.folder / "left").read_text().split() == ["filler", "p"]
+
+
+def test_a_write_that_is_cut_short_leaves_nothing_behind(gputune: Gputune) -> None:
+    prepare(gputune, ":")
+    gputune("run")
+    profile = (gputune.folder / "workload.profile.yaml").read_bytes()
+    before = listing(gputune)
+    done = gputune("run", "--rewrite", "--csv", "all.csv", code=3, under=["prlimit", "--fsize=100"])
+    assert "batch=2" in done.stdout and "workload.profile.yaml: File too large" in done.stderr
+    assert (gputune.folder / "workload.profile.yaml").read_bytes() == profile
+    assert listing(gputune) == before

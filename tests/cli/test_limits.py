@@ -1,0 +1,59 @@
+"""The limits that only a whole run meets. The readers' own are in the unit tests."""
+
+import json
+from typing import Any
+
+from harness import Gputune
+
+
+def write_command(gputune: Gputune, run: str, **keys: Any) -> None:
+    command = {"run": run, "metrics": keys.pop("metrics", {})}
+    gputune.write("workload.yaml", json.dumps({"command": command, **keys}))
+
+
+def test_a_long_value_is_refused_alone_and_in_many_placeholders(gputune: Gputune) -> None:
+    write_command(gputune, "true {x}", parameters={"x": ["a" * 4097]})
+    assert "over the limit of 4096" in gputune("run", "--dry-run", code=2).stderr
+    write_command(gputune, "true " + "{x}" * 16, parameters={"x": ["a" * 4096]})
+    gputune("measure", "workload.yaml")
+    write_command(gputune, "true " + "{x}" * 17, parameters={"x": ["a" * 4096]})
+    assert "over the limit of 65536" in gputune("measure", "workload.yaml", code=1).stderr
+
+
+def test_a_rule_that_nothing_meets_is_named_in_a_vast_space(gputune: Gputune) -> None:
+    parameters = {f"p{i}": {"from": 1, "to": 100} for i in range(37)}
+    write_command(gputune, "true", parameters=parameters, where=["p0 > 100"])
+    assert "it breaks `p0 > 100`" in gputune("run", "--dry-run", code=2).stderr
+
+
+def test_loops_within_loops_are_counted_together(gputune: Gputune) -> None:
+    gputune.copy("blend.cl")
+    gputune.write("w.yaml", """
+        opencl: {source: blend.cl}
+        buffers: {x: {role: inout, type: float, count: 1}}
+        steps:
+          - repeat: 1e6
+            steps: [{repeat: 1e6, steps: [{kernel: blend, args: [x, x, 1], global: 1}]}]
+    """)
+    assert "would run more than 2097152 steps" in gputune("measure", "w.yaml", code=1).stderr
+
+
+def test_a_source_past_its_limit_is_not_read(gputune: Gputune) -> None:
+    with open(gputune.folder / "k.cl", "wb") as source:
+        source.truncate(2**20 + 1)
+    assert "over the limit of 1048576 bytes" in gputune("init", "k.cl", code=2).stderr
+
+
+def test_a_limit_has_the_unit_that_the_program_prints(gputune: Gputune) -> None:
+    keys = {"metrics": {"wait": {"regex": r"(\d+) (ms|us)"}},
+            "sweep": {"batch": [2, 4, 8], "affinity": "inherit"}}
+    write_command(gputune, "echo {batch} ms", goal={"minimize": "wait", "limits": {"wait": 5}},
+                  **keys)
+    assert "prints wait as a time, but its limit is a plain" in gputune("run", code=2).stderr
+    write_command(gputune, "echo {batch} ms", goal={"minimize": "wait", "limits": {"wait": "3ms"}},
+                  baseline={"batch": 8}, **keys)
+    entry = gputune.json("run")
+    assert entry["goal"] == {"minimize": "wait", "limits": {"wait_us": 3000}}
+    assert entry["result"]["wait_us"] == 2000 and entry["result"]["speedup"] == 4
+    report = " ".join(gputune("report", "workload.profile.yaml").stdout.split())
+    assert "wait 2 ms" in report and "wait at most 3 ms" in report

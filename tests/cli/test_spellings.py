@@ -1,0 +1,82 @@
+"""A workload as people write it means what the clean one does."""
+
+import json
+from typing import Dict
+
+import pytest
+import yaml
+
+from harness import FIXTURES, Gputune
+
+CLEAN = """\
+opencl: {source: blend.cl}
+buffers:
+  in: {role: input, type: float, per_item: 1024}
+  out: {role: output, type: float, per_item: 1024}
+steps:
+  - {kernel: blend, args: [in, out, 8], global: batch * 1024}
+goal: {limits: {latency_p99: 2500us, device_memory: 4194304, host_cores: 1.5}}
+sweep: {batch: [1, 1000], in_flight: [1, 2], transfer: [pinned, zero_copy]}
+"""
+RESPELT = {
+    "in: {": "in: &like {",
+    "{role: output, type: float, per_item: 1024}": "{<<: *like, role: Output}",
+    "per_item: 1024": "per-item: 1_024",
+    "[1, 1000]": "['1', 1e3]",
+    "4194304": "4 MiB",
+    "2500us": "2.5ms",
+    "1.5": '"1.5"',
+    "in_flight": "in-flight",
+    "pinned, zero_copy": "Pinned, zero-copy",
+}
+NO_DEVICE = {"OCL_ICD_VENDORS": "/nonexistent/"}
+
+
+def respelt(changes: Dict[str, str]) -> str:
+    text = CLEAN
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def test_spellings_folders_and_locales_make_no_difference(gputune: Gputune) -> None:
+    gputune.copy("blend.cl")
+    clean = gputune.json("run", "--dry-run", gputune.write("w.yaml", CLEAN), env=NO_DEVICE)
+    assert clean["space"]["batch"] == [1, 1000]
+    source = (FIXTURES / "blend.cl").read_text()
+    folder = gputune.folder / "mes données"
+    folder.mkdir()
+    text = respelt({**RESPELT, "blend.cl": "mélange 1.cl"})
+    env = {**NO_DEVICE, "LC_ALL": "de_DE.UTF-8"}
+    as_json = json.dumps(yaml.safe_load(text), indent="\t")
+    for written, encoding, newline in ((f"---\n{text}...\n", "utf-8-sig", "\r\n"),
+                                       (text, "utf-16", "\n"), (as_json, "ascii", "\n")):
+        (folder / "w.yaml").write_bytes(written.replace("\n", newline).encode(encoding))
+        (folder / "mélange 1.cl").write_bytes(source.replace("\n", newline).encode(encoding))
+        assert gputune.json("run", "--dry-run", "mes données/w.yaml", env=env) == clean
+
+
+def test_a_source_in_utf16_is_drafted_and_runs(gputune: Gputune) -> None:
+    (gputune.folder / "k.cl").write_bytes((FIXTURES / "blend.cl").read_text().encode("utf-16"))
+    gputune("init", "k.cl")
+    assert gputune.json("measure", "workload.yaml", "--time", "10ms")["status"] == "ok"
+
+
+@pytest.mark.parametrize("old, new, line, cause", [
+    ("  in:", "\tin:", 3, "tab"),
+    ("  out:", "  in:", 4, "duplicate key 'in'"),
+    ("sweep:", "---\nsweep:", 8, "a second document"),
+    ("2500us", "2,5ms", 7, "comma"),
+    ("2500us", "2.5", 7, "has no unit"),
+    ("1.5", "1,5", 7, "comma"),
+    ("[1, 1000]", "[1, 1,024]", 8, "comma"),
+    ("batch * 1024", "max(batch, 2) * 1024", 6, "splits this expression"),
+])
+def test_what_is_ambiguous_names_its_line_and_cause(
+    gputune: Gputune, old: str, new: str, line: int, cause: str
+) -> None:
+    gputune.copy("blend.cl")
+    gputune.write("w.yaml", respelt({old: new}))
+    said = gputune("run", "--dry-run", "w.yaml", code=2).stderr.splitlines()[0]
+    assert f"w.yaml:{line}:" in said and cause in said
