@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+import pytest
+
 from harness import Gputune
 
 
@@ -38,10 +40,14 @@ def test_loops_within_loops_are_counted_together(gputune: Gputune) -> None:
     assert "would run more than 2097152 steps" in gputune("measure", "w.yaml", code=1).stderr
 
 
-def test_a_source_past_its_limit_is_not_read(gputune: Gputune) -> None:
-    with open(gputune.folder / "k.cl", "wb") as source:
-        source.truncate(2**20 + 1)
-    assert "over the limit of 1048576 bytes" in gputune("init", "k.cl", code=2).stderr
+@pytest.mark.parametrize("source, limit", [
+    (";" * (2**20 + 1), "1048576 bytes"),
+    ("".join(f"kernel void k{i}() {{}}" for i in range(2049)), "2048 kernels"),
+    ("kernel void k(global int *x) {" + "x[" * 65 + "}", "64 levels"),
+], ids=["size", "kernels", "subscripts"])
+def test_init_refuses_a_source_past_a_limit(gputune: Gputune, source: str, limit: str) -> None:
+    said = gputune("init", gputune.write("k.cl", source), code=2).stderr
+    assert f"over the limit of {limit}" in said
 
 
 def test_a_limit_has_the_unit_that_the_program_prints(gputune: Gputune) -> None:

@@ -1,6 +1,7 @@
 #include "cli/dry_run.h"
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "profile/entry.h"
 
@@ -18,8 +19,8 @@ static int64_t count_allowed(const gt_space *space)
     gt_point point = {0};
     do
         count += gt_space_allows(space, &point);
-    while (gt_space_next(space, &point));
-    return count;
+    while (gt_space_next(space, &point) && !gt_interrupted());
+    return gt_interrupted() ? -1 : count;
 }
 
 static json_t *axes_json(const gt_space *space)

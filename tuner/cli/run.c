@@ -265,7 +265,7 @@ static bool tune(job *self, gt_error *error)
         gt_show_space(self->call, session, gt_tune_budget_ns(session->workload, &self->options));
         if (!has_device)
             gt_print_note("gputune: it can't be run here: %s\n", error->message);
-        return true;
+        return !gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
     }
     return has_device &&
            (shard ? tune_shard(self, restart, error) : tune_whole(self, restart, error));

@@ -233,6 +233,20 @@ static const char *assemble(const draft *out, const char *source, size_t step_co
     return gt_text_string(&text);
 }
 
+/* Each subscript is followed to its end, which takes quadratic time where they don't close. */
+static bool check_subscripts(const char *path, const gt_signature *kernel, gt_error *error)
+{
+    const size_t most = 64;
+    size_t depth = 0;
+    for (size_t at = 0; at < kernel->body.count && depth <= most; at++) {
+        depth += gt_token_is(kernel->body, at, "[");
+        depth -= depth > 0 && gt_token_is(kernel->body, at, "]");
+    }
+    return depth <= most || GT_FAIL(error, GT_ERROR_INPUT,
+                                    "%s: the subscripts in %s are over the limit of %zu levels",
+                                    path, kernel->name, most);
+}
+
 static bool add_steps(draft *out, const char *path, const char *wanted, size_t *step_count,
                       gt_error *error)
 {
@@ -241,11 +255,16 @@ static bool add_steps(draft *out, const char *path, const char *wanted, size_t *
         return false;
     size_t count = 0;
     const gt_signature *kernels = gt_signatures_find(out->arena, source.data, out->cuda, &count);
+    if (count > GT_MOST_KERNELS)
+        return GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %d kernels", path,
+                       GT_MOST_KERNELS);
     gt_text names = {.arena = out->arena};
     for (size_t i = 0; i < count; i++) {
         gt_text_add_listed(&names, kernels[i].name, i, count, "and");
         if (wanted == NULL || gt_text_equal(wanted, kernels[i].bare_name) ||
             gt_text_equal(wanted, kernels[i].name)) {
+            if (!check_subscripts(path, &kernels[i], error))
+                return false;
             add_step(out, &kernels[i]);
             ++*step_count;
         }

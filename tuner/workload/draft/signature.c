@@ -11,7 +11,6 @@
 #define ATTRIBUTES "__attribute__ __launch_bounds__ __cluster_dims__ __maxnreg__ __align__ alignas"
 
 enum {
-    MOST_KERNELS = 256,
     MOST_ALIASES = 1024,
     MOST_FORMALS = 256,
 };
@@ -218,7 +217,7 @@ gt_signature *gt_signatures_find(gt_arena *arena, const char *source, bool cuda,
     reader file = {.arena = arena, .namespaces = GT_NEW(arena, const char *, tokens.count)};
     gt_signature *kernels = NULL;
     *count = 0;
-    for (size_t at = 0; at < tokens.count && *count < MOST_KERNELS;) {
+    for (size_t at = 0; at < tokens.count && *count <= GT_MOST_KERNELS;) {
         size_t end = gt_tokens_find(tokens, at, "; { }");
         const gt_tokens head = gt_tokens_slice(tokens, at, end);
         const bool opens = gt_token_is(tokens, end, "{");

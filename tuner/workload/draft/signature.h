@@ -41,6 +41,11 @@ typedef struct gt_signature {
     gt_tokens body;
 } gt_signature;
 
+enum {
+    GT_MOST_KERNELS = 2048
+};
+
+/* It stops at the first kernel past that. */
 gt_signature *gt_signatures_find(gt_arena *arena, const char *source, bool cuda, size_t *count);
 
 #endif
