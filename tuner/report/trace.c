@@ -10,6 +10,7 @@
 /* The format knows only processes and threads: here they are groups of tracks, and tracks. */
 typedef struct trace {
     gt_text text;
+    size_t events;
     int group;
     int track; /* the last one named; no two groups share a number */
 } trace;
@@ -23,7 +24,7 @@ static void add_event(trace *self, int track, json_t *event)
     char *line = json_dumps(event, flags);
     if (line == NULL)
         abort();
-    gt_text_format(&self->text, "%s\n%s", self->text.length > 0 ? "," : "", line);
+    gt_text_format(&self->text, "%s\n%s", self->events++ > 0 ? "," : "", line);
     free(line);
     json_decref(event);
 }
@@ -169,12 +170,13 @@ static void add_trials(trace *self, const gt_trials *trials)
 const char *gt_report_trace(gt_arena *arena, const gt_evidence *run)
 {
     trace self = {.text = {.arena = arena}};
+    gt_text_add(&self.text, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     const bool same = run->baseline_timeline == run->winner_timeline;
     if (!same)
         add_timeline(&self, "baseline", run->baseline_timeline, &run->baseline.setting);
     add_timeline(&self, same ? "winner and baseline" : "winner", run->winner_timeline,
                  &run->winner.setting);
     add_trials(&self, &run->trials);
-    return gt_arena_format(arena, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[%s\n]}\n",
-                           gt_text_string(&self.text));
+    gt_text_add(&self.text, "\n]}\n");
+    return gt_text_string(&self.text);
 }

@@ -17,6 +17,14 @@ static gt_value parameter_set(gt_arena *arena, const gt_setting *setting)
     return gt_string(gt_setting_text(arena, &parameters));
 }
 
+static bool is_proven(const gt_device_record *device, const gt_setting *setting)
+{
+    gt_arena arena = {0};
+    const size_t place = gt_values_find(&device->proven, parameter_set(&arena, setting));
+    gt_arena_release(&arena);
+    return place < device->proven.count;
+}
+
 /* Kernels that have run to their end before aren't hanging, only slow, and so needn't be given the
  * whole timeout. */
 static int64_t patience_for(const gt_session *session, const gt_request *request)
@@ -25,13 +33,8 @@ static int64_t patience_for(const gt_session *session, const gt_request *request
     int64_t patience_ns = session->timeout_ns;
     if (request->kind == GT_TRIAL_START) /* it has worked before, and its length is the point */
         return gt_max_ns(patience_ns, GT_LONGEST_BUILD_NS);
-    if (device != NULL && request->allowance_ns > 0) {
-        gt_arena arena = {0};
-        if (gt_values_find(&device->proven, parameter_set(&arena, &request->setting)) <
-            device->proven.count)
-            patience_ns = gt_min_ns(patience_ns, least_patience_ns + 2 * request->allowance_ns);
-        gt_arena_release(&arena);
-    }
+    if (device != NULL && request->allowance_ns > 0 && is_proven(device, &request->setting))
+        patience_ns = gt_min_ns(patience_ns, least_patience_ns + 2 * request->allowance_ns);
     return patience_ns;
 }
 
@@ -207,8 +210,9 @@ static void learn(gt_session *session, const gt_trial *trial)
         device->least_latency_ns = latency_ns;
     device->best_throughput =
         fmax(device->best_throughput, gt_metrics_get(&result->metrics, GT_THROUGHPUT));
-    gt_values_add(session->arena, &device->proven,
-                  parameter_set(session->arena, &trial->request.setting));
+    if (!is_proven(device, &trial->request.setting))
+        *GT_PUSH(session->arena, device->proven.items, device->proven.count) =
+            parameter_set(session->arena, &trial->request.setting);
 }
 
 void gt_session_record(gt_session *session, const gt_trial *trial)
