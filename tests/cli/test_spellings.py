@@ -1,6 +1,7 @@
 """A workload as people write it means what the clean one does."""
 
 import json
+import subprocess
 from typing import Dict
 
 import pytest
@@ -40,6 +41,18 @@ def respelt(changes: Dict[str, str]) -> str:
     return text
 
 
+def decimal_comma_locale(gputune: Gputune) -> Dict[str, str]:
+    """Made here, since a locale that isn't installed is taken for C."""
+    gputune.write("source", 'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3\n'
+                            "END LC_NUMERIC\n")
+    gputune.write("map", "<code_set_name> ASCII\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n")
+    subprocess.run("localedef -c -f ./map -i ./source ./comma".split(), cwd=gputune.folder,
+                   capture_output=True)
+    env = {"LOCPATH": str(gputune.folder), "LC_NUMERIC": "comma", "LC_ALL": "", "LANG": "C"}
+    assert subprocess.check_output(["printf", "%.1f", "1"], env=env) == b"1,0"
+    return env
+
+
 def test_spellings_folders_and_locales_make_no_difference(gputune: Gputune) -> None:
     gputune.copy("blend.cl")
     clean = gputune.json("run", "--dry-run", gputune.write("w.yaml", CLEAN), env=NO_DEVICE)
@@ -48,7 +61,7 @@ def test_spellings_folders_and_locales_make_no_difference(gputune: Gputune) -> N
     folder = gputune.folder / "mes données"
     folder.mkdir()
     text = respelt({**RESPELT, "blend.cl": "mélange 1.cl"})
-    env = {**NO_DEVICE, "LC_ALL": "de_DE.UTF-8"}
+    env = {**NO_DEVICE, **decimal_comma_locale(gputune)}
     as_json = json.dumps(yaml.safe_load(text), indent="\t")
     for written, encoding, newline in ((f"---\n{text}...\n", "utf-8-sig", "\r\n"),
                                        (text, "utf-16", "\n"), (as_json, "ascii", "\n")):
