@@ -190,6 +190,10 @@ START_TEST(replacing_follows_links_and_keeps_permissions)
     ck_assert(stat("real", &status) == 0 && (status.st_mode & 0777) == 0640);
     ck_assert(!gt_file_read(test_arena(), "real", 4, &content, &error));
     assert_contains(error.message, "over the limit of 4 bytes");
+    ck_assert(mkdir("in", 0700) == 0 && symlink("../later", "in/link") == 0);
+    assert_ok(gt_file_replace("in/link", "new", 3, &error), error);
+    ck_assert(stat("later", &status) == 0 && status.st_size == 3);
+    ck_assert(symlink("loop", "loop") == 0 && !gt_file_check_writable("loop", &error));
 }
 END_TEST
 

@@ -144,10 +144,25 @@ static void clear_drafts(const char *target)
     gt_arena_release(&arena);
 }
 
+/* Unlike realpath, it also follows a link to a file that isn't there yet. False for a loop. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    gt_arena arena = {0};
+    int hops_left = 40;
+    ssize_t length = 0;
+    for (; hops_left > 0 && (length = readlink(path, target, PATH_MAX)) > 0; hops_left--)
+        path = gt_path_join(&arena, gt_path_folder(&arena, path),
+                            gt_arena_slice(&arena, target, (size_t)length));
+    if (realpath(path, target) == NULL)
+        snprintf(target, PATH_MAX, "%s", path);
+    gt_arena_release(&arena);
+    return hops_left > 0;
+}
+
 static bool draft_open(draft *next, const char *path, gt_error *error)
 {
-    if (realpath(path, next->target) == NULL)
-        snprintf(next->target, sizeof next->target, "%s", path);
+    if (!follow_links(path, next->target))
+        return gt_file_fail("write", path, ELOOP, error);
     struct stat old;
     const bool exists = stat(next->target, &old) == 0;
     if (exists && S_ISDIR(old.st_mode))
