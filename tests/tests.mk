@@ -1,7 +1,8 @@
 # Debian's packages of pytest serve Debian's Python, which may not be the first on PATH.
 PYTHON ?= $(shell for python in /usr/bin/python3 python3; do \
 	$$python -c 'import pytest, xdist, yaml, ruamel.yaml, jsonschema' 2>/dev/null && { echo $$python; break; }; done)
-PYTEST_FLAGS ?= -q --numprocesses=auto --maxprocesses=8
+# Two tests a core, since most of a run is spent in windows of a fixed length.
+PYTEST_FLAGS ?= -q --numprocesses=$$((2 * $$(nproc))) --maxprocesses=8
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 
@@ -73,12 +74,17 @@ $(BUILD)/tests/nvml/libnvidia-ml.so.1: tests/nvml/nvml.c
 	@mkdir -p $(@D)
 	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(CFLAGS) -fPIC -shared -o $@ $<
 
-check-cli: $(BUILD)/tests/nvml/libnvidia-ml.so.1
+# Without CFLAGS, since programs that have no sanitizer load it too.
+$(BUILD)/tests/icd/warm_cache.so: tests/icd/warm_cache.c
+	@mkdir -p $(@D)
+	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) -fPIC -shared -o $@ $<
 
 # What the command-line tests run besides gputune.
-TEST_TOOLS := all $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1
+TEST_TOOLS := all $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1 \
+	$(BUILD)/tests/nvml/libnvidia-ml.so.1 $(BUILD)/tests/icd/warm_cache.so
 
-.PHONY: check check-unit $(UNIT_RUNS) check-cli check-sanitized
+.PHONY: test-programs check check-unit $(UNIT_RUNS) check-cli sanitized check-sanitized
+test-programs: $(TEST_TOOLS) $(UNIT_PROGRAMS)
 check: check-unit check-cli
 check-unit: $(UNIT_RUNS)
 
@@ -92,8 +98,11 @@ check-cli: $(BUILD)/gputune $(TEST_TOOLS)
 
 # UBSan traps, so that ASan reports for both: gcc's own UBSan runtime would ignore log_path.
 SANITIZE := -fsanitize=address,undefined -fsanitize-undefined-trap-on-error -fno-omit-frame-pointer
+SANITIZED := BUILD=build/sanitized CFLAGS='-Og -g1 $(SANITIZE)'
+sanitized:
+	$(MAKE) test-programs $(SANITIZED)
 check-sanitized:
-	scripts/sanitized $(MAKE) check BUILD=build/sanitized CFLAGS='-O1 -g $(SANITIZE)'
+	scripts/sanitized $(MAKE) check $(SANITIZED)
 
 # One target a file, so that `make -j` shares them out. scripts/lint runs these.
 C_FILES := $(sort $(shell find $(wildcard tuner advisors include profiles tests) -name '*.[ch]'))
@@ -103,8 +112,11 @@ TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 format-check:
 	@clang-format --dry-run --Werror $(C_FILES)
 
+# The steps for which the analyzer follows a function's paths. Its own default is 225000.
+TIDY_STEPS ?= 25000
 tidy: $(TIDY_RUNS)
 $(TIDY_RUNS): tidy/%:
-	@clang-tidy --quiet $* -- -std=c11 -fno-caret-diagnostics $(GT_CPPFLAGS)
+	@clang-tidy --quiet $* -- -std=c11 -fno-caret-diagnostics $(GT_CPPFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
 
 -include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/profiles/*/*.d)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Gputune
+from harness import BUILD, ROOT, Gputune
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,15 @@ def pocl_alone(monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPat
     monkeypatch.setenv("OCL_ICD_VENDORS", f"{vendors}/")
     monkeypatch.delenv("OCL_ICD_FILENAMES", raising=False)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    monkeypatch.setenv("POCL_CACHE_DIR", str(ROOT / "build" / "pocl-cache"))
+    for name in ("POCL_CACHE_DIR", "GPUTUNE_TEST_WARM_CACHE"):
+        monkeypatch.setenv(name, str(ROOT / "build" / "pocl-cache"))
+    (vendors / "warm_cache.icd").write_text(f"{BUILD}/tests/icd/warm_cache.so\n")
+
+
+@pytest.fixture
+def cold_starts(pocl_alone: None, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Leaves a run's empty kernel caches empty: see tests/icd/warm_cache.c."""
+    monkeypatch.delenv("GPUTUNE_TEST_WARM_CACHE", raising=False)
 
 
 @pytest.fixture

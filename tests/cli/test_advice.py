@@ -31,7 +31,8 @@ def advise(gputune: Gputune, keys: str, sweep: Dict[str, Any], **options: Any) -
         {keys}
         """,
     )
-    return {one["id"]: one for one in gputune.json("run", "w.yaml", **options)["advice"]}
+    entry = gputune.json("run", "w.yaml", "--exhaustive", **options)  # so with no budget
+    return {one["id"]: one for one in entry["advice"]}
 
 
 def picking(stride: int = 1, launches: int = 1) -> str:
@@ -62,7 +63,7 @@ def test_late_submit_on_a_driver_that_holds_work_back(gputune: Gputune) -> None:
 
 
 def test_zero_copy_where_the_device_shares_memory(gputune: Gputune) -> None:
-    found = advise(gputune, picking(stride=2 << 20) + "host: {touch: sample}", {})
+    found = advise(gputune, picking(stride=8 << 20) + "host: {touch: sample}", {})
     finding = found["zero-copy"]
     assert finding["to"]["transfer"] == "zero_copy" and finding["gain"] > 2
     assert "pageable-copies" not in found

@@ -21,9 +21,9 @@ def write_variants(gputune: Gputune, *variants: int, **keys: Any) -> None:
 
 def test_building_is_outside_the_timeout(gputune: Gputune) -> None:
     """The trial's program and the reference's each take longer than it."""
-    write_variants(gputune, 7, 8, timeout="500ms")
+    write_variants(gputune, 7, 8, timeout="4s")
     answer = measure(gputune, gputune.folder / "workload.yaml", {"variant": 8},
-                     env=planted("slow_build_ms=1000"))
+                     env=planted("slow_build_ms=4100"))
     assert answer["status"] == "ok"
 
 

@@ -122,7 +122,7 @@ def test_a_sticky_error_costs_one_trial(gputune: Gputune) -> None:
     fixed = "batch: 1, in_flight: 1, queues: 1, affinity: inherit, transfer: pinned, wait: block"
     sweep = f"sweep: {{{fixed}, transfer_out: same, flush: each, host_threads: 1}}"
     write(gputune, "{rounds: [1, -1]}", f"{{rounds: [1, -1, 0]}}\n    verify: false\n    {sweep}")
-    entry = gputune.json("run", "--exhaustive", "--budget", "3s")
+    entry = gputune.json("run", "--exhaustive")
     assert entry["trials"]["failed"] == 1
     assert entry["explanations"]["rounds"]["relative"]["0"] > 0
     assert (gputune.folder / "calls").read_text().count("trap") == 1

@@ -193,7 +193,8 @@ def test_ranking_leaves_profiling_off(gputune: Gputune) -> None:
     sweep = ["batch=1", "in_flight=1,2", "queues=1", "transfer=pageable", "transfer_out=same",
              "affinity=inherit", "wait=block", "flush=each", "host_threads=1"]
     settings = [f"--set={values}" for values in sweep]
-    gputune("run", FIXTURES / "blend.yaml", *settings, "--csv", table, env=logged(log))
+    gputune("run", FIXTURES / "blend.yaml", *settings, "--exhaustive", "--csv", table,
+            env=logged(log))
     with table.open() as rows:
         kinds = [row["kind"] for row in csv.DictReader(rows)]
     queues = named(read_log(log), "CreateCommandQueue")

@@ -64,6 +64,7 @@ spin & spin & spin & wait""")
     assert masks == {"Cpus_allowed_list:", str(CORES[0])}
 
 
+@pytest.mark.usefixtures("cold_starts")
 def test_slow_builds_are_a_cold_start(gputune: Gputune) -> None:
     log = gputune.folder / "calls"
     entry = gputune.json("run", polling(gputune), *RUN, env=logged(log, "slow_build_ms=1000"))
@@ -87,6 +88,7 @@ def test_a_commands_empty_cache_is_not_the_users(gputune: Gputune, tmp_path: Pat
     assert kept.exists()
 
 
+@pytest.mark.usefixtures("cold_starts")
 def test_doctor_measures_each_device(gputune: Gputune) -> None:
     document = doctor(gputune, POCL_KERNEL_CACHE="0")
     (device,) = document["devices"]

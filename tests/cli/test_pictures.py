@@ -45,7 +45,7 @@ def test_a_pipelines_page_and_trace(gputune: Gputune) -> None:
             "        transfer_out: same, affinity: inherit, flush: each, host_threads: 1}\n"
         )
     outputs = ["--html", "run.html", "--trace", "run.json", "--report", "run.txt"]
-    entry = gputune.json("run", "blend.yaml", "--budget", "60s", *outputs)
+    entry = gputune.json("run", "blend.yaml", "--exhaustive", *outputs)
     report = (gputune.folder / "run.txt").read_text()
     assert report == gputune("report", "blend.profile.yaml").stdout
     assert report.isascii()

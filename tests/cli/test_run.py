@@ -56,8 +56,13 @@ def test_the_best_setting_is_confirmed_explained_and_stored(gputune: Gputune) ->
 
 
 def test_each_broken_variant_is_named_and_the_right_one_wins(gputune: Gputune) -> None:
-    done = gputune("run", FIXTURES / "faulty.yaml", "-o", "out.yaml", "--exhaustive",
-                   "--budget=10m")
+    """With no budget to cut a trial off, and a batch at which variant 0 is slow beyond doubt."""
+    gputune.copy("faulty.cl")
+    workload = yaml.safe_load((FIXTURES / "faulty.yaml").read_text())
+    del workload["budget"]
+    workload["sweep"]["batch"] = 64
+    gputune.write("workload.yaml", yaml.safe_dump(workload))
+    done = gputune("run", "-o", "out.yaml", "--exhaustive", env={"POCL_MAX_PTHREAD_COUNT": "1"})
     entry = yaml.safe_load((gputune.folder / "out.yaml").read_text())["machines"][0]
     assert entry["settings"]["variant"] == 7
     report = " ".join(done.stdout.split())
@@ -196,8 +201,11 @@ def test_bad_usage_is_exit_2(gputune: Gputune, words: List[str], said: str) -> N
 
 
 def test_a_terminal_gets_one_line_and_a_log_gets_plain_ones(gputune: Gputune) -> None:
+    gputune.write("job.yaml", "command: {run: 'true', items: 1}\nsweep: {affinity: inherit}\n")
+    gputune("run", "job.yaml", under=["sh", "-c", '"$0" "$@" 2>log'])
+    log = (gputune.folder / "log").read_bytes()
+    assert b"trial" in log and b"\r" not in log
     blend(gputune, {})
-    assert "\r" not in gputune("run", "--exhaustive").stderr
     ours, theirs = pty.openpty()
     run = subprocess.Popen([PROGRAM, "run", "--budget=20s"], cwd=gputune.folder, stderr=theirs,
                            stdout=subprocess.DEVNULL, env={**os.environ, "TERM": "xterm"})
