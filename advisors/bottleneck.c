@@ -48,7 +48,7 @@ static gt_ceiling next_ceiling(const gt_ceilings *ceilings)
 
 static const char *more(gt_arena *arena, double ratio)
 {
-    if (ratio < 2)
+    if (gt_is_said_in_percent(ratio))
         return gt_arena_format(arena, "%.0f%% more", 100 * (ratio - 1));
     return gt_arena_format(arena, "%s times as much",
                            gt_format_number(arena, gt_round_digits(ratio, 2)));

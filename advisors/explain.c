@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "advisors/mechanisms.h"
+#include "advisors/words.h"
 #include "base/text.h"
 
 enum {
@@ -106,7 +107,7 @@ static const char *amount(const subject *about, const gt_variation *variation)
     const double ratio =
         about->evidence->goal.maximize ? variation->relative : 1 / variation->relative;
     const double factor = fmax(ratio, 1 / ratio);
-    if (factor < 2)
+    if (gt_is_said_in_percent(factor))
         return gt_arena_format(about->arena, "%.0f%%", fmax(1, 100 * fabs(ratio - 1)));
     return gt_arena_format(about->arena, "%s times",
                            gt_format_number(about->arena, gt_round_digits(factor, 2)));

@@ -12,6 +12,11 @@ static bool goal_is_speed(const gt_advisor *advisor)
     return strcmp(advisor->evidence->goal.metric, GT_THROUGHPUT) == 0;
 }
 
+bool gt_is_said_in_percent(double factor)
+{
+    return factor < 1.995;
+}
+
 const char *gt_say_versus(const gt_advisor *advisor, double gain)
 {
     static const char *const ways[2][2] = {{"worse", "better"}, {"slower", "faster"}};
@@ -20,7 +25,7 @@ const char *gt_say_versus(const gt_advisor *advisor, double gain)
     const double factor = fmax(gain, 1 / gain);
     if (fabs(gain - 1) < least_difference)
         return goal_is_speed(advisor) ? "about as fast" : "about as good";
-    if (factor < 2)
+    if (gt_is_said_in_percent(factor))
         return gt_arena_format(arena, "%.0f%% %s", 100 * fabs(gain - 1), way);
     return gt_arena_format(arena, "%s times %s",
                            gt_format_number(arena, gt_round_digits(factor, 2)), way);

@@ -4,6 +4,9 @@
 
 #include "advisors/advisor.h"
 
+/* Whether a factor is worded as a percentage. One that would round to 100% is "2 times". */
+bool gt_is_said_in_percent(double factor);
+
 /* Of a gain on the goal: "4.4 times faster", "18% slower", "about as fast"; or "better", "worse".
  */
 const char *gt_say_versus(const gt_advisor *advisor, double gain);

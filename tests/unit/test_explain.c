@@ -54,6 +54,15 @@ START_TEST(differences_within_the_noise_are_none)
 }
 END_TEST
 
+START_TEST(a_hair_under_twice_is_twice)
+{
+    gt_variation queues[] = {OK(1, 0.5000001), OK(4, 1), OK(8, 1.999)};
+    const char *said = EXPLAIN(sample_run(), "queues", queues);
+    assert_contains(said, "queues=1 is 2 times slower");
+    assert_contains(said, "queues=8 is 2 times faster");
+}
+END_TEST
+
 START_TEST(many_values_become_a_range_on_each_side)
 {
     gt_variation batch[] = {OK(1, 0.004), OK(2, 0.1), OK(4, 0.4),
@@ -127,6 +136,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, names_a_cause_only_where_the_settings_show_it);
     tcase_add_test(tests, differences_within_the_noise_are_none);
+    tcase_add_test(tests, a_hair_under_twice_is_twice);
     tcase_add_test(tests, many_values_become_a_range_on_each_side);
     tcase_add_test(tests, a_range_never_spans_a_value_that_fared_otherwise);
     tcase_add_test(tests, failures_gaps_and_limits_are_said_as_such);
