@@ -7,6 +7,7 @@ import pytest
 
 from harness import ROOT, Gputune, Word
 from layer import TRANSFERS, logged, measure, named, planted, read_log
+from team import change
 
 OCLGRIND = next(Path("/usr/lib").glob("oclgrind/liboclgrind-rt-icd.so"), None)
 needs_oclgrind = pytest.mark.skipif(OCLGRIND is None, reason="Oclgrind is not installed")
@@ -34,9 +35,14 @@ def test_one_stale_result_is_wrong_output(gputune: Gputune, workload: str, trans
 def test_zero_copy_is_right_where_a_map_completes_early(
     gputune: Gputune, transfer: str, wait: str
 ) -> None:
-    knobs = {"batch": 64, "in_flight": 2, "queues": 2, "wait": wait, "transfer": transfer,
+    """Copies are held against the link's rate, which a busy machine lowers: a long kernel keeps
+    them far below it."""
+    gputune.copy("blend.cl", "blend.yaml")
+    workload = gputune.folder / "blend.yaml"
+    change(workload, "out, 8]", "out, 200]")
+    knobs = {"batch": 8, "in_flight": 2, "queues": 2, "wait": wait, "transfer": transfer,
              "transfer_out": "same" if transfer == "zero_copy" else "zero_copy"}
-    assert_right(measure(gputune, "blend-link.yaml", knobs, env=planted("nvidia")))
+    assert_right(measure(gputune, workload, knobs, env=planted("nvidia")))
 
 
 @pytest.mark.parametrize("knob", ["transfer", "transfer_out"])

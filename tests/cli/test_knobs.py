@@ -42,13 +42,12 @@ def timed_calls(
     gputune: Gputune,
     faults: str = "",
     under: Sequence[Word] = (),
-    workload: Word = "blend.yaml",
     **knobs: Any,
 ) -> List[Call]:
     """Measures a setting, and gives the calls of its last window, which has queues of its own.
     The reference run and the link's measurement, which have other settings, are left out."""
     log = gputune.folder / "calls.jsonl"
-    answer = measure(gputune, workload, knobs, env=logged(log, faults), under=under)
+    answer = measure(gputune, "blend.yaml", knobs, env=logged(log, faults), under=under)
     assert answer["status"] == "ok" and answer["result"]["verified"]
     calls = read_log(log)
     trace_memory(calls)
@@ -158,10 +157,7 @@ def test_a_blocking_wait_never_polls(gputune: Gputune) -> None:
 
 @pytest.mark.parametrize("wait, naps", [("poll", False), ("sleep", True)])
 def test_only_sleep_naps_between_polls(gputune: Gputune, wait: str, naps: bool) -> None:
-    # A long kernel, so that requests are polled more than once.
-    text = (FIXTURES / "blend.yaml").read_text().replace("out, 8]", "out, 1000]")
-    workload = gputune.write("long.yaml", text.replace("blend.cl", f"'{FIXTURES}/blend.cl'"))
-    calls = timed_calls(gputune, workload=workload, wait=wait)
+    calls = timed_calls(gputune, "pending_polls=9", wait=wait)
     napped = [
         second["naps"] > first["naps"]
         for first, second in zip(calls, calls[1:])

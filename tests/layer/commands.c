@@ -168,6 +168,10 @@ static cl_int GetEventInfo(cl_event event, cl_event_info name, size_t room, void
     struct rusage usage = {0}; /* tells a thread that naps between polls from one that spins */
     getrusage(RUSAGE_THREAD, &usage);
     ENTER("\"name\":%u,\"naps\":%ld", name, usage.ru_nvcsw);
+    static _Thread_local unsigned long polls;
+    if (name == CL_EVENT_COMMAND_EXECUTION_STATUS &&
+        ++polls % (layer_planted(FAULT_PENDING_POLLS) + 1) != 0)
+        return layer_answer(&(cl_int){CL_RUNNING}, sizeof(cl_int), room, value, needed);
     return layer_next->clGetEventInfo(event, name, room, value, needed);
 }
 

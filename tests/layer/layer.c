@@ -25,6 +25,8 @@ static const char *const fault_names[FAULT_COUNT] = {
     /* With that: commands held while their thread worked for over 2 ms start this much later still.
      */
     [FAULT_LATE_START_MS] = "late_start_ms",
+    /* Before each true answer, a thread's polls are told this often that the command is running. */
+    [FAULT_PENDING_POLLS] = "pending_polls",
     /* This call gives CL_OUT_OF_RESOURCES. Every logged call counts. */
     [FAULT_FAIL_CALL] = "fail_call",
     /* Or it aborts, or never returns. */
