@@ -3,6 +3,7 @@ PYTHON ?= $(shell for python in /usr/bin/python3 python3; do \
 	$$python -c 'import pytest, xdist, yaml, ruamel.yaml, jsonschema' 2>/dev/null && { echo $$python; break; }; done)
 # Two tests a core, since most of a run is spent in windows of a fixed length.
 PYTEST_FLAGS ?= -q --numprocesses=$$((2 * $$(nproc))) --maxprocesses=8
+CLI_TESTS ?= tests/cli
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$1)
 
@@ -61,6 +62,12 @@ $(BUILD)/tests/layer/%.o: GT_CFLAGS += -fPIC
 $(BUILD)/tests/layer/layer.so: $(call objects_of,$(wildcard tests/layer/*.c))
 	$(LINK) -shared -pthread
 
+$(BUILD)/tests/icd/bad.so: tests/icd/bad.c
+	@mkdir -p $(@D)
+	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(CFLAGS) -fPIC -shared -o $@ $<
+
+check-cli: $(BUILD)/tests/icd/bad.so
+
 check-unit-layer: $(BUILD)/tests/layer/layer.so
 
 $(BUILD)/tests/cuda/libcuda.so.1: $(wildcard tests/cuda/*.[ch]) tuner/engines/cuda/driver.h
@@ -94,7 +101,7 @@ $(UNIT_RUNS): check-unit-%: $(BUILD)/tests/unit/test_%
 check-cli: $(BUILD)/gputune $(TEST_TOOLS)
 	$(if $(PYTHON),,$(error no Python has pytest, pytest-xdist, PyYAML, ruamel.yaml and jsonschema. \
 		On Debian or Ubuntu, run `scripts/deps test`))
-	GPUTUNE_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS) tests/cli
+	GPUTUNE_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(PYTEST_FLAGS) $(CLI_TESTS)
 
 # UBSan traps, so that ASan reports for both: gcc's own UBSan runtime would ignore log_path.
 SANITIZE := -fsanitize=address,undefined -fsanitize-undefined-trap-on-error -fno-omit-frame-pointer

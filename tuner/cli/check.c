@@ -5,12 +5,12 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "cli/machine.h"
 #include "cli/retime.h"
 #include "profile/compare.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
 #include "profile/profile.h"
-#include "tune/survey.h"
 
 typedef struct checking {
     gt_call *call;
@@ -126,7 +126,7 @@ static bool measure(checking *self, const json_t *entry, json_t *verdict, gt_err
 /* With no entry of its own, the machine is compared with each, to show what sets it apart. */
 static bool check_machine(checking *self, gt_error *error)
 {
-    if (!gt_machine_survey(self->call->arena, &self->machine, error))
+    if (!gt_survey_aloud(self->call->arena, &self->machine, error))
         return false;
     self->session.machine = self->machine;
     if (!gt_session_require_device(&self->session, error)) {

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/machine.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
 #include "profile/profile.h"
-#include "tune/survey.h"
 
 /* The first engine's that has a device of the entry's model among those that `selector` names. */
 static const gt_device_info *find_card(gt_arena *arena, const gt_machine *machine,
@@ -59,7 +59,7 @@ static bool choose(gt_call *call, const gt_profile *profile, bool to_bind, gt_ch
 {
     gt_machine machine = {0};
     const char *id = gt_call_value(call, "machine");
-    if (id == NULL && !gt_machine_survey(call->arena, &machine, error))
+    if (id == NULL && !gt_survey_aloud(call->arena, &machine, error))
         return false;
     chosen->id = id != NULL ? id : gt_machine_id(call->arena, &machine);
     const json_t *entry = gt_profile_entry(profile, chosen->id);
@@ -75,7 +75,7 @@ static bool choose(gt_call *call, const gt_profile *profile, bool to_bind, gt_ch
     const bool binds =
         to_bind && strcmp(gt_setting_word(&chosen->setting, GT_KNOB_AFFINITY), "inherit") != 0;
     if (id != NULL && (binds || gt_call_value(call, "device") != NULL) &&
-        !gt_machine_survey(call->arena, &machine, error))
+        !gt_survey_aloud(call->arena, &machine, error))
         return false;
     return choose_card(call, &machine, entry, chosen, error);
 }

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/cli.h"
+#include "cli/machine.h"
 #include "profile/entry.h"
-#include "tune/survey.h"
 
 static json_t *device_json(const gt_device_info *device)
 {
@@ -67,7 +67,7 @@ static bool run(gt_call *call, gt_error *error)
 {
     gt_interrupt_catch();
     gt_machine machine;
-    if (!gt_machine_survey(call->arena, &machine, error))
+    if (!gt_survey_aloud(call->arena, &machine, error))
         return false;
     show_machine(call, &machine);
     const char *absence = machine.absence[GT_ENGINE_OPENCL];

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/cli.h"
+#include "cli/machine.h"
 #include "report/checkup.h"
 #include "tune/checkup.h"
 
@@ -16,6 +17,7 @@ static bool run(gt_call *call, gt_error *error)
     if (!gt_call_time(call, "budget", &budget_ns, error) ||
         !gt_checkup_run(call->arena, budget_ns, &checkup, error))
         return false;
+    gt_note_losses(&checkup.machine);
     json_t *document = gt_report_checkup_new(call->arena, &checkup);
     if (call->json) {
         gt_call_print_json(call, document);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "cli/machine.h"
 #include "cli/tuning.h"
 #include "profile/entry.h"
 #include "tune/pooled.h"
@@ -51,7 +52,7 @@ static bool choose_setting(gt_call *call, gt_session *session, gt_setting *setti
     if (!gt_call_overrides(call, session->workload, &overrides, error))
         return false;
     gt_axis *device = (gt_axis *)gt_axis_find(overrides.axes, overrides.count, "device");
-    if (!gt_session_plan(session, &(gt_overrides){device, device != NULL}, error) ||
+    if (!gt_plan_aloud(session, &(gt_overrides){device, device != NULL}, error) ||
         !gt_session_require_device(session, error))
         return false;
     const char *profile = gt_call_value(call, "profile");

@@ -1,9 +1,9 @@
 /* gputune report: the advice again, from a profile alone. */
 #include "cli/cli.h"
+#include "cli/machine.h"
 #include "profile/entry.h"
 #include "profile/profile.h"
 #include "report/text.h"
-#include "tune/survey.h"
 
 static const gt_option options[] = {
     {"machine", '\0', "ID", "the entry to print, by its id in the profile"},
@@ -41,7 +41,7 @@ static bool print_chosen(gt_call *call, const gt_profile *profile, gt_error *err
         return gt_profile_fail_no_entry(call->arena, profile, id, error);
     if (id == NULL && json_array_size(entries) > 1) {
         gt_machine machine = {0};
-        const bool known = gt_machine_survey(call->arena, &machine, error);
+        const bool known = gt_survey_aloud(call->arena, &machine, error);
         if (!known && error->kind == GT_ERROR_INTERRUPTED)
             return false;
         entry = known ? gt_profile_entry(profile, gt_machine_id(call->arena, &machine)) : NULL;

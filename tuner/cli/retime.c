@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "cli/machine.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
 #include "tune/pooled.h"
@@ -109,7 +110,7 @@ bool gt_retime(gt_session *session, const char *profile_path, const json_t *entr
                const gt_retiming *retiming, json_t *verdict, gt_error *error)
 {
     gt_setting setting;
-    if (!gt_session_plan(session, &(gt_overrides){0}, error) ||
+    if (!gt_plan_aloud(session, &(gt_overrides){0}, error) ||
         !gt_session_stored_setting(session, profile_path, &setting, error) ||
         !gt_sweep_admits(&session->sweep, &setting, error))
         return false;

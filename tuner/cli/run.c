@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "cli/dry_run.h"
 #include "cli/gather.h"
+#include "cli/machine.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/recorder.h"
@@ -257,7 +258,7 @@ static bool tune(job *self, gt_error *error)
     const bool shard = self->options.part == GT_PART_SEARCH;
     if (!gt_call_overrides(self->call, session->workload, &overrides, error) ||
         (!dry && !shard && !check_targets(self, error)) ||
-        !gt_session_plan(session, &overrides, error) ||
+        !gt_plan_aloud(session, &overrides, error) ||
         !gt_sweep_check_not_empty(&session->sweep, error))
         return false;
     const bool has_device = gt_session_require_device(session, error);

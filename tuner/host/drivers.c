@@ -106,6 +106,29 @@ static bool is_listed(const gt_machine *machine, const vendor *row)
     return false;
 }
 
+static void add_library(gt_arena *arena, const char ***libraries, size_t *count, char *name)
+{
+    name[strcspn(name, "\r\n")] = '\0';
+    bool known = name[0] == '\0';
+    for (size_t i = 0; i < *count; i++)
+        known = known || strcmp((*libraries)[i], name) == 0;
+    if (!known)
+        *GT_PUSH(arena, *libraries, *count) = name;
+}
+
+const char **gt_drivers_registered(gt_arena *arena, size_t *count)
+{
+    const char *override = overriding_variable();
+    const char *place = override != NULL ? variable(override) : USUAL_VENDORS;
+    const char **libraries = NULL;
+    *count = 0;
+    for (const char **entry = gt_system_find(arena, place, "/*.icd"); *entry != NULL; entry++)
+        add_library(arena, &libraries, count, gt_system_read(arena, "%s", *entry));
+    for (char *rest = gt_arena_copy(arena, variable("OCL_ICD_FILENAMES")); rest != NULL;)
+        add_library(arena, &libraries, count, strsep(&rest, ":"));
+    return libraries;
+}
+
 void gt_drivers_find_unlisted(gt_arena *arena, const char *root, gt_machine *machine)
 {
     const char *override = overriding_variable();

@@ -30,6 +30,7 @@ typedef struct gt_device_info {
     bool transfers[GT_TRANSFER_COUNT];
     /* The survey adds these, which alone may be NULL. */
     const char *near_cpus;      /* the cgroup's cores that are nearest to it */
+    const char *library;        /* its driver, if that must be loaded without the others */
     const char *cache_variable; /* moves its driver's cache of compiled kernels */
     const char *cache_fault;    /* a sentence, if that cache is off or can't be written, */
     const char *cache_remedy;   /* and one on what to do */
@@ -60,6 +61,9 @@ typedef struct gt_machine {
     gt_device_info *devices; /* of every engine, in the order of preference */
     size_t device_count;
     const char *absence[GT_ENGINE_COMMAND]; /* why an engine has no device, or NULL */
+    const char **losses; /* of each driver that crashed or hung while listing, what happened */
+    size_t loss_count;
+    int64_t lost_ns; /* the time that such drivers cost the survey */
     gt_unlisted_driver *unlisted;
     size_t unlisted_count;
 } gt_machine;

@@ -1,72 +1,7 @@
 /* Which settings make sense and fit, decided before anything is allocated. */
-#include <math.h>
 #include <string.h>
 
 #include "tune/sweep.h"
-
-/* The driver and other programs need some too. */
-static const double usable_share = 0.8;
-
-static bool measure_buffers(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint,
-                            gt_error *error)
-{
-    const gt_workload *workload = sweep->workload;
-    const double in_flight = (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT);
-    double up = 0;
-    double down = 0;
-    *footprint = (gt_footprint){0};
-    for (size_t i = 0; i < workload->buffer_count; i++) {
-        const gt_role role = workload->buffers[i].role;
-        gt_extent extent;
-        if (!gt_buffer_extent(workload, &workload->buffers[i], &sweep->scope, &extent, error))
-            return false;
-        const double bytes = (double)extent.bytes;
-        up += gt_role_is_uploaded(role) ? bytes : 0;
-        down += gt_role_is_downloaded(role) ? bytes : 0;
-        footprint->largest_bytes = fmax(footprint->largest_bytes, bytes);
-        footprint->device_bytes += role == GT_ROLE_CONSTANT ? bytes : bytes * in_flight;
-    }
-    footprint->request_bytes = fmax(up, down);
-    footprint->host_bytes = (up + down) * in_flight;
-    return true;
-}
-
-bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint,
-                        gt_error *error)
-{
-    const gt_expr *broken = NULL;
-    return gt_scope_bind(&sweep->scope, sweep->workload, setting, &broken, error) &&
-           (broken == NULL ||
-            GT_FAIL(error, GT_ERROR_INPUT, "it breaks `%s`", gt_expr_text(broken))) &&
-           measure_buffers(sweep, setting, footprint, error);
-}
-
-static bool fits(double bytes, double room, const char *what, gt_error *why_not)
-{
-    if (bytes <= room || room == 0)
-        return true;
-    if (why_not != NULL)
-        gt_error_set(why_not, GT_ERROR_UNSUPPORTED, "it needs %.0f MiB %s, and %.0f MiB can be had",
-                     bytes / 0x1p20, what, room / 0x1p20);
-    return false;
-}
-
-static bool fits_memory(gt_sweep *sweep, const gt_setting *setting, gt_error *why_not)
-{
-    const gt_device_info *device = gt_sweep_device(sweep, setting);
-    gt_footprint needs;
-    gt_error ignored;
-    if (device == NULL || !measure_buffers(sweep, setting, &needs, &ignored))
-        return true;
-    const double host_bytes =
-        needs.host_bytes + (device->shares_host_memory ? needs.device_bytes : 0);
-    return fits(needs.largest_bytes, (double)device->largest_buffer_bytes, "in one buffer",
-                why_not) &&
-           fits(needs.device_bytes, usable_share * (double)device->memory_bytes, "on the device",
-                why_not) &&
-           fits(host_bytes, usable_share * (double)sweep->machine->memory_bytes, "on the host",
-                why_not);
-}
 
 static bool within_in_flight(const gt_setting *setting, gt_knob_id knob, gt_error *why_not)
 {
@@ -91,7 +26,7 @@ bool gt_sweep_admits(gt_sweep *sweep, const gt_setting *setting, gt_error *why_n
         return true;
     if (broken != NULL && why_not != NULL)
         gt_error_set(why_not, GT_ERROR_INPUT, "it breaks `%s` in `where`", gt_expr_text(broken));
-    return broken == NULL && fits_memory(sweep, setting, why_not);
+    return broken == NULL && gt_sweep_bound_share(sweep, setting, why_not) <= 1;
 }
 
 bool gt_sweep_includes(gt_sweep *sweep, const gt_setting *setting)

@@ -154,6 +154,7 @@ bool gt_checkup_run(gt_arena *arena, int64_t budget_ns, gt_checkup *checkup, gt_
                   .deadline_ns = gt_clock_ns() + budget_ns};
     if (!gt_machine_survey(arena, &checkup->machine, error))
         return false;
+    self.deadline_ns += checkup->machine.lost_ns;
     measure_host(&self);
     if (!measure_devices(&self, error))
         return false;

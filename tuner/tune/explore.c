@@ -185,6 +185,7 @@ bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
     shorten_timeout(tuner);
     if (tuner->leader != NULL)
         tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_POLISH + 0.08);
+    gt_tuner_review_devices(tuner, gt_session_device(tuner->session, &tuner->sweep->baseline));
     const gt_setting *stored = tuner->options->stored;
     if (tuner->options->part == GT_PART_AFTER_SEARCH)
         return stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error);

@@ -25,6 +25,11 @@ static bool is_proven(const gt_device_record *device, const gt_setting *setting)
     return place < device->proven.count;
 }
 
+static bool has_other_devices(const gt_session *session)
+{
+    return session->sweep.space.axes[GT_KNOB_DEVICE].values.count > 1;
+}
+
 /* Kernels that have run to their end before aren't hanging, only slow, and so needn't be given the
  * whole timeout. */
 static int64_t patience_for(const gt_session *session, const gt_request *request)
@@ -33,6 +38,8 @@ static int64_t patience_for(const gt_session *session, const gt_request *request
     int64_t patience_ns = session->timeout_ns;
     if (request->kind == GT_TRIAL_START) /* it has worked before, and its length is the point */
         return gt_max_ns(patience_ns, GT_LONGEST_BUILD_NS);
+    if (device != NULL && device->best_throughput == 0 && has_other_devices(session))
+        patience_ns = gt_min_ns(patience_ns, session->build_timeout_ns); /* to leave them time */
     if (device != NULL && request->allowance_ns > 0 && is_proven(device, &request->setting))
         patience_ns = gt_min_ns(patience_ns, least_patience_ns + 2 * request->allowance_ns);
     return patience_ns;
@@ -56,23 +63,38 @@ static void explain_lateness(gt_session *session, int64_t patience_ns, gt_result
 /* With no other device to turn to, nothing is gained by giving up on the baseline. */
 static int64_t build_patience_for(const gt_session *session, const gt_request *request)
 {
-    const bool vital = request->phase == GT_PHASE_BASELINE &&
-                       session->sweep.space.axes[GT_KNOB_DEVICE].values.count == 1;
+    const bool vital = request->phase == GT_PHASE_BASELINE && !has_other_devices(session);
     return gt_max_ns(session->build_timeout_ns,
                      vital || request->kind == GT_TRIAL_START ? GT_LONGEST_BUILD_NS : 0);
 }
 
-static void explain_late_build(gt_session *session, int64_t patience_ns, gt_result *result)
+static void explain_late_start(gt_session *session, const char *what, int64_t patience_ns,
+                               gt_result *result)
 {
     if (result->status != GT_STATUS_TIMED_OUT)
         return;
     if (gt_clock_ns() >= session->cutoff_ns)
-        *result = (gt_result){.status = GT_STATUS_NOT_MEASURED,
-                              .detail = "building took longer than the budget could spare"};
+        *result =
+            (gt_result){.status = GT_STATUS_NOT_MEASURED,
+                        .detail = gt_arena_format(
+                            session->arena, "%s took longer than the budget could spare", what)};
     else
-        result->detail = gt_arena_format(
-            session->arena, "building didn't end within %s; a longer `timeout` allows more",
-            gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
+        result->detail =
+            gt_arena_format(session->arena, "%s didn't end within %s", what,
+                            gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
+}
+
+/* A hang is too dear to wait for twice. */
+static void count_setback(gt_session *session, const gt_request *request, const gt_answer *answer)
+{
+    const gt_status status = answer->result.status;
+    const gt_activity during = answer->during;
+    if (status == GT_STATUS_OK || status == GT_STATUS_UNSUPPORTED)
+        return;
+    if (during.opening || during.reference ||
+        (during.building && request->phase == GT_PHASE_BASELINE))
+        gt_session_device(session, &request->setting)->setbacks +=
+            status == GT_STATUS_TIMED_OUT ? GT_MOST_SETBACKS : 1;
 }
 
 static bool run_command(gt_session *session, const gt_request *request, int64_t patience_ns,
@@ -94,8 +116,12 @@ static bool run_pipeline(gt_session *session, const gt_request *request, int64_t
     if (!gt_pool_run(session, request, patience, latencies, &answer, error))
         return false;
     *result = answer.result;
-    if (answer.in_build)
-        explain_late_build(session, patience.build_ns, result);
+    count_setback(session, request, &answer);
+    if (answer.during.opening)
+        explain_late_start(session, "opening the device",
+                           gt_min_ns(patience.build_ns, GT_LONGEST_OPENING_NS), result);
+    else if (answer.during.building)
+        explain_late_start(session, "building", patience.build_ns, result);
     else
         explain_lateness(session, patience_ns, result);
     if (answer.error_kind == GT_ERROR_MISSING ||
@@ -111,7 +137,8 @@ static bool run(gt_session *session, const gt_request *request, gt_histogram *la
     bool ok = true;
     if (gt_clock_ns() >= session->cutoff_ns)
         *result = (gt_result){.status = GT_STATUS_NOT_MEASURED, .detail = "the budget had run out"};
-    else if (!gt_sweep_admits(&session->sweep, &request->setting, error))
+    else if (!gt_sweep_admits(&session->sweep, &request->setting, error) ||
+             gt_sweep_memory_share(&session->sweep, request, error) > 1)
         *result = (gt_result){.status = GT_STATUS_UNSUPPORTED,
                               .detail = gt_arena_copy(session->arena, error->message)};
     else if (session->workload->engine == GT_ENGINE_COMMAND)

@@ -1,11 +1,11 @@
 /* Keeps a worker for each device and binding in use. Several are alive; one runs at a time. */
+#include <math.h>
 #include <stddef.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "tune/session.h"
 
-static const int64_t opening_ns = 30 * GT_SECOND;
 static const int64_t closing_ns = 2 * GT_SECOND;
 
 /* The worker with that key, or else a free place, or else the one unused for longest. */
@@ -88,6 +88,7 @@ static bool run_in(gt_session *session, gt_worker *worker, const gt_worker_spec 
     if (!worker->started) {
         if (!gt_worker_start(worker, spec, error))
             return false;
+        const int64_t opening_ns = gt_min_ns(patience.build_ns, GT_LONGEST_OPENING_NS);
         *answer = gt_worker_open(worker, session->arena, spec,
                                  gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
         if (answer->result.status != GT_STATUS_OK)
@@ -109,11 +110,30 @@ static void discount_idle_workers(const gt_session *session, const gt_pooled_wor
         *others = (gt_figure){0};
 }
 
+/* An idle worker keeps its inputs and spare memory: at most what its largest trial took. */
+static void make_room(gt_session *session, gt_pooled_worker *busy, double share)
+{
+    double held = busy != NULL ? fmax(share, busy->memory_share) : share;
+    for (gt_pooled_worker *idle = session->workers; idle < session->workers + GT_WORKERS_KEPT;
+         idle++) {
+        if (idle == busy || !idle->worker.started)
+            continue;
+        if (held + idle->memory_share > 1)
+            gt_worker_stop(&idle->worker, 0);
+        else
+            held += idle->memory_share;
+    }
+    if (busy != NULL)
+        busy->memory_share = fmax(share, busy->worker.started ? busy->memory_share : 0);
+}
+
 static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const char *key,
                           const gt_request *request, gt_patience patience, gt_histogram *latencies,
                           gt_answer *answer, gt_error *error)
 {
+    const double share = gt_sweep_memory_share(&session->sweep, request, NULL);
     if (request->kind == GT_TRIAL_START) {
+        make_room(session, NULL, share);
         gt_worker fresh = {0};
         const bool ok = run_in(session, &fresh, spec, request, patience, NULL, answer, error);
         /* A driver may write its cache as it closes, which only a slow build makes worth a wait. */
@@ -127,6 +147,7 @@ static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const
         gt_worker_stop(&pooled->worker, 0);
         pooled->key = gt_arena_copy(session->arena, key);
     }
+    make_room(session, pooled, share);
     if (!run_in(session, &pooled->worker, spec, request, patience, latencies, answer, error))
         return false;
     discount_idle_workers(session, pooled, &answer->result.observed.other_processes);
@@ -143,7 +164,7 @@ bool gt_pool_run(gt_session *session, const gt_request *request, gt_patience pat
         ok = run_in_worker(session, &spec, worker_key(&arena, session, request, &spec), request,
                            patience, latencies, answer, error);
     } else if (error->kind == GT_ERROR_UNSUPPORTED) {
-        *answer = (gt_answer){gt_result_from_error(session->arena, error), error->kind, false};
+        *answer = (gt_answer){gt_result_from_error(session->arena, error), error->kind, {0}};
         ok = true;
     }
     gt_arena_release(&arena);

@@ -28,7 +28,8 @@ void gt_tuner_review_devices(gt_tuner *tuner, const gt_device_record *climbing)
         const double behind =
             gt_candidate_loss(gt_tuner_best(tuner, device)) / gt_candidate_loss(best);
         const bool useless = device->best_throughput == 0 &&
-                             (device->failures >= most_failures || (cost_much && best != NULL));
+                             (device->failures >= most_failures ||
+                              device->setbacks >= GT_MOST_SETBACKS || (cost_much && best != NULL));
         tuner->dropped[i] = useless || (prunes && behind > hopeless && device != climbing) ||
                             (!tuner->options->exhaustive && behind > 2 && cost_much);
     }

@@ -23,6 +23,7 @@ bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_erro
     if (!gt_machine_survey(session->arena, &session->machine, error) ||
         (session->host = gt_host_new(error)) == NULL)
         return false;
+    session->start_ns += session->machine.lost_ns;
     session->devices = GT_NEW(session->arena, gt_device_record, session->machine.device_count);
     return gt_sweep_init(&session->sweep, session->arena, session->workload, &session->machine,
                          session->host, overrides, error);

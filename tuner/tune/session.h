@@ -14,19 +14,24 @@ typedef struct gt_device_record {
     double least_latency_ns;
     int64_t spent_ns;
     uint32_t failures; /* other than refusals */
-    gt_values proven;  /* the sets of parameters that have run to their end */
+    /* Failures to open it or to make its reference, which no other setting would mend. */
+    uint32_t setbacks;
+    gt_values proven; /* the sets of parameters that have run to their end */
 } gt_device_record;
 
 typedef struct gt_pooled_worker {
     gt_worker worker;
     const char *key; /* its device and binding */
     size_t last_trial;
+    double memory_share; /* of its largest trial */
 } gt_pooled_worker;
 
 enum {
+    GT_MOST_SETBACKS = 3,
     GT_WORKERS_KEPT = 8
 };
 
+#define GT_LONGEST_OPENING_NS (30 * GT_SECOND)
 #define GT_LONGEST_BUILD_NS (600 * GT_SECOND)
 
 typedef struct gt_session {

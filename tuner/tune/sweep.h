@@ -70,6 +70,11 @@ typedef struct gt_footprint {
 bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint *footprint,
                         gt_error *error);
 
+/* The most that a trial needs of any memory, as a share of what can be had. Above 1, `why_not` says
+ * of which, unless it is NULL. The second is for the setting that the sweep's scope is bound to. */
+double gt_sweep_memory_share(gt_sweep *sweep, const gt_request *request, gt_error *why_not);
+double gt_sweep_bound_share(gt_sweep *sweep, const gt_setting *setting, gt_error *why_not);
+
 /* Whether the setting makes sense and fits. `why_not` may be NULL; its kind is GT_ERROR_INPUT for
  * a broken rule and GT_ERROR_UNSUPPORTED for want of memory. */
 bool gt_sweep_admits(gt_sweep *sweep, const gt_setting *setting, gt_error *why_not);

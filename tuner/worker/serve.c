@@ -1,5 +1,5 @@
 /* A message is {"ask": NAME, ...}, and its answer an object that has "error" if it failed.
- * Before the answer, {"building": BOOLEAN} tells when a build begins and ends. */
+ * Before the answer, {"building": BOOLEAN} and {"reference": BOOLEAN} tell what begins and ends. */
 #include "worker/serve.h"
 
 #include <fcntl.h>
@@ -82,6 +82,11 @@ static void announce_build(bool building)
     gt_channel_send(GT_CHILD_CHANNEL, json_pack("{sb}", "building", building));
 }
 
+static void announce_reference(bool begins)
+{
+    gt_channel_send(GT_CHILD_CHANNEL, json_pack("{sb}", "reference", begins));
+}
+
 static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_error *error)
 {
     self->device = gt_decode_device(&self->arena, json_object_get(message, "device"));
@@ -93,6 +98,7 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
     self->spec.baseline_device = &self->baseline_device;
     self->spec.baseline = &self->baseline;
     self->spec.on_build = announce_build;
+    self->spec.on_reference = announce_reference;
     self->spec.digest = text_of(&self->arena, message, "digest");
     self->cpus = text_of(&self->arena, message, "cpus");
     if (!bind_process(arena, message, error) ||

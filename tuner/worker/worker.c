@@ -20,10 +20,17 @@ enum {
 static bool spawn(gt_worker *worker, const gt_worker_spec *spec, int channel, gt_error *error)
 {
     gt_arena arena = {0};
-    const char **environment = GT_NEW(&arena, const char *, spec->environment_count + 1);
+    const char **environment = GT_NEW(&arena, const char *, spec->environment_count + 3);
     for (size_t i = 0; i < spec->environment_count; i++)
         environment[i] =
             gt_arena_format(&arena, "%s=%s", spec->environment[i].name, spec->environment[i].value);
+    if (spec->device != NULL && spec->device->library != NULL) {
+        /* ocl-icd takes the first for its one library. Khronos's loader finds no folder there, and
+         * loads the second. */
+        const char **more = environment + spec->environment_count;
+        more[0] = gt_arena_format(&arena, "OCL_ICD_VENDORS=%s", spec->device->library);
+        more[1] = gt_arena_format(&arena, "OCL_ICD_FILENAMES=%s", spec->device->library);
+    }
     const char *const argv[] = {"gputune", "worker", "--", spec->workload_path, spec->folder, NULL};
     const gt_child_spec child = {.argv = argv,
                                  .program = "/proc/self/exe",
@@ -82,7 +89,8 @@ static const char *output_tail(const gt_worker *worker, gt_arena *arena)
     return length > 0 ? gt_text_clean(arena, tail, (size_t)length) : NULL;
 }
 
-static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception, bool building)
+static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception,
+                      gt_activity during)
 {
     gt_result result = {.status = GT_STATUS_TIMED_OUT, .detail = "the worker didn't answer"};
     if (gt_interrupted()) {
@@ -92,11 +100,13 @@ static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception
         result.status = GT_STATUS_CRASHED;
         result.detail = gt_arena_format(
             arena, "the worker %s%s", ended ? gt_child_fate(arena, &worker->child) : "went silent",
-            building ? " while building" : "");
+            during.building    ? " while building"
+            : during.reference ? " while running the baseline's parameters for the reference"
+                               : "");
         result.log = output_tail(worker, arena);
     }
     gt_worker_stop(worker, 0);
-    return (gt_answer){result, GT_ERROR_NONE, building};
+    return (gt_answer){result, GT_ERROR_NONE, during};
 }
 
 /* A refusal leaves the worker as it was. After anything else, a kernel may have written where it
@@ -109,19 +119,21 @@ static bool is_harmless(gt_error_kind kind)
 /* Some drivers compile again at a kernel's first launch, where that can't be told from a kernel
  * that hangs. So a trial is also given as long again as its builds took. */
 static gt_reception await(const gt_worker *worker, gt_patience patience, json_t **reply,
-                          bool *building)
+                          gt_activity *during)
 {
     for (;;) {
         const int64_t since_ns = gt_clock_ns();
-        const int64_t wait_ns = gt_min_ns(*building ? patience.build_ns : patience.trial_ns,
+        const int64_t wait_ns = gt_min_ns(during->building ? patience.build_ns : patience.trial_ns,
                                           patience.cutoff_ns - since_ns);
         const gt_reception reception =
             gt_channel_receive(worker->channel, since_ns + wait_ns, reply);
-        const json_t *news = json_object_get(*reply, "building");
-        if (news == NULL)
+        const json_t *building = json_object_get(*reply, "building");
+        const json_t *reference = json_object_get(*reply, "reference");
+        if (building == NULL && reference == NULL)
             return reception;
-        patience.trial_ns += *building ? gt_clock_ns() - since_ns : 0;
-        *building = json_is_true(news);
+        patience.trial_ns += during->building ? gt_clock_ns() - since_ns : 0;
+        during->building = json_is_true(building);
+        during->reference = reference != NULL ? json_is_true(reference) : during->reference;
         json_decref(*reply);
     }
 }
@@ -134,17 +146,17 @@ gt_patience gt_patience_until(int64_t deadline_ns)
 /* `reply` is NULL unless all went well. */
 static gt_answer receive(gt_worker *worker, gt_arena *arena, gt_patience patience, json_t **reply)
 {
-    bool building = false;
-    const gt_reception reception = await(worker, patience, reply, &building);
+    gt_activity during = {0};
+    const gt_reception reception = await(worker, patience, reply, &during);
     if (reception != GT_RECEIVED)
-        return bury(worker, arena, reception, building);
+        return bury(worker, arena, reception, during);
     gt_answer answer = {0};
     bool spoiled = json_is_true(json_object_get(*reply, "spoiled"));
     json_t *failure = json_object_get(*reply, "error");
     if (failure != NULL) {
         gt_error error;
         gt_decode_error(failure, &error);
-        answer = (gt_answer){gt_result_from_error(arena, &error), error.kind, false};
+        answer = (gt_answer){gt_result_from_error(arena, &error), error.kind, during};
         spoiled = spoiled || !is_harmless(error.kind);
         json_decref(*reply);
         *reply = NULL;
@@ -184,7 +196,8 @@ gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spe
                               gt_encode_device(spec->baseline_device), "baseline",
                               gt_encode_setting(spec->baseline)));
     json_t *reply = NULL;
-    const gt_answer answer = receive(worker, arena, gt_patience_until(deadline_ns), &reply);
+    gt_answer answer = receive(worker, arena, gt_patience_until(deadline_ns), &reply);
+    answer.during.opening = true;
     if (reply == NULL)
         gt_worker_stop(worker, 0);
     json_decref(reply);

@@ -34,12 +34,19 @@ bool gt_worker_start(gt_worker *worker, const gt_worker_spec *spec, gt_error *er
 void gt_worker_dismiss(gt_worker *worker);
 void gt_worker_stop(gt_worker *worker, int64_t deadline_ns);
 
+/* What a worker was at when an exchange ended. It may be building for the reference. */
+typedef struct gt_activity {
+    bool opening;
+    bool building;
+    bool reference;
+} gt_activity;
+
 /* How an exchange ended. A worker that crashed or was late is gone, as is one that its failure may
  * have damaged. */
 typedef struct gt_answer {
     gt_result result; /* crashed and timed_out included */
     gt_error_kind error_kind;
-    bool in_build; /* when it crashed or was late */
+    gt_activity during;
 } gt_answer;
 
 /* Listing is in two steps, so that several engines can list at once. */
@@ -51,7 +58,7 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
 gt_answer gt_worker_open(gt_worker *worker, gt_arena *arena, const gt_worker_spec *spec,
                          int64_t deadline_ns);
 
-/* How long a trial may take. Its clock starts again after each build. */
+/* How long a trial may take. Its clock starts again after each build, and after the reference. */
 typedef struct gt_patience {
     int64_t trial_ns;
     int64_t build_ns;

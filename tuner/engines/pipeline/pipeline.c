@@ -2,11 +2,11 @@
 #include "engines/pipeline/pipeline.h"
 
 #include <math.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "engines/pipeline/link.h"
 #include "engines/pipeline/loop.h"
+#include "host/system.h"
 
 /* A device that has been idle needs a moment to raise its clocks and its link's speed. */
 static const int64_t first_warm_ns = 30 * GT_MS;
@@ -27,7 +27,7 @@ typedef struct trial {
 /* Several workers may each keep this much, so it is a small share of either memory. */
 static size_t spare_room_bytes(const gt_device_info *device)
 {
-    const double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const double host_bytes = (double)gt_system_limits("").memory_bytes;
     return (size_t)fmin(fmin(host_bytes, (double)device->memory_bytes) / 40, 0x1p31);
 }
 

@@ -15,8 +15,10 @@ typedef struct gt_pipeline_spec {
     const char *digest;
     const gt_setting *baseline; /* its batch and parameters give the reference outputs */
     const gt_device_info *baseline_device;
-    const char *folder;              /* where the run's workers keep those references */
-    void (*on_build)(bool building); /* called as each build begins and ends */
+    const char *folder; /* where the run's workers keep those references */
+    /* Called as each begins and ends. A reference that fails doesn't end, unless it is refused. */
+    void (*on_build)(bool begins);
+    void (*on_reference)(bool begins);
 } gt_pipeline_spec;
 
 gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error);

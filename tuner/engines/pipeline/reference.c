@@ -188,12 +188,21 @@ static bool make_stand_in(const gt_plan *plan, gt_truth truth, const char *path,
                      error);
 }
 
+static bool make_announced(const gt_plan *plan, gt_truth truth, const char *path, gt_error *error)
+{
+    plan->pipeline->spec.on_reference(true);
+    const bool made = make_from_baseline(plan, truth, path, error);
+    if (made || error->kind == GT_ERROR_UNSUPPORTED)
+        plan->pipeline->spec.on_reference(false);
+    return made;
+}
+
 bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_error *error)
 {
     const gt_pipeline_spec *spec = &plan->pipeline->spec;
     const uint64_t key = truth == GT_TRUTH_BY_BATCH ? plan->batch : 0;
     const char *path = file_path(plan, spec->device, key, "");
-    if (gt_file_exists(path) || make_from_baseline(plan, truth, path, error))
+    if (gt_file_exists(path) || make_announced(plan, truth, path, error))
         return gt_file_map(path, file, error);
     const gt_setting own = gt_setting_parameters(&plan->setting);
     if (gt_setting_changes(&own, spec->baseline).count == 0)

@@ -36,8 +36,7 @@ static bool lay_out(making *work, gt_error *error)
         const gt_extent *extent = &plan->buffers[i].extent;
         if (rotation->truths[i] != work->truth)
             continue;
-        const uint64_t items =
-            work->truth == GT_TRUTH_BY_ITEM ? rotation->period : rotation->variants * extent->items;
+        const uint64_t items = gt_rotation_reference_items(rotation, i, extent->items);
         entries[i] = (gt_reference_entry){length, extent->item_bytes, items, 0};
         length += aligned(items * extent->item_bytes);
     }

@@ -28,6 +28,23 @@ bool gt_buffer_data_uses(const gt_buffer *buffer, const gt_data *data, const cha
     return false;
 }
 
+uint64_t gt_rotation_table_items(const gt_rotation *rotation, const gt_buffer *buffer,
+                                 const gt_data *data, bool varies, uint64_t places)
+{
+    if (!varies)
+        return data->kind == GT_DATA_NUMBER ? 1 : places;
+    if (!buffer->per_item)
+        return rotation->variants;
+    return rotation->period > 0 ? rotation->period : places + GT_FEW_VARIANTS;
+}
+
+uint64_t gt_rotation_reference_items(const gt_rotation *rotation, size_t buffer, uint64_t places)
+{
+    if (rotation->truths[buffer] == GT_TRUTH_BY_ITEM)
+        return rotation->period;
+    return rotation->truths[buffer] == GT_TRUTH_BY_BATCH ? rotation->variants * places : 0;
+}
+
 static void survey_buffer(const gt_buffer *buffer, const gt_extent *extent, bool *varies,
                           survey *seen)
 {

@@ -27,6 +27,11 @@ typedef struct gt_rotation {
 bool gt_rotation_init(gt_rotation *rotation, gt_arena *arena, const gt_workload *workload,
                       const gt_setting *baseline, gt_error *error);
 
+/* The distinct items of a buffer's `init` or `expect`, and of its reference. */
+uint64_t gt_rotation_table_items(const gt_rotation *rotation, const gt_buffer *buffer,
+                                 const gt_data *data, bool varies, uint64_t places);
+uint64_t gt_rotation_reference_items(const gt_rotation *rotation, size_t buffer, uint64_t places);
+
 /* Whether the size of an item, or the data in it, depends on that knob. */
 bool gt_buffer_data_uses(const gt_buffer *buffer, const gt_data *data, const char *knob);
 

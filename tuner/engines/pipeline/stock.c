@@ -23,15 +23,9 @@ static gt_table shape_table(const gt_plan *plan, size_t buffer, const gt_data *d
     const gt_placed *placed = &plan->buffers[buffer];
     const gt_rotation *rotation = &plan->pipeline->rotation;
     gt_table table = {.item_bytes = placed->extent.item_bytes,
-                      .period = placed->extent.items,
                       .places = placed->extent.items,
                       .layout = varies ? rotation->layout : GT_LAYOUT_FIXED};
-    if (varies && !placed->buffer->per_item)
-        table.period = rotation->variants;
-    else if (varies)
-        table.period = rotation->period > 0 ? rotation->period : plan->batch + GT_FEW_VARIANTS;
-    else if (data->kind == GT_DATA_NUMBER)
-        table.period = 1;
+    table.period = gt_rotation_table_items(rotation, placed->buffer, data, varies, table.places);
     const uint64_t period_bytes = table.period * table.item_bytes;
     table.stored = table.period * (LONG_RUN_BYTES / period_bytes + 1);
     return table;
