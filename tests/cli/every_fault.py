@@ -6,6 +6,7 @@ import faults
 from harness import Gputune
 
 SHARES = 8
+FIRST_CALLS = 240
 
 
 @pytest.mark.parametrize("place", ["load", "platforms", "devices"])
@@ -24,10 +25,10 @@ def test_each_call_of_a_measure_fails(gputune: Gputune, transfer: str, share: in
 
 @pytest.mark.parametrize("share", range(SHARES))
 def test_calls_of_a_run_fail(gputune: Gputune, share: int) -> None:
-    """Each call of its first two trials, and ever fewer of the thousands after them."""
+    """Each of its first calls, and ever fewer of the thousands after them."""
     faults.write_workload(gputune, transfer=["pinned", "mapped"])
     gputune("run")
-    calls = [*range(1, 240), *(int(240 * 1.1**n) for n in range(32))][share::SHARES]
-    codes = [faults.check_run(gputune, f"fail_call={n}") for n in calls]
+    calls = [*range(1, FIRST_CALLS), *(int(FIRST_CALLS * 1.1**n) for n in range(32))]
+    codes = [faults.check_run(gputune, f"fail_call={n}") for n in calls[share::SHARES]]
     print(f"{len(codes)} calls, exit codes {sorted(set(codes))}")
     assert 0 in codes and 1 in codes

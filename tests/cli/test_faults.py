@@ -10,7 +10,7 @@ import yaml
 import faults
 from harness import FIXTURES, Gputune
 from jobs import processes_in
-from layer import measure, planted
+from layer import logged, measure, planted, read_log
 
 
 @pytest.mark.parametrize("place", ["load", "platforms", "devices"])
@@ -46,6 +46,16 @@ def test_a_bad_shutdown_costs_nothing(gputune: Gputune, fault: str) -> None:
 def test_some_call_fails(gputune: Gputune, transfer: str, first: int) -> None:
     faults.write_workload(gputune, transfer=transfer)
     assert 1 in {faults.check_measure(gputune, f"fail_call={n}") for n in range(first, 120, 23)}
+
+
+def test_a_failed_query_is_not_blamed_on_the_workload(gputune: Gputune) -> None:
+    log = gputune.folder / "calls.jsonl"
+    measure(gputune, "blend.yaml", {}, env=logged(log))
+    calls = [call for call in read_log(log) if call["call"][0].isupper()]
+    names = [call["call"] for call in calls if call["pid"] == calls[-1]["pid"]]
+    last = len(names) - names[::-1].index("GetKernelArgInfo")
+    done = gputune("measure", FIXTURES / "blend.yaml", env=planted(f"fail_call={last}"), code=1)
+    assert "clGetKernelArgInfo" in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("baseline, cause", [(3, "for the reference"), (6, "does not build")])

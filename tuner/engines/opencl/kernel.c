@@ -67,13 +67,26 @@ void gt_cl_kernel_free(gt_kernel *kernel)
     gt_object_free(kernel);
 }
 
-static const char *argument_text(gt_arena *arena, cl_kernel kernel, cl_uint index,
-                                 cl_kernel_arg_info what)
+typedef struct argument_query {
+    cl_kernel kernel;
+    cl_uint index;
+    cl_int failure;
+} argument_query;
+
+/* A driver may have nothing to tell. But its running out of resources isn't the workload's fault.
+ */
+static bool ask(argument_query *query, cl_kernel_arg_info what, void *place, size_t size)
+{
+    const cl_int status = clGetKernelArgInfo(query->kernel, query->index, what, size, place, NULL);
+    if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY)
+        query->failure = status;
+    return status == CL_SUCCESS;
+}
+
+static const char *argument_text(gt_arena *arena, argument_query *query, cl_kernel_arg_info what)
 {
     char text[256] = "";
-    if (clGetKernelArgInfo(kernel, index, what, sizeof text - 1, text, NULL) != CL_SUCCESS)
-        return "";
-    return gt_text_clean(arena, text, strlen(text));
+    return ask(query, what, text, sizeof text - 1) ? gt_text_clean(arena, text, strlen(text)) : "";
 }
 
 /* Drivers spell a type as the source does or in short: "unsigned int*", "uint *". */
@@ -89,22 +102,20 @@ static bool parse_type_name(gt_arena *arena, const char *name, gt_type *type)
         gt_arena_format(arena, "%s%.*s", spelled_out ? "u" : "", (int)length, name), type);
 }
 
-static gt_parameter describe_parameter(gt_arena *arena, cl_kernel kernel, cl_uint index)
+static gt_parameter describe_parameter(gt_arena *arena, argument_query *query)
 {
     gt_parameter parameter = {
         .kind = GT_PARAMETER_UNKNOWN,
-        .name = argument_text(arena, kernel, index, CL_KERNEL_ARG_NAME),
-        .type_name = argument_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME),
+        .name = argument_text(arena, query, CL_KERNEL_ARG_NAME),
+        .type_name = argument_text(arena, query, CL_KERNEL_ARG_TYPE_NAME),
     };
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_type_qualifier qualifiers = 0;
     cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
-    if (clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
-                           NULL) != CL_SUCCESS)
+    if (!ask(query, CL_KERNEL_ARG_ADDRESS_QUALIFIER, &space, sizeof space))
         return parameter;
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
-                       NULL);
-    clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL);
+    ask(query, CL_KERNEL_ARG_TYPE_QUALIFIER, &qualifiers, sizeof qualifiers);
+    ask(query, CL_KERNEL_ARG_ACCESS_QUALIFIER, &access, sizeof access);
     const bool is_pointer = strchr(parameter.type_name, '*') != NULL;
     if (!is_pointer && (strstr(parameter.type_name, "image2d_t") != NULL ||
                         (access != CL_KERNEL_ARG_ACCESS_NONE && access != 0)))
@@ -133,10 +144,12 @@ bool gt_cl_signature(gt_program *program, const char *name, gt_arena *arena,
     const cl_int status =
         clGetKernelInfo(kernel->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     *signature = (gt_signature){true, GT_NEW(arena, gt_parameter, count), count};
-    for (cl_uint i = 0; i < count; i++)
-        signature->parameters[i] = describe_parameter(arena, kernel->handle, i);
+    argument_query query = {kernel->handle, 0, CL_SUCCESS};
+    for (; query.index < count; query.index++)
+        signature->parameters[query.index] = describe_parameter(arena, &query);
     gt_cl_kernel_free(kernel);
-    return gt_cl_check(status, "clGetKernelInfo", error);
+    return gt_cl_check(status, "clGetKernelInfo", error) &&
+           gt_cl_check(query.failure, "clGetKernelArgInfo", error);
 }
 
 static cl_int set_sampler(gt_kernel *kernel, uint32_t index, const gt_sampler *sampler)
