@@ -26,8 +26,10 @@ typedef struct field {
 #member, offsetof(type, member), __VA_ARGS__                                               \
     }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): offsetof takes no parentheses round a member */
 #define FIGURE(type, member)                                                                       \
     FIELD(type, member.known, BOOLEAN, 0), FIELD(type, member.value, REAL, 0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const field device_fields[] = {
     FIELD(gt_device_info, engine, ENUM, GT_ENGINE_COMMAND),

@@ -81,7 +81,8 @@ static bool read_range(gt_reader *r, const gt_node *map, size_t slot, gt_axis *a
         (step != NULL && !read_whole(r, step, "step", 1, &by)) ||
         (times != NULL && !read_whole(r, times, "times", 2, &by)))
         return false;
-    for (bool overflow = false; !overflow && at <= last;) {
+    bool overflow = false;
+    do {
         if (axis->values.count == GT_MAX_VALUES)
             return refuse_length(r, map, axis);
         if (!parse_whole(r, map, slot, at,
@@ -89,7 +90,7 @@ static bool read_range(gt_reader *r, const gt_node *map, size_t slot, gt_axis *a
             return false;
         overflow = times != NULL ? __builtin_mul_overflow(at, by, &at)
                                  : __builtin_add_overflow(at, by, &at);
-    }
+    } while (!overflow && at <= last);
     return true;
 }
 
