@@ -8,7 +8,7 @@ from typing import Any, Dict, List
 import yaml
 
 from harness import BUILD, FIXTURES, Gputune
-from jobs import processes_in
+from jobs import processes_in, wait_until
 from layer import logged, measure, planted, read_log
 
 BAD_DRIVER = BUILD / "tests/icd/bad.so"
@@ -24,6 +24,11 @@ def write_workload(gputune: Gputune, **sweep: Any) -> Path:
     return gputune.write("workload.yaml", yaml.safe_dump(workload))
 
 
+def check_no_process_stays(gputune: Gputune) -> None:
+    """One that has been killed may take a moment to go."""
+    wait_until(lambda: processes_in(gputune.folder) == [])
+
+
 def beside_bad_driver(fault: str) -> Dict[str, str]:
     Path(os.environ["OCL_ICD_VENDORS"], "bad.icd").write_text(f"{BAD_DRIVER}\n")
     return {"GPUTUNE_BAD_DRIVER": fault}
@@ -35,7 +40,7 @@ def check_bad_driver_is_left_out(gputune: Gputune, fault: str, budget: str) -> N
     assert f"{BAD_DRIVER} {'hung' if 'hang' in fault else 'failed'} while listing" in done.stderr
     entry = json.loads(done.stdout)
     assert entry["result"]["verified"] and entry["trials"]["crashed"] == 0
-    assert processes_in(gputune.folder) == []
+    check_no_process_stays(gputune)
 
 
 def check_figures(result: Dict[str, Any]) -> None:
@@ -62,7 +67,7 @@ def check_measure(gputune: Gputune, fault: str) -> int:
     else:
         assert answer.get("status") != "wrong_output" and done.stderr, (fault, done.stderr)
         assert not (answer.get("result") or {}).get("throughput"), fault
-    assert processes_in(gputune.folder) == [], fault
+    check_no_process_stays(gputune)
     return done.returncode
 
 
@@ -79,5 +84,5 @@ def check_run(gputune: Gputune, fault: str) -> int:
         gputune("report", profile, "--machine", entry["id"])
     else:
         assert profile.read_bytes() == before, fault
-    assert processes_in(gputune.folder) == [], fault
+    check_no_process_stays(gputune)
     return done.returncode

@@ -9,7 +9,6 @@ import yaml
 
 import faults
 from harness import FIXTURES, Gputune
-from jobs import processes_in
 from layer import logged, measure, planted, read_log
 
 
@@ -39,7 +38,7 @@ def test_the_only_driver_is_named(gputune: Gputune) -> None:
 @pytest.mark.parametrize("fault", ["crash_close", "hang_close"])
 def test_a_bad_shutdown_costs_nothing(gputune: Gputune, fault: str) -> None:
     assert measure(gputune, "blend.yaml", {}, env=planted(fault))["status"] == "ok"
-    assert processes_in(gputune.folder) == []
+    faults.check_no_process_stays(gputune)
 
 
 @pytest.mark.parametrize("transfer, first", [("pinned", 1), ("mapped", 12)])
