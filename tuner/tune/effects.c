@@ -23,6 +23,7 @@ typedef struct reading {
     gt_setting setting;
     const gt_candidate *candidate;
     gt_samples fresh;
+    size_t turn;
 } reading;
 
 typedef struct study {
@@ -32,6 +33,7 @@ typedef struct study {
     size_t count;
     int64_t window_ns;
     int64_t refine_until_ns;
+    size_t windows;
     gt_samples centre; /* the winner's windows, between those of the other values */
 } study;
 
@@ -84,19 +86,42 @@ static bool wants_window(const study *self, const reading *value, size_t pass)
            relative_of(self, value) > (seen ? close_call : clearly_worse);
 }
 
+/* A knob's turn among its own values: what the baseline has comes first. */
+static size_t turn_of(const study *self, const reading *value)
+{
+    const gt_setting *baseline = &self->tuner->sweep->baseline;
+    if (gt_value_equal(value->value, *gt_setting_get(baseline, value->knob)))
+        return 0;
+    const bool changed = !gt_value_equal(*gt_setting_get(self->winner, value->knob),
+                                         *gt_setting_get(baseline, value->knob));
+    size_t turn = changed;
+    for (const reading *other = self->readings; other < value; other++)
+        turn += other->knob == value->knob && !gt_setting_equal(&other->setting, self->winner);
+    return turn;
+}
+
+static bool take_reading(study *self, reading *value, gt_error *error)
+{
+    const bool centre_is_due = self->windows++ % WINDOWS_BETWEEN_WINNERS == 0;
+    if ((centre_is_due && !self->tuner->command &&
+         !take_window(self, self->winner, &self->centre, error)) ||
+        !take_window(self, &value->setting, &value->fresh, error))
+        return false;
+    value->candidate = gt_tuner_find(self->tuner, &value->setting);
+    return true;
+}
+
+/* Knobs take turns, the workload's own first, so that each has a figure if time runs out. */
 static bool take_readings(study *self, gt_error *error)
 {
-    size_t taken = 0;
     for (size_t pass = 0; pass < PASSES; pass++) {
-        for (reading *value = self->readings; value < self->readings + self->count; value++) {
-            if (!wants_window(self, value, pass))
-                continue;
-            if (!self->tuner->command && taken++ % WINDOWS_BETWEEN_WINNERS == 0 &&
-                !take_window(self, self->winner, &self->centre, error))
-                return false;
-            if (!take_window(self, &value->setting, &value->fresh, error))
-                return false;
-            value->candidate = gt_tuner_find(self->tuner, &value->setting);
+        for (size_t turn = 0; turn <= self->count; turn++) {
+            for (size_t i = self->count; i-- > 0;) {
+                reading *value = &self->readings[i];
+                if (value->turn == turn && wants_window(self, value, pass) &&
+                    !take_reading(self, value, error))
+                    return false;
+            }
         }
     }
     return true;
@@ -128,7 +153,8 @@ static void plan_reading(study *self, const char *knob, gt_value value)
         const gt_candidate *other = is_device ? stand_in(tuner, &setting) : NULL;
         if (other != NULL)
             setting = *gt_candidate_setting(other);
-        else if (!possible || gt_setting_equal(&setting, self->winner))
+        else if (!possible || !gt_value_equal(*gt_setting_get(&setting, knob), value) ||
+                 gt_setting_equal(&setting, self->winner))
             return; /* transfer_out at the mode of transfer is `same` again */
     }
     *GT_PUSH(tuner->arena, self->readings, self->count) =
@@ -175,6 +201,8 @@ bool gt_tuner_explain(gt_tuner *tuner, gt_error *error)
         for (size_t i = 0; axis->values.count > 1 && i < values.count; i++)
             plan_reading(&self, axis->name, values.items[i]);
     }
+    for (size_t i = 0; i < self.count; i++)
+        self.readings[i].turn = turn_of(&self, &self.readings[i]);
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_EXPLAIN + 0.05);
     if (!take_readings(&self, error))
         return false;
