@@ -12,7 +12,8 @@ def check_gains(bench: Workbench, name: str, entry: Entry) -> None:
     claims = [(finding["id"], finding["gain"], {**baseline, **finding.get("from", {})},
                {**baseline, **finding.get("to", {})})
               for finding in entry["advice"] if "gain" in finding and "gain_in" not in finding]
-    claims.append(("the winner", entry["result"]["speedup"], baseline, entry["settings"]))
+    if entry["settings"] != baseline:
+        claims.append(("the winner", entry["result"]["speedup"], baseline, entry["settings"]))
     settings: List[Setting] = []
     for _, _, before, after in claims:
         settings += [setting for setting in (before, after) if setting not in settings]

@@ -15,6 +15,8 @@ enum {
 static const int64_t usual_window_ns = 50 * GT_MS;
 static const int64_t usual_length_ns = 2 * GT_SECOND;
 static const double tie = 1.02;
+/* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
+static const double latency_headroom = 0.15;
 static const double precise_enough = 0.015;
 
 typedef struct entrant {
@@ -54,7 +56,8 @@ static standing standing_of(const contest *final, const entrant *entry)
     for (size_t i = 0; i < goal->limits.count; i++) {
         const gt_metric *limit = &goal->limits.items[i];
         const gt_samples samples = gt_pooled_samples(entry->pooled, limit->name);
-        const double margin = gt_samples_margin(&samples);
+        const double least = limit->unit == GT_UNIT_TIME ? latency_headroom * limit->value : 0;
+        const double margin = fmax(gt_samples_margin(&samples), least);
         const double value = gt_metrics_get(metrics_of(entry->pooled), limit->name);
         if (gt_goal_miss(goal, limit, value + (gt_goal_is_floor(goal, limit) ? -margin : margin)) >
             1)

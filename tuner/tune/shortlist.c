@@ -61,7 +61,7 @@ static const gt_candidate *leanest(gt_candidate *const *ranking, size_t count)
 /* A short window can pass a limit by luck, so some finalists must have room to spare. */
 static void add_safe_ones(gt_finalists *finalists, gt_candidate *const *ranking, size_t count)
 {
-    static const double shares_of_limit[] = {0.85, 0.6};
+    static const double shares_of_limit[] = {0.8, 0.6};
     for (size_t s = 0; s < GT_COUNT(shares_of_limit); s++) {
         size_t i = 0;
         while (i < count && ranking[i]->log_miss > log(shares_of_limit[s]))
