@@ -59,8 +59,15 @@ def test_a_block_too_large_is_unsupported(gputune: Gputune) -> None:
     assert measure(gputune, workload, "batch=2", code=1)["status"] == "unsupported"
 
 
+@pytest.mark.parametrize("modes", ["transfer=pageable", "transfer=pinned transfer_out=pageable"])
+def test_threads_that_the_drivers_lock_keeps_out_stall_nothing(gputune: Gputune,
+                                                               modes: str) -> None:
+    setting = f"batch=1024 in_flight=4 queues=4 host_threads=4 {modes}"
+    assert measure(gputune, FIXTURES / "blend-cuda.yaml", setting)["status"] == "ok"
+
+
 def test_a_sticky_error_costs_one_trial(gputune: Gputune) -> None:
     gputune.copy("cuda/trap.yaml", "cuda/blocks.cu")
-    entry = gputune.json("run", "trap.yaml", "--exhaustive", "--budget", "8s")
+    entry = gputune.json("run", "trap.yaml", "--exhaustive")
     assert entry["trials"]["failed"] == 1
     assert entry["explanations"]["variant"]["relative"]["2"] > 0

@@ -3,16 +3,7 @@
 #define GT_ENGINES_PIPELINE_LOOP_H
 
 #include "engines/pipeline/checker.h"
-
-/* A round is one request in each of a thread's slots, and its time is the mean of their ends. A
- * window runs from one round to another with the pipeline full, so results that arrive in bursts
- * can't bend the rate. */
-typedef struct gt_pace {
-    int64_t warm_ns;
-    uint64_t warm_rounds; /* after the one that fills the pipeline */
-    int64_t window_ns;
-    double give_up_below; /* items a second; a quarter of the window will do under that */
-} gt_pace;
+#include "engines/pipeline/window.h"
 
 /* Fills in the result's rate, latencies, CPU use and, on a timed rig, spans. `checker` is NULL for
  * a ceiling. Afterwards each slot holds its last result. */

@@ -135,6 +135,11 @@ static void describe_traffic(const trial *self)
                    (double)self->rig.device_bytes);
 }
 
+static bool check_whole(const void *checker, const gt_slot *slot, gt_error *error)
+{
+    return gt_check_whole(checker, slot, error);
+}
+
 /* The first request may hold a compilation, so a slow one is given a second chance. */
 static bool time_requests(trial *self, gt_error *error)
 {
@@ -142,15 +147,11 @@ static bool time_requests(trial *self, gt_error *error)
     if (!run_single(self, checker, error) ||
         (!rounds_fit(self, 5) && !run_single(self, checker, error)))
         return false;
-    if (self->plan.in_flight > 1 && !rounds_fit(self, 3)) {
+    if (self->plan.in_flight > 1 && !rounds_fit(self, 3))
         report_single(self);
-    } else {
-        bool ok = run_loop(self, checker, error);
-        for (size_t i = 0; ok && i < self->plan.in_flight; i++)
-            ok = gt_check_whole(checker, &self->rig.slots[i], error);
-        if (!ok)
-            return false;
-    }
+    else if (!run_loop(self, checker, error) ||
+             !gt_rig_each_slot(&self->rig, check_whole, checker, error))
+        return false;
     describe_traffic(self);
     self->result->verified = checker->doubt == NULL;
     self->result->unverified_reason = checker->doubt;

@@ -96,7 +96,16 @@ static bool map_inputs(gt_slot *slot, gt_error *error)
     return true;
 }
 
-bool gt_slot_poison(gt_slot *slot, gt_error *error)
+void gt_slot_poison_host(const gt_slot *slot)
+{
+    const gt_plan *plan = slot->rig->plan;
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        if (slot->held[i].download.host != NULL)
+            memset(slot->held[i].download.host, GT_POISON_BYTE, plan->buffers[i].extent.bytes);
+    }
+}
+
+bool gt_slot_poison_device(gt_slot *slot, gt_error *error)
 {
     const gt_rig *rig = slot->rig;
     uint8_t poison[8];
@@ -105,8 +114,6 @@ bool gt_slot_poison(gt_slot *slot, gt_error *error)
     for (size_t i = 0; ok && i < rig->plan->buffer_count; i++) {
         const gt_placed *placed = &rig->plan->buffers[i];
         const gt_held *held = &slot->held[i];
-        if (held->download.host != NULL)
-            memset(held->download.host, GT_POISON_BYTE, placed->extent.bytes);
         if (placed->buffer->role == GT_ROLE_OUTPUT || placed->buffer->role == GT_ROLE_SCRATCH)
             ok = rig->ops->fill(slot->lane, held->memory, poison,
                                 gt_scalar_bytes(placed->buffer->type.scalar), true, error);
@@ -115,6 +122,12 @@ bool gt_slot_poison(gt_slot *slot, gt_error *error)
     return ok && map_inputs(slot, error) && rig->ops->seal(slot->lane, error) &&
            rig->ops->wait(slot->lane, error) &&
            (!rig->timed || rig->ops->take_times(slot->lane, NULL, 0, error));
+}
+
+bool gt_slot_poison(gt_slot *slot, gt_error *error)
+{
+    gt_slot_poison_host(slot);
+    return gt_slot_poison_device(slot, error);
 }
 
 static bool send_input(gt_slot *slot, size_t index, gt_error *error)
@@ -160,7 +173,7 @@ static bool fetch_output(gt_slot *slot, size_t name, gt_error *error)
 
 static bool launch_empty_kernels(gt_slot *slot, gt_error *error)
 {
-    static const gt_range one_thread = {.dimensions = 1, .global = {1, 1, 1}};
+    static const gt_range one_thread = {.dimensions = 1, .global = {1, 1, 1}, .local = {1, 1, 1}};
     const gt_rig *rig = slot->rig;
     for (uint64_t left = rig->plan->hollow_launches; left > 0; left--) {
         if (!rig->ops->launch(slot->lane, rig->empty, &one_thread, rig->awaits_work && left == 1,

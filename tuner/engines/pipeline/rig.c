@@ -1,6 +1,8 @@
 /* Allocates and frees what a trial runs in. */
 #include "engines/pipeline/rig.h"
 
+#include "engines/pipeline/crew.h"
+
 static bool staging_init(gt_rig *rig, const gt_placed *placed, gt_block *staging, gt_error *error)
 {
     if (!gt_transfer_copies(placed->transfer))
@@ -86,6 +88,36 @@ static bool build_empty(gt_rig *rig, gt_error *error)
     return rig->empty != NULL;
 }
 
+typedef struct slot_work {
+    const gt_rig *rig;
+    gt_slot_job *job;
+    const void *context;
+} slot_work;
+
+static bool work_on_share(void *context, size_t member, gt_error *error)
+{
+    const slot_work *work = context;
+    const gt_plan *plan = work->rig->plan;
+    bool ok = true;
+    for (size_t i = member; ok && i < plan->in_flight; i += plan->threads)
+        ok = work->job(work->context, &work->rig->slots[i], error);
+    return ok;
+}
+
+bool gt_rig_each_slot(const gt_rig *rig, gt_slot_job *job, const void *context, gt_error *error)
+{
+    slot_work work = {rig, job, context};
+    return gt_crew_run(rig->plan->arena, rig->plan->threads, work_on_share, &work, error);
+}
+
+static bool poison_host(const void *context, const gt_slot *slot, gt_error *error)
+{
+    (void)context;
+    (void)error;
+    gt_slot_poison_host(slot);
+    return true;
+}
+
 bool gt_rig_init(gt_rig *rig, const gt_plan *plan, bool timed, gt_error *error)
 {
     *rig = (gt_rig){
@@ -108,8 +140,8 @@ bool gt_rig_init(gt_rig *rig, const gt_plan *plan, bool timed, gt_error *error)
     for (size_t i = 0; ok && i < plan->buffer_count; i++)
         ok = source_init(rig, i, error);
     for (size_t i = 0; ok && i < plan->in_flight; i++)
-        ok = gt_slot_poison(&rig->slots[i], error);
-    return ok;
+        ok = gt_slot_poison_device(&rig->slots[i], error);
+    return ok && gt_rig_each_slot(rig, poison_host, NULL, error);
 }
 
 bool gt_rig_keep_resident(gt_rig *rig, gt_error *error)

@@ -102,11 +102,18 @@ enum {
 bool gt_rig_init(gt_rig *rig, const gt_plan *plan, bool timed, gt_error *error);
 void gt_rig_release(gt_rig *rig);
 
+/* Work on every slot's host memory, shared out among as many threads as the setting has. */
+typedef bool gt_slot_job(const void *context, const gt_slot *slot, gt_error *error);
+bool gt_rig_each_slot(const gt_rig *rig, gt_slot_job *job, const void *context, gt_error *error);
+
 /* From here on requests move no data: inputs stay as they are on the device. */
 bool gt_rig_keep_resident(gt_rig *rig, gt_error *error);
 
 /* Poisons an idle slot's outputs, and maps its inputs to be filled. */
 bool gt_slot_poison(gt_slot *slot, gt_error *error);
+/* Its two halves. The host's makes no call to the driver. */
+void gt_slot_poison_host(const gt_slot *slot);
+bool gt_slot_poison_device(gt_slot *slot, gt_error *error);
 bool gt_slot_unmap(gt_slot *slot, gt_error *error);
 
 /* A request: fill, submit, wait, and then the outputs are there to read. */
