@@ -93,15 +93,30 @@ static const char *reversal(const field *all, const entrant *early, const entran
     return flip.pending ? NULL : flip.measured ? " The batch alone doesn't flip the order." : "";
 }
 
-static const char *how_to_select(const field *all, const entrant *one)
+static const char *how_to_select(const gt_advisor *advisor)
 {
-    const gt_advisor *advisor = all->advisor;
     if (advisor->evidence->engine == GT_ENGINE_COMMAND)
-        return gt_arena_format(advisor->arena, "Give the program %s for {device}.",
-                               name_of(all, one));
+        return "That is {device} in the command.";
     return gt_say_for_engine(advisor,
                              "Choose it from clGetDeviceIDs by CL_DEVICE_NAME, never by index.",
                              "Choose it with cudaSetDevice or CUDA_VISIBLE_DEVICES.");
+}
+
+/* The finding for a move to the rival. NULL if that doesn't pay, or is pending. */
+static gt_finding *find_move(const field *all, const entrant *rival, const gt_comparison *change,
+                             const char *flip, const char *summary)
+{
+    gt_advisor *advisor = all->advisor;
+    if (change == NULL || flip == NULL)
+        return NULL;
+    if (!gt_change_pays(advisor, change)) {
+        gt_find_no_change(advisor, change,
+                          gt_arena_format(advisor->arena, "A move to %s", name_of(all, rival)));
+        return NULL;
+    }
+    gt_finding *finding = gt_find_change(advisor, change, summary);
+    finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
+    return finding;
 }
 
 /* Another device has won. */
@@ -116,24 +131,19 @@ static void advise_move(field *all, const entrant *rival)
                 : gt_ask_comparison(advisor, &own->best_setting, &rival->best_setting,
                                     gt_lead(advisor, rival->best, own->best));
     const char *flip = lead < 1 ? reversal(all, own, rival) : "";
-    if (change == NULL || flip == NULL)
-        return;
     const char *name = name_of(all, rival);
-    if (!gt_change_pays(advisor, change)) {
-        gt_find_no_change(advisor, change, gt_arena_format(advisor->arena, "A move to %s", name));
-        return;
-    }
     gt_finding *finding =
-        gt_find_change(advisor, change,
-                       gt_arena_format(advisor->arena, "This work runs better on %s%s.", name,
-                                       at_once ? "" : ", once it has a setting of its own"));
-    finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
+        find_move(all, rival, change, flip,
+                  gt_arena_format(advisor->arena, "This work runs better on %s%s.", name,
+                                  at_once ? "" : ", once it has a setting of its own"));
+    if (finding == NULL)
+        return;
     if (lead < 1)
         finding->cause = "The devices need different settings, so a comparison at one misleads.";
     const bool doubted = gt_advice_find(&advisor->advice, "devices-disagree") != NULL;
     finding->action = gt_arena_format(
         advisor->arena, "Run it on %s%s%s. %s", name, at_once ? "" : ", with the winning setting",
-        doubted ? ", if its results prove right" : "", how_to_select(all, rival));
+        doubted ? ", if its results prove right" : "", how_to_select(advisor));
 }
 
 /* The baseline's device has won, but another beats it at the baseline's setting. */
@@ -145,24 +155,19 @@ static void advise_stay(field *all, const entrant *rival)
         gt_ask_comparison(advisor, &own->same_setting, &rival->same_setting,
                           gt_lead(advisor, rival->same, own->same));
     const char *flip = reversal(all, rival, own);
-    if (change == NULL || flip == NULL)
-        return;
     const char *name = name_of(all, rival);
-    if (!gt_change_pays(advisor, change)) {
-        gt_find_no_change(advisor, change, gt_arena_format(advisor->arena, "A move to %s", name));
-        return;
-    }
-    gt_finding *finding = gt_find_change(
-        advisor, change,
+    gt_finding *finding = find_move(
+        all, rival, change, flip,
         gt_arena_format(advisor->arena, "At the baseline's setting %s beats %s; tuned, it doesn't.",
                         name, name_of(all, own)));
-    finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
+    if (finding == NULL)
+        return;
     finding->cause = "The devices need different settings, so a comparison at one misleads.";
     finding->action = gt_arena_format(
         advisor->arena,
         "Stay on %s with the winning setting, or else move to %s. The move is for a program that "
         "can change nothing else. %s",
-        name_of(all, own), name, how_to_select(all, rival));
+        name_of(all, own), name, how_to_select(advisor));
 }
 
 static bool others_were_tried(const gt_evidence *evidence)

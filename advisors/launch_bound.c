@@ -73,7 +73,7 @@ static void judge_command(gt_advisor *advisor, int64_t batch)
     finding->cause = "Each request has a fixed cost. From outside the program, launches can't be "
                      "told from the rest of it.";
     finding->action = gt_arena_format(
-        advisor->arena, "Put at least %lld items in a request. Give the program that for {batch}.",
+        advisor->arena, "Put at least %lld items in a request. That is {batch} in the command.",
         (long long)batch);
 }
 

@@ -18,15 +18,21 @@ static bool is_smaller_batch(const gt_evidence *evidence, const gt_variation *sl
            (double)gt_setting_count(&evidence->winner.setting, GT_KNOB_BATCH);
 }
 
-static bool is_one(const gt_evidence *evidence, const gt_variation *slower)
+static bool is_one(const gt_variation *slower)
+{
+    return gt_value_equal(slower->value, gt_integer(1));
+}
+
+/* Where host threads went with the requests, the loss may be theirs. */
+static bool is_one_request(const gt_evidence *evidence, const gt_variation *slower)
 {
     (void)evidence;
-    return gt_value_equal(slower->value, gt_integer(1));
+    return is_one(slower) && gt_setting_get(&slower->also, "host_threads") == NULL;
 }
 
 static bool is_one_queue_for_copies(const gt_evidence *evidence, const gt_variation *slower)
 {
-    return is_one(evidence, slower) && slower->also.count == 0 && copies_to_own_memory(evidence);
+    return is_one(slower) && slower->also.count == 0 && copies_to_own_memory(evidence);
 }
 
 static bool is_pageable_for_pinned(const gt_evidence *evidence, const gt_variation *slower)
@@ -42,7 +48,7 @@ static const struct {
     const char *clause;
 } mechanisms[] = {
     {GT_KNOB_BATCH, is_smaller_batch, "fewer items share each request's fixed cost"},
-    {GT_KNOB_IN_FLIGHT, is_one, "with 1 in flight, the device idles between requests"},
+    {GT_KNOB_IN_FLIGHT, is_one_request, "with 1 in flight, the device idles between requests"},
     {GT_KNOB_QUEUES, is_one_queue_for_copies, "with 1 queue, copies and kernels take turns"},
     {GT_KNOB_TRANSFER, is_pageable_for_pinned,
      "the device can't copy straight from or to pageable memory"},

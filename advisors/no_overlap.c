@@ -172,23 +172,38 @@ static void conclude(inquiry *self, const gt_comparison *change)
     finding->action = action(self);
 }
 
+/* Its comparison and its obstacles' costs. NULL if that is pending, or it is not to be advised. */
+static const gt_comparison *weigh_cure(inquiry *self, double worth)
+{
+    gt_advisor *advisor = self->advisor;
+    const gt_comparison *change = gt_ask_comparison(advisor, self->baseline, &self->cure, worth);
+    if (change == NULL)
+        return NULL;
+    if (gt_change_pays(advisor, change))
+        return weigh_obstacles(self, change) ? change : NULL;
+    const gt_setting changes = gt_setting_changes(&self->cure, self->baseline);
+    gt_find_no_change(advisor, change,
+                      gt_arena_format(advisor->arena, "Overlapping (%s)",
+                                      gt_setting_text(advisor->arena, &changes)));
+    return NULL;
+}
+
 static void try_cure(inquiry *self, double busiest)
 {
     gt_advisor *advisor = self->advisor;
     const double worth = fmin(1 / busiest, DEPTH);
-    const gt_comparison *change = gt_ask_comparison(advisor, self->baseline, &self->cure, worth);
+    const gt_comparison *change = weigh_cure(self, worth);
+    if (change != NULL && self->cost[ONE_QUEUE] < 1 / GT_CLEAR_LEAD) { /* more queues do harm */
+        self->cure = cure_but(self, ONE_QUEUE);
+        self->present[ONE_QUEUE] = false;
+        self->present_count--;
+        change = weigh_cure(self, worth);
+    }
     if (change == NULL)
         return;
-    if (!gt_change_pays(advisor, change)) {
-        const gt_setting changes = gt_setting_changes(&self->cure, self->baseline);
-        gt_find_no_change(advisor, change,
-                          gt_arena_format(advisor->arena, "Overlapping (%s)",
-                                          gt_setting_text(advisor->arena, &changes)));
-        return;
-    }
     const gt_request request = {.kind = GT_TRIAL_TIMELINE, .setting = self->cure};
     const gt_trial *timeline = gt_ask_trial(advisor, "timeline", &request, change->gain);
-    if (!weigh_obstacles(self, change) || timeline == NULL)
+    if (timeline == NULL)
         return;
     if (gt_activity_of(&timeline->result, &self->after))
         conclude(self, change);

@@ -140,8 +140,7 @@ static const char *zero_copy_calls(const inquiry *self)
                "clEnqueueUnmapMemObject.";
     return "Create them with clCreateBufferNV and CL_MEM_LOCATION_HOST_NV (NVIDIA) or with "
            "CL_MEM_FORCE_HOST_MEMORY_INTEL, and map them. Wait for the kernel's event as well as "
-           "the "
-           "map's, which can complete first.";
+           "the map's, which can complete first.";
 }
 
 static void advise(const inquiry *self, const gt_comparison *change, bool to_host)
@@ -170,7 +169,6 @@ static void advise(const inquiry *self, const gt_comparison *change, bool to_hos
 /* The question is a common one, so a clear no is worth telling too. */
 static void answer(const inquiry *self)
 {
-
     if (self->device->shares_host_memory) {
         gt_find_fine(self->advisor, "Doing without copies showed no clear gain.");
         return;
@@ -195,8 +193,11 @@ static bool try_change(inquiry *self, way *glanced, bool to_host)
     const gt_comparison *fair =
         to_host ? gt_ask_comparison(advisor, &self->copying, &glanced->setting, worth)
                 : gt_ask_comparison(advisor, today, &self->copying, worth);
-    const gt_comparison *change =
-        to_host ? gt_ask_comparison(advisor, today, &glanced->setting, worth) : fair;
+    /* What pinning alone gains has been told already. */
+    const bool beyond_pinning = gt_advice_find(&advisor->advice, "pageable-copies") != NULL;
+    const gt_comparison *change = to_host && !beyond_pinning
+                                      ? gt_ask_comparison(advisor, today, &glanced->setting, worth)
+                                      : fair;
     if (fair == NULL || change == NULL || self->flip.pending)
         return true;
     if (isnan(fair->gain) || isnan(change->gain)) {

@@ -40,6 +40,17 @@ START_TEST(names_a_cause_only_where_the_settings_show_it)
 }
 END_TEST
 
+START_TEST(a_loss_of_threads_is_not_put_down_to_the_requests)
+{
+    gt_variation requests[] = {OK(1, 0.6)};
+    const gt_evidence *run = sample_run();
+    assert_contains(EXPLAIN(run, "in_flight", requests), "the device idles");
+    gt_setting_put(&requests[0].also, "host_threads", gt_integer(1));
+    ck_assert_str_eq(EXPLAIN(run, "in_flight", requests),
+                     "in_flight=1 (with host_threads=1) is 40% slower.");
+}
+END_TEST
+
 START_TEST(differences_within_the_noise_are_none)
 {
     gt_variation queues[] = {OK(1, 0.92), OK(4, 1), OK(8, 1.08)};
@@ -135,6 +146,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, names_a_cause_only_where_the_settings_show_it);
+    tcase_add_test(tests, a_loss_of_threads_is_not_put_down_to_the_requests);
     tcase_add_test(tests, differences_within_the_noise_are_none);
     tcase_add_test(tests, a_hair_under_twice_is_twice);
     tcase_add_test(tests, many_values_become_a_range_on_each_side);

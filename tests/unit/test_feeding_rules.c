@@ -131,6 +131,25 @@ START_TEST(no_overlap_names_each_obstacle)
 }
 END_TEST
 
+/* Requests in flight keep the device busy, and each further queue costs calls. */
+static void crowded(const gt_request *request, gt_result *result)
+{
+    const bool fed = gt_setting_count(&request->setting, GT_KNOB_IN_FLIGHT) > 1;
+    const bool queues = gt_setting_count(&request->setting, GT_KNOB_QUEUES) > 1;
+    made_up_rate(result, !fed ? 1000 : queues ? 1500 : 2000);
+    made_up_spans(result, 1000, fed ? 3000 : 6000);
+}
+
+START_TEST(no_overlap_advises_no_queues_that_do_harm)
+{
+    const gt_advice advice = made_up_advice(
+        made_up_run(crowded, "transfer=pinned", "in_flight=4 transfer=pinned"), crowded);
+    const gt_finding *finding = assert_found(&advice, "no-overlap");
+    assert_gain(finding, 2, "in_flight=4");
+    ck_assert_ptr_null(strstr(finding->action, "queues"));
+}
+END_TEST
+
 START_TEST(one_cause_gives_one_finding)
 {
     const gt_advice advice = made_up_advice(
@@ -298,6 +317,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, launch_bound_counts_launches_and_tries_a_batch);
     tcase_add_test(tests, launch_bound_claims_no_gain_without_a_larger_batch);
     tcase_add_test(tests, no_overlap_names_each_obstacle);
+    tcase_add_test(tests, no_overlap_advises_no_queues_that_do_harm);
     tcase_add_test(tests, one_cause_gives_one_finding);
     tcase_add_test(tests, no_overlap_names_no_cause_that_it_has_not_seen);
     tcase_add_test(tests, a_baseline_that_has_won_gets_nothing_high);

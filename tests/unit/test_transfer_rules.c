@@ -64,6 +64,16 @@ START_TEST(zero_copy_wins_for_small_requests)
 }
 END_TEST
 
+START_TEST(zero_copy_is_not_given_the_gain_of_pinning)
+{
+    const gt_advice advice = made_up_advice(made_up_run(linked, "batch=16", "batch=256"), linked);
+    assert_gain(assert_found(&advice, "pageable-copies"), 16.4 / 11.6, "transfer=pinned");
+    const gt_finding *finding = assert_found(&advice, "zero-copy");
+    ck_assert_double_eq_tol(finding->gain, 11.6 / 4.2, 1e-6);
+    ck_assert_int_eq(gt_setting_transfer(&finding->from), GT_TRANSFER_PINNED);
+}
+END_TEST
+
 START_TEST(zero_copy_loses_for_large_requests)
 {
     const char *copying = "batch=1024 transfer=pinned";
@@ -135,6 +145,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, pageable_copies_are_tried_pinned);
     tcase_add_test(tests, zero_copy_wins_for_small_requests);
+    tcase_add_test(tests, zero_copy_is_not_given_the_gain_of_pinning);
     tcase_add_test(tests, zero_copy_loses_for_large_requests);
     tcase_add_test(tests, zero_copy_is_never_advised_untried);
     tcase_add_test(tests, hidden_copy_is_seen_in_the_time_of_a_map);
