@@ -12,6 +12,9 @@ enum {
 
 /* Below this share of its ceiling, a part is only the nearest limit, not shown to be the cause. */
 static const double binding_share = 0.7;
+/* A part this many times as fast as the bottleneck does next to no work, and its figure is noise.
+ */
+static const double no_limit_factor = 100;
 
 static const struct {
     const char *name;
@@ -119,6 +122,8 @@ static void draw_bottleneck(gt_page *page)
     const json_t *ceilings = json_object_get(page->evidence, "ceilings");
     const double share = gt_field_number(page->evidence, "share");
     const bool loose = share < binding_share;
+    const double far_off =
+        no_limit_factor * gt_field_number(ceilings, bottleneck ? bottleneck : "");
     gt_text text = {.arena = page->arena};
     gt_text others = {.arena = page->arena};
     for (gt_ceiling part = GT_CEILING_HOST; part < GT_CEILING_COUNT; part++) {
@@ -128,7 +133,7 @@ static void draw_bottleneck(gt_page *page)
             continue;
         if (!gt_text_equal(bottleneck, name) || isnan(share)) {
             gt_text_format(&others, "%s%s\u00a0%s", others.length > 0 ? ", " : "", name,
-                           rate(page, ceiling));
+                           ceiling > far_off ? "no\u00a0limit" : rate(page, ceiling));
             continue;
         }
         gt_text_format(&text, "%s: this setting reaches %s%.0f%% of the %s that %s.",

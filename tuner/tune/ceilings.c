@@ -5,6 +5,7 @@
 #include "tune/tuner.h"
 
 static const int64_t usual_window_ns = 25 * GT_MS;
+static const int64_t usual_length_ns = 400 * GT_MS;
 enum {
     ATTEMPTS = 2
 }; /* a ceiling is the best that was seen */
@@ -75,8 +76,9 @@ bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
 {
     gt_evidence *evidence = tuner->evidence;
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
+    const int64_t again_until_ns = gt_tuner_refine_until(tuner, usual_length_ns, GT_SHARE_EXPLAIN);
     for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (gt_tuner_left_ns(tuner, attempt == 0 ? GT_SHARE_ALL : GT_SHARE_EXPLAIN) <= 0)
+        if (gt_clock_ns() >= (attempt == 0 ? tuner->session->cutoff_ns : again_until_ns))
             break;
         if (!measure_part(tuner, GT_CEILING_KERNELS, GT_TRIAL_KERNELS, error) ||
             !measure_part(tuner, GT_CEILING_HOST, GT_TRIAL_HOST, error) ||

@@ -1,8 +1,11 @@
 /* What the search needn't try, by what has been measured so far. */
+#include <math.h>
+
 #include "base/text.h"
 #include "tune/tuner.h"
 
-/* Setting up more than this for one short trial takes longer than the trial. */
+/* Setting up more than this for one short trial takes longer than the trial, so the search goes
+ * there only by doubling a leader. */
 static const double most_staging_bytes = 256 << 20;
 /* A device that is this many times slower at the usual best settings won't catch up. */
 static const double hopeless = 8;
@@ -72,10 +75,12 @@ bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)
         return false;
     gt_footprint footprint;
     gt_error ignored;
+    const double leader_bytes =
+        tuner->leader != NULL ? (double)tuner->leader->trial->result.traffic.host_bytes : 0;
     return tuner->options->thorough || sweep->given[GT_KNOB_BATCH] ||
            gt_setting_count(setting, GT_KNOB_BATCH) <= 8 ||
            !gt_sweep_footprint(sweep, setting, &footprint, &ignored) ||
-           footprint.host_bytes <= most_staging_bytes;
+           footprint.host_bytes <= fmax(most_staging_bytes, 2 * leader_bytes);
 }
 
 /* Only copies are sure to move every byte, and only with one device is its link the last word. */

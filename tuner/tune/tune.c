@@ -85,6 +85,36 @@ static bool confirm(gt_tuner *tuner, gt_error *error)
     return true;
 }
 
+static const gt_candidate *candidate_of(const gt_tuner *tuner, const gt_effect *effect,
+                                        const gt_variation *variation)
+{
+    gt_setting setting = tuner->evidence->winner.setting;
+    gt_setting_put(&setting, effect->knob, variation->value);
+    gt_setting_put_all(&setting, &variation->also);
+    return gt_tuner_find(tuner, &setting);
+}
+
+/* A value that has been in a final has better figures from there than its few short windows. */
+static void take_finals_into_effects(const gt_tuner *tuner)
+{
+    const gt_evidence *evidence = tuner->evidence;
+    for (const gt_effect *effect = evidence->effects;
+         effect < evidence->effects + evidence->effect_count; effect++) {
+        for (gt_variation *other = effect->variations; other < effect->variations + effect->count;
+             other++) {
+            const gt_candidate *candidate = candidate_of(tuner, effect, other);
+            if (!gt_candidate_is_ok(candidate) || candidate->final == NULL ||
+                !gt_pooled_is_ok(candidate->final) || !(other->relative > 1))
+                continue;
+            other->metrics = candidate->final->measured.result.metrics;
+            other->relative =
+                gt_goal_gain(tuner->goal, &other->metrics, &evidence->winner.result.metrics);
+            const gt_metric *broken = gt_goal_broken_limit(tuner->goal, &other->metrics);
+            other->broken_limit = broken != NULL ? broken->name : NULL;
+        }
+    }
+}
+
 /* Values that did better than the winner while it was being explained. */
 static gt_finalists find_challengers(const gt_tuner *tuner)
 {
@@ -100,12 +130,7 @@ static gt_finalists find_challengers(const gt_tuner *tuner)
                 other->relative > (best ? best->relative : 1 + fmin(evidence->noise, 0.08)))
                 best = other;
         }
-        if (best == NULL)
-            continue;
-        gt_setting setting = evidence->winner.setting;
-        gt_setting_put(&setting, effect->knob, best->value);
-        gt_setting_put_all(&setting, &best->also);
-        const gt_candidate *candidate = gt_tuner_find(tuner, &setting);
+        const gt_candidate *candidate = best != NULL ? candidate_of(tuner, effect, best) : NULL;
         if (gt_tuner_is_eligible(tuner, candidate))
             gt_finalists_add(&finalists, gt_candidate_setting(candidate));
     }
@@ -126,9 +151,12 @@ static bool explain(gt_tuner *tuner, gt_error *error)
         *evidence = before;
     if (!winner_stands(tuner))
         take_best_so_far(tuner);
-    return !evidence->goal_met ||
-           gt_setting_equal(&evidence->winner.setting, &before.winner.setting) ||
-           gt_tuner_explain(tuner, error);
+    if (evidence->goal_met &&
+        !gt_setting_equal(&evidence->winner.setting, &before.winner.setting) &&
+        !gt_tuner_explain(tuner, error))
+        return false;
+    take_finals_into_effects(tuner);
+    return true;
 }
 
 static bool run_phases(gt_tuner *tuner, gt_error *error)
