@@ -102,9 +102,10 @@ static const char *how_to_select(const gt_advisor *advisor)
                              "Choose it with cudaSetDevice or CUDA_VISIBLE_DEVICES.");
 }
 
-/* The finding for a move to the rival. NULL if that doesn't pay, or is pending. */
+/* A finding with the gain of `advised`. NULL if the move to the rival doesn't pay, or is pending.
+ */
 static gt_finding *find_move(const field *all, const entrant *rival, const gt_comparison *change,
-                             const char *flip, const char *summary)
+                             const gt_comparison *advised, const char *flip, const char *summary)
 {
     gt_advisor *advisor = all->advisor;
     if (change == NULL || flip == NULL)
@@ -114,7 +115,7 @@ static gt_finding *find_move(const field *all, const entrant *rival, const gt_co
                           gt_arena_format(advisor->arena, "A move to %s", name_of(all, rival)));
         return NULL;
     }
-    gt_finding *finding = gt_find_change(advisor, change, summary);
+    gt_finding *finding = gt_find_change(advisor, advised, summary);
     finding->evidence = gt_arena_format(advisor->arena, "%s%s", standings(all), flip);
     return finding;
 }
@@ -133,7 +134,7 @@ static void advise_move(field *all, const entrant *rival)
     const char *flip = lead < 1 ? reversal(all, own, rival) : "";
     const char *name = name_of(all, rival);
     gt_finding *finding =
-        find_move(all, rival, change, flip,
+        find_move(all, rival, change, change, flip,
                   gt_arena_format(advisor->arena, "This work runs better on %s%s.", name,
                                   at_once ? "" : ", once it has a setting of its own"));
     if (finding == NULL)
@@ -154,10 +155,18 @@ static void advise_stay(field *all, const entrant *rival)
     const gt_comparison *change =
         gt_ask_comparison(advisor, &own->same_setting, &rival->same_setting,
                           gt_lead(advisor, rival->same, own->same));
+    const gt_comparison *tuning = gt_ask_comparison(advisor, &own->same_setting, &own->best_setting,
+                                                    gt_lead(advisor, own->best, own->same));
     const char *flip = reversal(all, rival, own);
+    if (tuning == NULL)
+        return;
+    if (!gt_change_pays(advisor, tuning)) {
+        gt_find_no_change(advisor, tuning, "The winning setting");
+        return;
+    }
     const char *name = name_of(all, rival);
     gt_finding *finding = find_move(
-        all, rival, change, flip,
+        all, rival, change, tuning, flip,
         gt_arena_format(advisor->arena, "At the baseline's setting %s beats %s; tuned, it doesn't.",
                         name, name_of(all, own)));
     if (finding == NULL)
@@ -165,9 +174,9 @@ static void advise_stay(field *all, const entrant *rival)
     finding->cause = "The devices need different settings, so a comparison at one misleads.";
     finding->action = gt_arena_format(
         advisor->arena,
-        "Stay on %s with the winning setting, or else move to %s. The move is for a program that "
-        "can change nothing else. %s",
-        name_of(all, own), name, how_to_select(advisor));
+        "Stay on %s, and use the winning setting. Only a program that can change nothing else "
+        "should move to %s, which is %s.",
+        name_of(all, own), name, gt_say_versus(advisor, change->gain));
 }
 
 static bool others_were_tried(const gt_evidence *evidence)

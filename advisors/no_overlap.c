@@ -97,8 +97,8 @@ static const char *observation(const inquiry *self)
 {
     gt_text text = {.arena = self->advisor->arena};
     gt_text_format(&text,
-                   "Copies and kernels overlap for %.0f%% of the time, and the device idles for "
-                   "%.0f%%; after the change, %.0f%% and %.0f%%.",
+                   "Uploads, kernels and downloads overlap for %.0f%% of the time, and the device "
+                   "idles for %.0f%%; after the change, %.0f%% and %.0f%%.",
                    100 * self->before.overlap, 100 * self->before.idle, 100 * self->after.overlap,
                    100 * self->after.idle);
     size_t told = 0;
@@ -220,10 +220,11 @@ static void judge_unhindered(const inquiry *self)
     if (device == NULL || device->shares_host_memory || seen->overlap >= least_shift ||
         fmin(seen->copying, seen->busy[GT_STAGE_KERNELS]) < notable_share ||
         seen->idle > notable_share) {
-        gt_find_fine(advisor,
-                     "Nothing in the setting prevents it. Copies and kernels overlap for %.0f%% of "
-                     "the time.",
-                     100 * seen->overlap);
+        gt_find_fine(
+            advisor,
+            "Nothing in the setting prevents it. The stages overlap for %.0f%% of the time, "
+            "and the device idles for %.0f%%.",
+            100 * seen->overlap, 100 * seen->idle);
         return;
     }
     gt_finding *finding =

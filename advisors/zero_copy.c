@@ -112,11 +112,16 @@ static const char *observation(const inquiry *self)
     gt_text text = {.arena = advisor->arena};
     gt_text_format(&text, "In short trials at %s a request, against %s copies, host memory is",
                    gt_say_bytes(advisor, request_bytes(self, batch)), gt_transfer_name(self->copy));
+    const char *said = NULL;
     for (size_t i = 0; i < self->way_count; i++) {
         const way *one = &self->ways[i];
-        gt_text_format(&text, "%s %s for %s", i > 0 ? "," : "",
-                       isnan(one->lead) ? "not measured" : gt_say_versus(advisor, one->lead),
-                       i + 1 == MOST_WAYS ? "both" : one->name);
+        const char *lead = isnan(one->lead) ? "not measured" : gt_say_versus(advisor, one->lead);
+        const char *name = i + 1 == MOST_WAYS ? "both" : one->name;
+        if (gt_text_equal(lead, said))
+            gt_text_format(&text, " and for %s", name);
+        else
+            gt_text_format(&text, "%s %s for %s", i > 0 ? "," : "", lead, name);
+        said = lead;
     }
     gt_text_add(&text, ".");
     if (self->flip.below > 0)
@@ -125,7 +130,10 @@ static const char *observation(const inquiry *self)
                        gt_say_bytes(advisor, request_bytes(self, self->flip.below)),
                        gt_say_bytes(advisor, request_bytes(self, self->flip.above)));
     else if (self->flip.measured)
-        gt_text_format(&text, " For %s, it doesn't %s sizes tried.", self->best->name,
+        gt_text_format(&text, " %s doesn't %s sizes tried.",
+                       self->way_count > 1
+                           ? gt_arena_format(advisor->arena, "For %s, it", self->best->name)
+                           : "It",
                        self->behind ? "win at the smaller" : "lose at the larger");
     return gt_text_string(&text);
 }

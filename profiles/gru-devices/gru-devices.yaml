@@ -13,9 +13,12 @@ buffers:
     init: {random: [-0.125, 0.125]}
   last_states: {role: output, type: float, per_item: units}
 steps:
-  - {kernel: gru, args: [sequences, weights, last_states], global: batch, local: "min(batch, 32)"}
+  - kernel: gru
+    args: [sequences, weights, last_states]
+    global: batch
+    local: ceil_div(batch, 32)   # many groups, since a CPU gives each group to one core
 sweep:
-  batch: [1, 4, 32, 256, 1024]
+  batch: [1, 8, 64, 256, 1024]
   in_flight: 1
   queues: 1
   affinity: inherit

@@ -1,7 +1,7 @@
 # "The device starts only when the host waits for it." The program submits a request, does 2 ms of
 # its own work and then waits, with no flush in between. A driver that submits at once shows no
 # fault; docs/findings.md says how to make any driver hold its work back.
-opencl: {source: ../overlap/overlap.cl}
+opencl: {source: ../mapped-buffers/relax.cl}
 constants: {values: 16384}
 buffers:
   before: {role: input, type: float, per_item: values}

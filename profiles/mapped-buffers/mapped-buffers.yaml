@@ -1,6 +1,6 @@
 # "I map my buffers, so nothing is copied." Is that so, and from what size is copying faster than
 # working on host memory? An item is 4 KiB each way.
-opencl: {source: ../overlap/overlap.cl}
+opencl: {source: relax.cl}
 buffers:
   before: {role: input, type: float, per_item: 1024}
   after:  {role: output, type: float, per_item: 1024}

@@ -58,8 +58,8 @@ def embedded(bench: Workbench) -> None:
     bench.run("embedded")
     workload, profile = bench.workload("embedded"), bench.profile("embedded")
     program, tuner = in_turns(
-        lambda: float(output_of(BUILD / "tests/bench/embedded", "--seconds=0.3",
-                                profile)["throughput"]),
+        lambda: float(output_of(BUILD / "tests/bench/embedded", profile, "--seconds", "0.3",
+                                "--source", workload.with_suffix(".cl"))["throughput"]),
         lambda: float(output_of(PROGRAM, "measure", "--json", "--time=0.3s", workload,
                                 f"--profile={profile}")["result"]["throughput"]))
     bench.judge("the example program over measure --profile", program / tuner, least=0.95)

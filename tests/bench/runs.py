@@ -57,13 +57,20 @@ def repeat(bench: Workbench) -> None:
     """Ten seeds each, with every winner measured again for longer in a new process."""
     runs: List[Tuple[Entry, float]] = []
     for name in REPEATED:
+        winners = []
         for seed in range(1, 11):
             entry = bench.default_run(name) if seed == 1 else bench.run(name, f"--seed={seed}")
             runs.append((entry["result"], bench.measure(name, entry["settings"], seconds=1)))
+            winners.append(entry["settings"])
             bench.note(f"{name} {seed}: {entry['seconds']} s, {brief(entry['settings'])}: "
                        f"{entry['result']['throughput_ci']}, again {runs[-1][1]:.0f}")
         again = [figure for _, figure in runs[-10:]]
-        bench.judge(f"{name}, winners within 5%", largest_cluster(again, 0.05), least=9)
+        bench.judge(f"{name}, winners within 5%, each timed after its run",
+                    largest_cluster(again, 0.05), least=9)
+        distinct = [one for place, one in enumerate(winners) if one not in winners[:place]]
+        rates = in_turns(*(bench.timer(name, setting) for setting in distinct))
+        bench.judge(f"{name}, winners within 5%, with the {len(distinct)} settings timed in turns",
+                    largest_cluster([rates[distinct.index(one)] for one in winners], 0.05), least=9)
     intervals = [(*result["throughput_ci"], figure) for result, figure in runs]
     bench.judge("intervals that hold the later figure",
                 sum(low <= figure <= high for low, high, figure in intervals), least=15)

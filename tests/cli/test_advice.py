@@ -99,16 +99,17 @@ def write_recurrent(gputune: Gputune, baseline: str) -> None:
 def test_a_commands_gains_are_what_measure_gives(gputune: Gputune) -> None:
     write_recurrent(gputune, "{device: GPU, batch: 1}")
     advice = gputune.json("run", "gru.yaml")["advice"]
-    assert [one["id"] for one in advice[:2]] == ["launch-bound", "device-choice"]
-    assert "The order flips between batch 16 and 64." in advice[1]["evidence"]
+    assert [one["id"] for one in advice[:2]] == ["device-choice", "launch-bound"]
+    assert "The order flips between batch 16 and 64." in advice[0]["evidence"]
     for finding in advice[:2]:
         changes = [f"--set={knob}={value}" for knob, value in finding["to"].items()]
         after = gputune.json("measure", "gru.yaml", *changes)["result"]["throughput"]
         assert finding["gain"] == pytest.approx(after / 35, rel=0.01)
     report = gputune("report", "gru.profile.yaml").stdout
     first_screen = "\n".join(report.splitlines()[:24])
-    assert "1. Put at least 64 items in a request: 64 times the throughput." in first_screen
-    assert "  Gain    57.1 times the throughput, with device=CPU.\n" in report
+    assert "2. Put at least 64 items in a request: 64 times the throughput." in first_screen
+    assert "1. Stay on GPU, and use the winning setting: " in first_screen
+    assert "move to CPU, which is 57 times faster" in advice[0]["action"]
 
 
 def test_the_winner_as_baseline_raises_no_alarm(gputune: Gputune) -> None:

@@ -35,13 +35,14 @@ START_TEST(device_choice_gives_both_comparisons_and_the_flip)
     made_up_trial(run, recurrent, "device=cpu");
     gt_advice advice = made_up_advice(run, recurrent);
     const gt_finding *finding = assert_found(&advice, "device-choice");
-    assert_gain(finding, 2000 / 35.0, "device=cpu");
+    assert_gain(finding, 1024, "batch=1024");
     ck_assert_str_eq(
         finding->evidence,
         "At the baseline's setting: 35 items/s on the GPU, 2,000 items/s on the CPU. Each "
         "at the best setting tried: 35,800 items/s on the GPU, 2,000 items/s on the CPU. "
         "The order flips between batch 16 and 64.");
     assert_contains(finding->action, "Stay on the GPU");
+    assert_contains(finding->action, "move to the CPU, which is 57 times faster");
     advice = made_up_advice(run, NULL);
     assert_unmeasured(&advice, "device-choice", GT_NO_TIME_LEFT);
 

@@ -59,7 +59,7 @@ START_TEST(zero_copy_wins_for_small_requests)
         made_up_advice(made_up_run(linked, "transfer=pinned", "batch=256"), linked);
     const gt_finding *finding = assert_found(&advice, "zero-copy");
     assert_gain(finding, 10.1 / 1.2, "transfer=zero_copy");
-    assert_contains(finding->evidence, "79% faster for inputs, 79% faster for outputs, 8.4 times");
+    assert_contains(finding->evidence, "79% faster for inputs and for outputs, 8.4 times");
     assert_contains(finding->evidence, "between 512 KiB and 2 MiB");
 }
 END_TEST
@@ -91,7 +91,7 @@ START_TEST(zero_copy_is_never_advised_untried)
 {
     gt_evidence *run = made_up_run(unified, "", "");
     gt_advice advice = made_up_advice(run, unified);
-    assert_fine(&advice, "zero-copy", "about as fast for both");
+    assert_fine(&advice, "zero-copy", "about as fast for inputs and for outputs and for both");
     advice = made_up_advice(run, NULL);
     assert_unmeasured(&advice, "zero-copy", GT_NO_TIME_LEFT);
     advice = made_up_advice(run, without_host_memory);

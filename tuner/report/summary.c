@@ -126,14 +126,20 @@ static void draw_bottleneck(gt_page *page)
         no_limit_factor * gt_field_number(ceilings, bottleneck ? bottleneck : "");
     gt_text text = {.arena = page->arena};
     gt_text others = {.arena = page->arena};
+    const char *far[GT_CEILING_COUNT];
+    size_t far_count = 0;
     for (gt_ceiling part = GT_CEILING_HOST; part < GT_CEILING_COUNT; part++) {
         const char *name = gt_ceiling_name(part);
         const double ceiling = gt_field_number(ceilings, name);
         if (isnan(ceiling))
             continue;
+        if (ceiling > far_off) {
+            far[far_count++] = name;
+            continue;
+        }
         if (!gt_text_equal(bottleneck, name) || isnan(share)) {
             gt_text_format(&others, "%s%s\u00a0%s", others.length > 0 ? ", " : "", name,
-                           ceiling > far_off ? "no\u00a0limit" : rate(page, ceiling));
+                           rate(page, ceiling));
             continue;
         }
         gt_text_format(&text, "%s: this setting reaches %s%.0f%% of the %s that %s.",
@@ -142,6 +148,10 @@ static void draw_bottleneck(gt_page *page)
         if (share > 1)
             gt_text_add(&text, " The two were timed apart.");
     }
+    if (far_count > 0)
+        gt_text_add(&others, others.length > 0 ? "; far from a limit: " : "far from a limit: ");
+    for (size_t i = 0; i < far_count; i++)
+        gt_text_add_listed(&others, far[i], i, far_count, "and");
     add_row(page, "Limited by", &text);
     add_row(page, text.length > 0 ? "Other parts" : "Ceilings", &others);
 }

@@ -6,6 +6,8 @@
 
 static const int64_t usual_budget_ns = 30 * GT_SECOND;
 static const int64_t usual_command_budget_ns = 300 * GT_SECOND;
+/* From here on, filling and draining a pipeline take longer than a search window. */
+static const int64_t dear_latency_ns = 5 * GT_MS;
 
 int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *options)
 {
@@ -57,6 +59,14 @@ int64_t gt_tuner_refine_until(const gt_tuner *tuner, int64_t usual_ns, double sh
     const int64_t usual_end_ns =
         gt_clock_ns() + gt_tuner_window_ns(tuner, gt_tuner_window_ns(tuner, usual_ns));
     return tuner->command ? latest_ns : gt_min_ns(latest_ns, usual_end_ns);
+}
+
+/* By its latency, since a trial's own cost may include starting a worker. */
+bool gt_tuner_is_dear(const gt_tuner *tuner, const gt_candidate *candidate)
+{
+    return !tuner->command && gt_tuner_rate_to_beat(tuner) > 0 && gt_candidate_is_ok(candidate) &&
+           gt_metrics_get(&candidate->trial->result.metrics, GT_LATENCY_P50) >
+               (double)gt_tuner_window_ns(tuner, dear_latency_ns);
 }
 
 /* A workload whose every request is slow must still be allowed a few of them. */

@@ -5,7 +5,7 @@
 #include "tune/tuner.h"
 
 static const int64_t usual_window_ns = 25 * GT_MS;
-static const int64_t usual_length_ns = 400 * GT_MS;
+static const int64_t usual_length_ns = 250 * GT_MS;
 enum {
     ATTEMPTS = 2
 }; /* a ceiling is the best that was seen */
@@ -54,6 +54,24 @@ static void work_out_link(gt_tuner *tuner)
     ceilings->throughput[GT_CEILING_LINK] = isnan(rate) ? 0 : rate;
 }
 
+/* On some hosts the two-way rate differs by a third between one allocation and the next, so a link
+ * that the winner beats is timed again. */
+static bool find_link_ceiling(gt_tuner *tuner, gt_error *error)
+{
+    const gt_measured *winner = &tuner->evidence->winner;
+    const gt_ceilings *ceilings = &tuner->evidence->ceilings;
+    const double rate = gt_metrics_get(&winner->result.metrics, GT_THROUGHPUT);
+    work_out_link(tuner);
+    for (size_t attempt = 0; attempt < ATTEMPTS && ceilings->measured[GT_CEILING_LINK] &&
+                             rate > ceilings->throughput[GT_CEILING_LINK];
+         attempt++) {
+        if (!gt_session_measure_link(tuner->session, &winner->setting, GT_PHASE_ADVISE, error))
+            return false;
+        work_out_link(tuner);
+    }
+    return true;
+}
+
 static void name_bottleneck(gt_ceilings *ceilings, double throughput)
 {
     const double *rates = ceilings->throughput;
@@ -85,7 +103,8 @@ bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
             !measure_part(tuner, GT_CEILING_LAUNCHES, GT_TRIAL_LAUNCHES, error))
             return false;
     }
-    work_out_link(tuner);
+    if (!find_link_ceiling(tuner, error))
+        return false;
     name_bottleneck(&evidence->ceilings,
                     gt_metrics_get(&evidence->winner.result.metrics, GT_THROUGHPUT));
     return true;

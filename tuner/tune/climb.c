@@ -5,6 +5,8 @@
 #include "base/clock.h"
 #include "tune/tuner.h"
 
+static const double slow_request_s = 0.02;
+
 /* Sets a knob to the value if the sweep has it; a count, to the largest that isn't above it. */
 static void prefer(const gt_tuner *tuner, gt_setting *setting, gt_knob_id knob, gt_value value)
 {
@@ -51,6 +53,18 @@ static double request_rate(const gt_tuner *tuner, const gt_setting *setting)
            (double)gt_setting_count(setting, GT_KNOB_BATCH);
 }
 
+/* Whether the step is slow, and the device would lose even if its rate grew with the batch. */
+static bool is_futile(const gt_tuner *tuner, const gt_device_record *device, int64_t batch,
+                      int64_t stride)
+{
+    const gt_values *batches = &tuner->sweep->space.axes[GT_KNOB_BATCH].values;
+    const double growth =
+        (double)batches->items[batches->count - 1].integer * (double)stride / (double)batch;
+    return device->best_throughput > 0 &&
+           (double)batch / device->best_throughput > slow_request_s &&
+           growth * device->best_throughput < gt_tuner_rate_to_beat(tuner) / 2;
+}
+
 static bool climb_batches(gt_tuner *tuner, gt_setting setting, int64_t stride, gt_error *error)
 {
     const gt_device_record *device = gt_session_device(tuner->session, &setting);
@@ -64,6 +78,8 @@ static bool climb_batches(gt_tuner *tuner, gt_setting setting, int64_t stride, g
     for (int64_t batch = batches->items[0].integer;
          batch < stride * batches->items[batches->count - 1].integer; batch *= stride) {
         prefer(tuner, &setting, GT_KNOB_BATCH, gt_integer(batch));
+        if (batch > stride && is_futile(tuner, device, batch, stride))
+            break;
         if (!try_start(tuner, &setting, error))
             return false;
         requests = fmax(requests, request_rate(tuner, &setting));

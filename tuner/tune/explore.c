@@ -71,9 +71,10 @@ static bool has_seen_enough(const gt_tuner *tuner, headway *last)
     if (tuner->command)
         return tuner->search_trials > most_command_trials(space);
     const int64_t idle_trials = tuner->search_trials - last->trials;
+    const int64_t late_stall = LATE_STALL_TRIALS / (gt_tuner_is_dear(tuner, tuner->leader) ? 2 : 1);
     const bool stalled =
         gt_tuner_left_ns(tuner, late_share) <= 0
-            ? idle_trials >= LATE_STALL_TRIALS
+            ? idle_trials >= late_stall
             : idle_trials >= STALL_TRIALS && (double)(gt_clock_ns() - last->moment_ns) >=
                                                  stall_share * (double)tuner->budget_ns;
     return gt_tuner_is_at_ceiling(tuner) ||
@@ -106,17 +107,23 @@ static bool follow_model(gt_tuner *tuner, gt_error *error)
     return ok;
 }
 
-/* At the link's ceiling, only a parameter could gain, and only a count could save memory. */
+/* At the link's ceiling, only a parameter could gain, and only a count could save memory. Where
+ * trials are dear, a built-in knob only takes a step here: its other values are tried once, beside
+ * the winner. */
 static bool polish_axis(gt_tuner *tuner, const gt_setting *centre, const gt_axis *axis,
                         gt_error *error)
 {
     const gt_knob *knob = gt_knob_find(axis->name);
-    if (gt_tuner_is_at_ceiling(tuner) && knob != NULL && knob->most == 0)
+    const bool sparing =
+        knob != NULL && tuner->options->most_trials == 0 && gt_tuner_is_dear(tuner, tuner->leader);
+    if ((sparing || gt_tuner_is_at_ceiling(tuner)) && knob != NULL && knob->most == 0)
         return true;
     const gt_values values = gt_tuner_neighbours(tuner, axis, centre);
+    const size_t own = gt_values_find(&values, *gt_setting_get(centre, axis->name));
     for (size_t i = 0; i < values.count && gt_tuner_may_search(tuner, GT_SHARE_POLISH); i++) {
         gt_setting setting;
-        if (gt_tuner_vary(tuner, centre, axis->name, values.items[i], &setting) &&
+        if ((!sparing || i + 1 == own || i == own + 1) &&
+            gt_tuner_vary(tuner, centre, axis->name, values.items[i], &setting) &&
             gt_tuner_is_worth_trying(tuner, &setting) &&
             !gt_tuner_try_once(tuner, &setting, GT_PHASE_SEARCH, error))
             return false;
@@ -177,6 +184,14 @@ static void shorten_timeout(gt_tuner *tuner)
                       gt_max_ns(gt_max_ns(tuner->budget_ns / 4, usual_ns), 5 * GT_SECOND));
 }
 
+/* A link that was timed at a bad moment mustn't end the search. */
+static bool doubt_ceiling(gt_tuner *tuner, gt_error *error)
+{
+    return !gt_tuner_is_at_ceiling(tuner) ||
+           gt_session_measure_link(tuner->session, gt_candidate_setting(tuner->leader),
+                                   GT_PHASE_SEARCH, error);
+}
+
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
 {
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
@@ -191,7 +206,7 @@ bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
         return stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error);
     if (tuner->options->exhaustive)
         return try_everything(tuner, error);
-    return (tuner->command || gt_tuner_climb(tuner, error)) &&
+    return (tuner->command || (gt_tuner_climb(tuner, error) && doubt_ceiling(tuner, error))) &&
            (stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error)) &&
            follow_model(tuner, error) && polish(tuner, error);
 }

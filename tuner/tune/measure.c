@@ -165,13 +165,12 @@ static bool run_start(gt_session *session, const gt_request *request, gt_result 
     return run(session, &start, NULL, result, error);
 }
 
-static bool measure_link(gt_session *session, const gt_request *cause, gt_error *error)
+bool gt_session_measure_link(gt_session *session, const gt_setting *setting, gt_phase phase,
+                             gt_error *error)
 {
-    const gt_request request = {.kind = GT_TRIAL_LINK,
-                                .phase = cause->phase,
-                                .setting = cause->setting,
-                                .window_ns = link_window_ns};
-    gt_session_device(session, &cause->setting)->link_tried = true;
+    const gt_request request = {
+        .kind = GT_TRIAL_LINK, .phase = phase, .setting = *setting, .window_ns = link_window_ns};
+    gt_session_device(session, setting)->link_tried = true;
     return gt_session_measure(session, &request, NULL, error) != NULL;
 }
 
@@ -199,11 +198,12 @@ static bool hold_against_link(gt_session *session, gt_trial *trial, gt_error *er
         trial->result.status != GT_STATUS_OK ||
         gt_sweep_device(&session->sweep, &request->setting)->shares_host_memory)
         return true;
-    if (!device->link_tried && !measure_link(session, request, error))
+    if (!device->link_tried &&
+        !gt_session_measure_link(session, &request->setting, request->phase, error))
         return false;
     if (device->link.up == 0 || share_of_link(trial, &device->link) <= 1.1)
         return true;
-    if (!measure_link(session, request, error))
+    if (!gt_session_measure_link(session, &request->setting, request->phase, error))
         return false;
     const double share = share_of_link(trial, &device->link);
     if (share > 1.1)

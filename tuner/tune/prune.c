@@ -65,13 +65,23 @@ static bool is_bound_by_calls(const gt_tuner *tuner, const gt_setting *setting)
            ceiling < gt_tuner_rate_to_beat(tuner);
 }
 
+/* Threads that share one core are no faster than the same threads with cores to spare. */
+static bool is_cramped(const gt_tuner *tuner, const gt_setting *setting)
+{
+    return gt_tuner_rate_to_beat(tuner) > 0 &&
+           gt_setting_count(setting, GT_KNOB_HOST_THREADS) > 1 &&
+           gt_text_equal(gt_setting_word(setting, GT_KNOB_AFFINITY), "one_core") &&
+           tuner->sweep->space.axes[GT_KNOB_AFFINITY].values.count > 1;
+}
+
 bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)
 {
     gt_sweep *sweep = tuner->sweep;
     if (tuner->command)
         return gt_sweep_includes(sweep, setting);
     if (gt_tuner_is_dropped(tuner, setting) || !gt_tuner_affords(tuner, setting) ||
-        is_bound_by_calls(tuner, setting) || !gt_sweep_includes(sweep, setting))
+        is_bound_by_calls(tuner, setting) || is_cramped(tuner, setting) ||
+        !gt_sweep_includes(sweep, setting))
         return false;
     gt_footprint footprint;
     gt_error ignored;

@@ -73,6 +73,10 @@ gt_device_record *gt_session_device(const gt_session *session, const gt_setting 
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
                                    gt_histogram *latencies, gt_error *error);
 
+/* Times bare copies in the setting's worker. The device's record keeps the best rates seen. */
+bool gt_session_measure_link(gt_session *session, const gt_setting *setting, gt_phase phase,
+                             gt_error *error);
+
 /* Logs a trial, and learns from it what it shows of its device. */
 void gt_session_record(gt_session *session, const gt_trial *trial);
 

@@ -7,7 +7,7 @@
 enum {
     MOST_RETIMED = 8,
     LEADERS = 3,
-    COMMAND_LEADERS = 2
+    DEAR_LEADERS = 2 /* of a command, or where trials are slow */
 };
 
 static const int64_t usual_window_ns = 30 * GT_MS;
@@ -36,7 +36,8 @@ static bool retime_leaders(gt_tuner *tuner, gt_error *error)
     size_t count = 0;
     gt_candidate **ranking = gt_tuner_ranking(tuner, tuner->arena, &count);
     const double best_loss = count > 0 ? gt_candidate_loss(ranking[0]) : NAN;
-    for (size_t i = 0; count > LEADERS && i < count && i < MOST_RETIMED; i++) {
+    const size_t most = gt_tuner_is_dear(tuner, tuner->leader) ? MOST_RETIMED / 2 : MOST_RETIMED;
+    for (size_t i = 0; count > LEADERS && i < count && i < most; i++) {
         if (gt_tuner_left_ns(tuner, GT_SHARE_POLISH + 0.04) <= 0 ||
             log(gt_candidate_loss(ranking[i]) / best_loss) > in_reach)
             break;
@@ -85,7 +86,8 @@ bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *erro
     if (stored != NULL && gt_tuner_is_eligible(tuner, gt_tuner_find(tuner, stored)))
         gt_finalists_add(finalists, stored);
     add_safe_ones(finalists, ranking, count);
-    for (size_t i = 1; i < count && i < (tuner->command ? COMMAND_LEADERS : LEADERS); i++) {
+    const bool dear = tuner->command || gt_tuner_is_dear(tuner, ranking[0]);
+    for (size_t i = 1; i < count && i < (dear ? DEAR_LEADERS : LEADERS); i++) {
         if (gap(ranking[i], ranking[0]) <= close_behind)
             gt_finalists_add(finalists, gt_candidate_setting(ranking[i]));
     }

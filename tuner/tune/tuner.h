@@ -61,6 +61,9 @@ int64_t gt_tuner_refine_until(const gt_tuner *tuner, int64_t usual_ns, double sh
 int64_t gt_tuner_allowance_ns(const gt_tuner *tuner, const gt_setting *setting);
 bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting);
 
+/* Whether trials near this candidate are slow enough to be worth sparing. */
+bool gt_tuner_is_dear(const gt_tuner *tuner, const gt_candidate *candidate);
+
 /* Measures one short window and adds it to the setting's candidate. */
 gt_candidate *gt_tuner_try(gt_tuner *tuner, const gt_setting *setting, gt_phase phase,
                            int64_t window_ns, gt_error *error);

@@ -70,9 +70,10 @@ bool gt_slot_unmap(gt_slot *slot, gt_error *error)
         if (mapped == NULL)
             continue;
         held->mapped = NULL;
-        const gt_buffer *buffer = slot->rig->plan->buffers[i].buffer;
-        gt_slot_note(slot, GT_STAGE_UPLOAD,
-                     gt_role_is_uploaded(buffer->role) ? buffer->name : NULL);
+        const gt_placed *placed = &slot->rig->plan->buffers[i];
+        const bool carries =
+            gt_role_is_uploaded(placed->buffer->role) && placed->storage != GT_TRANSFER_ZERO_COPY;
+        gt_slot_note(slot, GT_STAGE_UPLOAD, carries ? placed->buffer->name : NULL);
         if (!slot->rig->ops->unmap(slot->lane, held->memory, mapped, error))
             return false;
     }
@@ -162,7 +163,8 @@ static bool fetch_output(gt_slot *slot, size_t name, gt_error *error)
         return true;
     const size_t index = slot->names[name];
     gt_held *holder = &slot->held[index];
-    gt_slot_note(slot, GT_STAGE_DOWNLOAD, output->buffer->name);
+    gt_slot_note(slot, GT_STAGE_DOWNLOAD,
+                 output->transfer != GT_TRANSFER_ZERO_COPY ? output->buffer->name : NULL);
     if (gt_transfer_copies(output->transfer))
         return rig->ops->download(slot->lane, slot->held[name].download.host, holder->memory,
                                   output->extent.bytes, name == rig->last_download, error);
