@@ -126,6 +126,9 @@ static const char *action(const inquiry *self)
     const gt_advisor *advisor = self->advisor;
     const long long in_flight = gt_setting_count(&self->cure, GT_KNOB_IN_FLIGHT);
     const long long queues = gt_setting_count(&self->cure, GT_KNOB_QUEUES);
+    if (self->present[PAGEABLE] && self->present_count == 1)
+        return gt_arena_format(advisor->arena, "Copy through pinned memory. %s",
+                               gt_say_pinned_calls(advisor));
     gt_text text = {.arena = advisor->arena};
     gt_text_format(&text, "Keep %lld requests in flight", in_flight);
     if (queues > 1)
@@ -145,8 +148,6 @@ static const char *action(const inquiry *self)
                                "blocking, and call clWaitForEvents on the oldest one only.",
                                " Give each request its own buffers, copy with cudaMemcpyAsync, and "
                                "call cudaEventSynchronize on the oldest one only."));
-    if (self->present[PAGEABLE] && self->present_count == 1)
-        gt_text_format(&text, " %s", gt_say_pinned_calls(advisor));
     return gt_text_string(&text);
 }
 

@@ -7,6 +7,7 @@
 
 static const double much_drift = 1.15;
 static const double much_spread = 0.15;
+static const double much_gap = 0.08;
 static const double much_load = 0.3;
 enum {
     LEAST_WINDOWS = 4
@@ -53,6 +54,7 @@ static bool look_for_drift(const gt_advisor *advisor, signs *found)
         gt_samples_add(&halves[2 * i / count], rates[i]);
     }
     const double ratio = halves[1].mean / halves[0].mean;
+    const double gap = evidence->winner.throughput.gap / all.mean;
     const char *sign = NULL;
     if (fmax(ratio, 1 / ratio) >= much_drift && gt_samples_differ(&halves[0], &halves[1]))
         sign = gt_arena_format(advisor->arena,
@@ -62,6 +64,11 @@ static bool look_for_drift(const gt_advisor *advisor, signs *found)
         sign = gt_arena_format(advisor->arena,
                                "The winner's throughput varied by %.0f%% from window to window.",
                                100 * gt_samples_spread(&all));
+    else if (gap >= much_gap)
+        sign = gt_arena_format(advisor->arena,
+                               "Timed again in a new process, the winner's throughput differed by "
+                               "%.0f%%.",
+                               100 * gap);
     if (sign != NULL)
         add_sign(found, sign, NULL);
     found->bends_figures = found->bends_figures || sign != NULL;

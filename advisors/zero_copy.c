@@ -202,7 +202,9 @@ static bool try_change(inquiry *self, way *glanced, bool to_host)
         to_host ? gt_ask_comparison(advisor, &self->copying, &glanced->setting, worth)
                 : gt_ask_comparison(advisor, today, &self->copying, worth);
     /* What pinning alone gains has been told already. */
-    const bool beyond_pinning = gt_advice_find(&advisor->advice, "pageable-copies") != NULL;
+    const gt_finding *overlap = gt_advice_find(&advisor->advice, "no-overlap");
+    const bool beyond_pinning = gt_advice_find(&advisor->advice, "pageable-copies") != NULL ||
+                                (overlap != NULL && gt_setting_equal(&overlap->to, &self->copying));
     const gt_comparison *change = to_host && !beyond_pinning
                                       ? gt_ask_comparison(advisor, today, &glanced->setting, worth)
                                       : fair;
@@ -217,6 +219,28 @@ static bool try_change(inquiry *self, way *glanced, bool to_host)
         return false;
     advise(self, change, to_host);
     return true;
+}
+
+/* A glance can flatter, so when the best way fails a fair trial, the next gets one. */
+static bool try_leading_ways(inquiry *self, const way *own)
+{
+    bool tried[MOST_WAYS] = {false};
+    for (;;) {
+        way *next = NULL;
+        for (way *one = self->ways; one < self->ways + self->way_count; one++) {
+            if (!tried[one - self->ways] && one->lead > (next ? next->lead : GT_CLEAR_LEAD))
+                next = one;
+        }
+        if (next == NULL || next == own)
+            return false;
+        tried[next - self->ways] = true;
+        if (next != self->best) {
+            self->best = next;
+            look_for_flip(self);
+        }
+        if (try_change(self, next, true))
+            return true;
+    }
 }
 
 void gt_rule_zero_copy(gt_advisor *advisor)
@@ -242,7 +266,6 @@ void gt_rule_zero_copy(gt_advisor *advisor)
     if (!glance_at_ways(&self))
         return;
     look_for_flip(&self);
-    way *best = &self.ways[self.best - self.ways];
     way *own = NULL;
     for (way *one = self.ways; one < self.ways + self.way_count; one++)
         own = gt_setting_equal(&one->setting, &baseline->setting) ? one : own;
@@ -250,7 +273,7 @@ void gt_rule_zero_copy(gt_advisor *advisor)
     const bool copies = !device->shares_host_memory ||
                         gt_moves_by(baseline, GT_TRANSFER_PAGEABLE) ||
                         gt_moves_by(baseline, GT_TRANSFER_PINNED);
-    if (copies && best != own && best->lead > GT_CLEAR_LEAD && try_change(&self, best, true))
+    if (copies && try_leading_ways(&self, own))
         return;
     if (!device->shares_host_memory && own != NULL && own->lead < 1 / GT_CLEAR_LEAD &&
         try_change(&self, own, false))

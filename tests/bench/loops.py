@@ -26,10 +26,11 @@ def loop(bench: Workbench) -> None:
     """gputune's loop, with its checks on, over a hand-written one at the same setting."""
     best = bench.default_run("blend-link")["settings"]["batch"]
     for setting in (ONE_ITEM, {**FOUR_MIB, "batch": best}):
-        ours, theirs = in_turns(bench.timer("blend-link", setting), opencl_loop(setting))
+        ours, theirs = in_turns(bench.timer("blend-link", setting), opencl_loop(setting),
+                                rounds=5)
         bench.judge(f"OpenCL loop over by hand, {brief(setting)}", ours / theirs, least=0.97)
         polled = {**setting, "wait": "poll"}
-        ours, theirs = in_turns(bench.timer("blend-cuda", polled), cuda_loop(polled))
+        ours, theirs = in_turns(bench.timer("blend-cuda", polled), cuda_loop(polled), rounds=5)
         bench.judge(f"CUDA loop over by hand, {brief(polled)}", ours / theirs, least=0.97)
 
 

@@ -1,5 +1,7 @@
 """Workloads that could make a wrong setting win, or hide the right one."""
 
+import csv
+import statistics
 from typing import Any
 
 import pytest
@@ -122,3 +124,19 @@ def test_a_rule_on_the_first_parameter_does_not_cut_the_batches(gputune: Gputune
 ])
 def test_a_sweep_that_cannot_run_is_a_mistake(gputune: Gputune, keys: str, said: str) -> None:
     assert said in dry_run(gputune, "    " + keys, code=2)["error"]
+
+
+def test_the_winner_is_timed_again_in_a_new_process(gputune: Gputune) -> None:
+    gputune.write("k.cl", KERNELS)
+    gputune.write("workload.yaml", "    opencl: {source: k.cl}" + FLOATS + ONE_SETTING + """
+    constants: {n: 8192}
+    steps: [{kernel: scale, args: [a, b, n, 0], global: 8192}]
+    """)
+    result = gputune.json("run", "--csv=trials.csv")["result"]
+    with (gputune.folder / "trials.csv").open() as file:
+        rates = [float(row["throughput"]) for row in csv.DictReader(file)
+                 if row["phase"] == "confirm"]
+    final, again = rates[:-2], statistics.mean(rates[-2:])
+    assert 0.99 * min(final) <= 2 * result["throughput"] - again <= 1.01 * max(final)
+    low, high = result["throughput_ci"]
+    assert (high - low) / 2 >= 2 * abs(result["throughput"] - again) - 0.02 * again

@@ -140,6 +140,10 @@ START_TEST(intervals_follow_students_t)
     const gt_samples many = samples_from(1, 21);
     ck_assert_double_nan(gt_samples_margin(&one));
     ck_assert_double_eq_tol(gt_samples_margin(&five), 2.776 * sqrt(2.5 / 5), 1e-3);
+    const gt_samples joined = gt_samples_join(&five, &(gt_samples){.count = 2, .mean = 7});
+    ck_assert_double_eq_tol(joined.mean, (five.mean + 7) / 2, 1e-9);
+    ck_assert_double_eq_tol(gt_samples_reported_margin(&joined),
+                            hypot(gt_samples_margin(&five), 7 - five.mean), 1e-9);
     ck_assert_double_eq_tol(gt_samples_margin(&many), 2.086 * sqrt(38.5 / 21), 3e-3);
     /* With 8 degrees of freedom and a standard error of 1, the means must be 2.306 apart. */
     const gt_samples near = samples_from(3.2, 5);

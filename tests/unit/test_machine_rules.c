@@ -195,6 +195,10 @@ START_TEST(noisy_machine)
         log_run(GT_PHASE_CONFIRM, 1000 + i, 0);
     assert_fine(gt_rule_noisy_machine);
     assert_unmeasured(gt_rule_noisy_machine, "No time.");
+    evidence.winner.throughput.gap = 100;
+    fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM,
+          "new process, the winner's throughput differed by 10%");
+    evidence.winner.throughput.gap = 0;
     machine.on_battery = true;
     fires(gt_rule_noisy_machine, GT_SEVERITY_LOW, "on battery");
     watched.observed.other_processes = gt_figure_of(2);

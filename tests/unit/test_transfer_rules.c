@@ -74,6 +74,26 @@ START_TEST(zero_copy_is_not_given_the_gain_of_pinning)
 }
 END_TEST
 
+/* Host memory gains 30% for outputs. For inputs it gains nothing, but seems to at a glance. */
+static void flattering(const gt_request *request, gt_result *result)
+{
+    static bool glanced;
+    const bool in = gt_setting_transfer(&request->setting) == GT_TRANSFER_ZERO_COPY;
+    const bool out = gt_setting_transfer_out(&request->setting) == GT_TRANSFER_ZERO_COPY;
+    const bool lucky = in && !out && !glanced;
+    glanced = glanced || lucky;
+    made_up_rate(result, lucky ? 2000 : out && !in ? 1300 : 1000);
+}
+
+START_TEST(zero_copy_tries_the_next_way_when_the_first_was_lucky)
+{
+    const char *copying = "transfer=pinned";
+    const gt_advice advice = made_up_advice(
+        made_up_run(flattering, copying, "transfer=pinned transfer_out=zero_copy"), flattering);
+    assert_gain(assert_found(&advice, "zero-copy"), 1.3, "transfer_out=zero_copy");
+}
+END_TEST
+
 START_TEST(zero_copy_loses_for_large_requests)
 {
     const char *copying = "batch=1024 transfer=pinned";
@@ -146,6 +166,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, pageable_copies_are_tried_pinned);
     tcase_add_test(tests, zero_copy_wins_for_small_requests);
     tcase_add_test(tests, zero_copy_is_not_given_the_gain_of_pinning);
+    tcase_add_test(tests, zero_copy_tries_the_next_way_when_the_first_was_lucky);
     tcase_add_test(tests, zero_copy_loses_for_large_requests);
     tcase_add_test(tests, zero_copy_is_never_advised_untried);
     tcase_add_test(tests, hidden_copy_is_seen_in_the_time_of_a_map);

@@ -40,7 +40,15 @@ double gt_samples_margin(const gt_samples *samples)
 double gt_samples_reported_margin(const gt_samples *samples)
 {
     const double margin = gt_samples_margin(samples);
-    return isnan(margin) ? margin : fmax(margin, 0.02 * fabs(samples->mean));
+    return isnan(margin) ? margin : fmax(hypot(margin, samples->gap), 0.02 * fabs(samples->mean));
+}
+
+gt_samples gt_samples_join(const gt_samples *first, const gt_samples *second)
+{
+    gt_samples joined = *first;
+    joined.mean = (first->mean + second->mean) / 2;
+    joined.gap = fabs(first->mean - second->mean);
+    return joined;
 }
 
 double gt_samples_spread(const gt_samples *samples)

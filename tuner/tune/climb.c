@@ -92,23 +92,39 @@ static bool climb_batches(gt_tuner *tuner, gt_setting setting, int64_t stride, g
     return true;
 }
 
-/* A busy host wants threads, and requests small enough to stay in their caches. A kernel that
- * touches few of its bytes wants no copy at all. */
+/* Doubles or halves the batch for as long as that gains. */
+static bool walk_batches(gt_tuner *tuner, gt_setting *setting, bool up, gt_error *error)
+{
+    for (;;) {
+        const int64_t batch = gt_setting_count(setting, GT_KNOB_BATCH);
+        gt_setting next = *setting;
+        prefer(tuner, &next, GT_KNOB_BATCH, gt_integer(up ? 2 * batch : batch / 2));
+        if (gt_setting_equal(&next, setting) || gt_tuner_is_at_ceiling(tuner))
+            return true;
+        if (!try_start(tuner, &next, error))
+            return false;
+        if (!(gt_candidate_loss(gt_tuner_find(tuner, &next)) <
+              gt_candidate_loss(gt_tuner_find(tuner, setting))))
+            return true;
+        *setting = next;
+    }
+}
+
+/* A kernel that touches few of its bytes wants no copy at all. A busy host wants threads, and with
+ * them another batch: they contend for the driver's calls, and each has a cache of its own. */
 static bool try_other_ways(gt_tuner *tuner, const gt_setting *best, gt_error *error)
 {
     gt_setting setting = *best;
     prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string("zero_copy"));
-    bool ok = try_start(tuner, &setting, error);
+    if (!try_start(tuner, &setting, error))
+        return false;
     setting = *best;
     prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(8));
     prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(8));
     prefer(tuner, &setting, GT_KNOB_HOST_THREADS, gt_integer(8));
-    const int64_t largest = gt_setting_count(best, GT_KNOB_BATCH);
-    for (int64_t batch = largest; ok && batch >= 1 && 8 * batch >= largest; batch /= 2) {
-        prefer(tuner, &setting, GT_KNOB_BATCH, gt_integer(batch));
-        ok = gt_tuner_is_at_ceiling(tuner) || try_start(tuner, &setting, error);
-    }
-    return ok;
+    return gt_tuner_is_at_ceiling(tuner) ||
+           (try_start(tuner, &setting, error) && walk_batches(tuner, &setting, true, error) &&
+            walk_batches(tuner, &setting, false, error));
 }
 
 static bool climb_device(gt_tuner *tuner, gt_value name, bool preferred, gt_error *error)

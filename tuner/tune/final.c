@@ -7,13 +7,13 @@
 
 enum {
     LEAST_ROUNDS = 3,
-    USUAL_ROUNDS = 6,
+    USUAL_ROUNDS = 5,
     MOST_ROUNDS = 12,
     MOST_COMMAND_ROUNDS = 5
 };
 
 static const int64_t usual_window_ns = 50 * GT_MS;
-static const int64_t usual_length_ns = 2 * GT_SECOND;
+static const int64_t usual_length_ns = 1500 * GT_MS;
 static const double tie = 1.02;
 /* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
 static const double latency_headroom = 0.15;

@@ -58,6 +58,8 @@ static bool describe_worker(gt_session *session, gt_arena *arena, const gt_reque
 static const char *company(const gt_session *session, const gt_request *request,
                            const gt_worker_spec *spec)
 {
+    if (session->renewed != NULL && gt_setting_equal(&request->setting, session->renewed))
+        return "renewed";
     if (spec->device->type == GT_DEVICE_CPU)
         return "any";
     if (gt_setting_count(&request->setting, GT_KNOB_HOST_THREADS) > 1)

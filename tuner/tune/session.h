@@ -52,6 +52,7 @@ typedef struct gt_session {
     void *context;
 
     gt_scratch scratch;
+    const gt_setting *renewed; /* once set, that setting has a worker to itself */
     gt_pooled_worker workers[GT_WORKERS_KEPT];
 } gt_session;
 

@@ -165,7 +165,8 @@ static bool run_phases(gt_tuner *tuner, gt_error *error)
         return false;
     if (tuner->evidence->goal_met && !explain(tuner, error))
         return false;
-    return !tuner->evidence->goal_met || tuner->command || gt_tuner_find_ceilings(tuner, error);
+    return !tuner->evidence->goal_met || tuner->command ||
+           (gt_tuner_recheck(tuner, error) && gt_tuner_find_ceilings(tuner, error));
 }
 
 /* The advisors' trials are checked like any others, and may catch the winner out. */

@@ -125,6 +125,7 @@ double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_
 void gt_tuner_recall(gt_tuner *tuner);
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_explain(gt_tuner *tuner, gt_error *error);
+bool gt_tuner_recheck(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_advise(gt_tuner *tuner, gt_error *error);
 
