@@ -140,3 +140,22 @@ def test_the_winner_is_timed_again_in_a_new_process(gputune: Gputune) -> None:
     assert 0.99 * min(final) <= 2 * result["throughput"] - again <= 1.01 * max(final)
     low, high = result["throughput_ci"]
     assert (high - low) / 2 >= 2 * abs(result["throughput"] - again) - 0.02 * again
+
+
+def test_scatter_does_not_tie_a_setting_that_is_far_behind(gputune: Gputune) -> None:
+    """`fast` gives 1,500 and 20,000 in turn, which no test tells apart from a steady 1,000."""
+    gputune.write("app.sh", """
+        if [ "$1" = slow ]; then echo rate 1000
+        elif rm odd 2>/dev/null; then echo rate 20000
+        else touch odd; echo rate 1500
+        fi
+        """)
+    gputune.write("workload.yaml", """
+        command:
+          run: sh app.sh {way}
+          metrics: {throughput: {regex: 'rate (\\d+)'}}
+        parameters: {way: [slow, fast]}
+        sweep: {affinity: inherit}
+        baseline: {way: slow}
+        """)
+    assert gputune.json("run")["settings"]["way"] == "fast"

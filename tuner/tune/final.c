@@ -15,6 +15,8 @@ enum {
 static const int64_t usual_window_ns = 50 * GT_MS;
 static const int64_t usual_length_ns = 1500 * GT_MS;
 static const double tie = 1.02;
+/* However the windows scatter, the better bet is then the one in front. */
+static const double never_a_tie = 1.25;
 /* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
 static const double latency_headroom = 0.15;
 static const double precise_enough = 0.015;
@@ -93,8 +95,10 @@ static const entrant *leader(const contest *final)
 
 static bool is_behind(const contest *final, const entrant *entry, const entrant *best)
 {
-    return gain_over(final, best, entry) > tie &&
-           gt_samples_differ(&entry->pooled->measured.objective, &best->pooled->measured.objective);
+    const double gain = gain_over(final, best, entry);
+    return gain > never_a_tie ||
+           (gain > tie && gt_samples_differ(&entry->pooled->measured.objective,
+                                            &best->pooled->measured.objective));
 }
 
 /* The setting in the profile, then the one that the user runs today; then less memory, less latency
