@@ -94,7 +94,7 @@ def steady(bench: Workbench) -> None:
 def false_gains(bench: Workbench, device: str) -> None:
     """`twin` changes nothing, so whichever value wins, no gain may be claimed for it."""
     (bench.folder / "fixtures/twins.yaml").write_text(TWINS.replace("DEVICE", device))
-    results = [bench.run("twins", "--budget=5s")["result"] for _ in range(20)]
+    results = [bench.run("twins", "--budget=4s")["result"] for _ in range(20)]
     claims = sum(result.get("speedup_ci", [result["speedup"]])[0] > 1 for result in results)
     bench.judge(f"gains claimed for a setting over itself in 20 runs, {device}", claims, most=1)
 
