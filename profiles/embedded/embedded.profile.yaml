@@ -65,3 +65,77 @@ machines:
         - {id: "zero-copy", text: "Transfers take 2% of the time."}
         - {id: "noisy-machine", text: "The host was quiet, and nothing drifted."}
         - {id: "cold-start", text: "A start with an empty cache takes only 963 ms."}
+  - id: "nvidia-h100-80gb-hbm3+xeon"
+    match: {device: "NVIDIA H100 80GB HBM3", platform: "NVIDIA CUDA", driver: "580.178.04", cpu: "Intel(R) Xeon(R) Processor"}
+    workload_digest: "ced64843a49cec27"
+    goal: {maximize: "throughput"}
+    settings: {device: "NVIDIA H100 80GB HBM3", batch: 256, in_flight: 4, queues: 4, affinity: "inherit", transfer: "pinned", transfer_out: "same", wait: "block", flush: "late", host_threads: 1, group: 0}
+    result: {throughput: 7480000, throughput_ci: [7210000, 7740000], latency_p50_us: 136, latency_p99_us: 173, host_cores: 1.0, device_memory_bytes: 8388608, speedup: 436, speedup_ci: [419, 454], verified: true, confirmed: true}
+    baseline:
+      assumed: true
+      settings: {device: "NVIDIA H100 80GB HBM3", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
+      result: {throughput: 17100, throughput_ci: [16800, 17500], latency_p50_us: 57.6, latency_p99_us: 75.3, host_cores: 1.4, device_memory_bytes: 8192, verified: true, confirmed: true}
+    explanations:
+      device:
+        why: "device=\"cpu-skylake-avx512-Intel(R) Xeon(R) Processor\" (with batch=8192 in_flight=2 queues=2 transfer=zero_copy flush=each) is 3.1 times slower."
+        relative: {"NVIDIA H100 80GB HBM3": 1.0, "cpu-skylake-avx512-Intel(R) Xeon(R) Processor": 0.33}
+      batch:
+        why: "batch=1 is 120 times slower, 16 is 7.2 times slower and 64 is 46% slower: fewer items share each request's fixed cost; batch=4096 is 11% slower. batch=128, 512, 1024 and 8192 are within the noise (8%)."
+        relative: {"1": 0.0085, "16": 0.14, "64": 0.54, "128": 0.98, "256": 1.0, "512": 0.98, "1024": 0.94, "4096": 0.89, "8192": 0.97}
+      in_flight:
+        why: "in_flight=1 (with queues=1) is 50% slower and 2 (with queues=2) is 12% slower: with 1 in flight, the device idles between requests. in_flight=8 is within the noise (8%)."
+        relative: {"1": 0.5, "2": 0.88, "4": 1.0, "8": 0.99}
+      queues:
+        why: "queues=1 is 45% slower and 2 is 10% slower: with 1 queue, copies and kernels take turns. queues=8 (with in_flight=8) is within the noise (8%)."
+        relative: {"1": 0.55, "2": 0.9, "4": 1.0, "8": 1.02}
+      affinity:
+        why: "affinity=one_core is within the noise (8%)."
+        relative: {inherit: 1.0, one_core: 0.98}
+      transfer:
+        why: "transfer=pageable is 6.1 times slower: the device can't copy straight from or to pageable memory. transfer=mapped, host_ptr and zero_copy are within the noise (8%)."
+        relative: {pageable: 0.16, pinned: 1.0, mapped: 1.01, host_ptr: 1.01, zero_copy: 0.95}
+      wait:
+        why: "wait=sleep is 10% slower. wait=poll is within the noise (8%)."
+        relative: {block: 1.0, poll: 0.95, sleep: 0.9}
+      flush:
+        why: "flush=each is within the noise (8%)."
+        relative: {each: 1.0, late: 1.0}
+      group:
+        why: "group=256 is within the noise (8%)."
+        relative: {"0": 1.0, "256": 0.99}
+    advice:
+      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 58.4 us, which is 100% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 27.9, to: {batch: 64}}
+      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 90%; after the change, 0% and 83%. Put back alone, pageable memory is 4.2 times slower; one request in flight is 16% slower.", cause: "A copy of pageable memory holds up the calling thread. With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight, in pinned memory. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 4.03, to: {in_flight: 4, transfer: "pinned"}}
+      - {id: "pageable-copies", severity: "medium", summary: "Copies go through pageable memory.", evidence: "A request moves 8 KiB in all: 144 MB/s end to end, against 489 MB/s in pinned memory.", cause: "The device can't reach pageable memory, so the driver has to pin it or copy it once more, each time.", action: "Copy through pinned memory. Map a CL_MEM_ALLOC_HOST_PTR buffer once with clEnqueueMapBuffer, keep the data there, and pass that pointer to clEnqueueWriteBuffer and clEnqueueReadBuffer.", gain: 3.39, to: {transfer: "pinned"}}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the link.", evidence: "With everything else hidden behind it, the winner would give 13% more. The next limit (the calls) allows 2.5 times as much, which only a change to the program can win.", action: "Move fewer bytes. Use narrower types, or keep data on the device from one request to the next."}
+    evidence:
+      engine: "opencl"
+      bottleneck: "link"
+      share: 0.88
+      ceilings: {host: 2700000000, launches: 19000000, link: 8480000, kernels: 23800000}
+      link_bytes_per_second: {up: 51300000000, down: 54800000000, both: 34800000000}
+      timelines:
+        baseline:
+          requests: 4
+          time_us: 326
+          busy: {upload: 0.011, kernels: 0.069, download: 0.019}
+          upload: "..........+..............+..............+..............+...."
+          kernels: "...........+#+.............#+.............#+............+#+."
+          download: "..............+..............++.............+..............+"
+        winner:
+          requests: 4
+          time_us: 237
+          busy: {upload: 0.47, kernels: 0.074, download: 0.45}
+          upload: "####.......+#######.........#######......########......+####"
+          kernels: ".....+#.............#+.............#+.............#+........"
+          download: "........#######.......+#####+.........+#######......+#######"
+      fine:
+        - {id: "cpu-starved", text: "The process may use 16 of the machine's 16 cores."}
+        - {id: "devices-disagree", text: "No device's results were found to differ from the baseline's."}
+        - {id: "device-choice", text: "The baseline is on the right device. At the baseline's setting: 16,900 items/s on the GPU, 7,480 items/s on the CPU. Each at the best setting tried: 7,480,000 items/s on the GPU, 2,450,000 items/s on the CPU."}
+        - {id: "zero-copy", text: "In short trials at 8 KiB a request, against pinned copies, host memory is 34% slower for inputs, 8% slower for outputs, 5% slower for both. For inputs and outputs, it doesn't lose at the larger sizes tried."}
+        - {id: "busy-wait", text: "Sleeping while waiting would be 44% slower, on 0.87 cores instead of 1.40."}
+        - {id: "noisy-machine", text: "The host was quiet, and nothing drifted."}
+        - {id: "throttled", text: "NVIDIA H100 80GB HBM3 was not throttled in a short trial."}
+        - {id: "slow-link", text: "The link to NVIDIA H100 80GB HBM3 runs at its full PCIe 5 x16."}
+        - {id: "cold-start", text: "A start with an empty cache takes only 328 ms."}
