@@ -57,15 +57,17 @@ gt_candidate *gt_tuner_note(gt_tuner *tuner, const gt_trial *trial)
     if (candidate == NULL) {
         candidate = GT_NEW(tuner->arena, gt_candidate, 1);
         candidate->trial = trial;
+        candidate->device = gt_session_device(tuner->session, setting);
         candidate->in_space = gt_space_locate(&tuner->sweep->space, setting, &candidate->point);
         *GT_PUSH(tuner->arena, tuner->candidates, tuner->candidate_count) = candidate;
     }
-    if (gt_status_is_failure(candidate->trial->result.status))
+    if (gt_status_is_failure(candidate->status))
         return candidate;
     if (trial->result.status == GT_STATUS_OK)
         add_figures(tuner, candidate, trial);
     else if (gt_status_is_failure(trial->result.status))
         candidate->trial = trial;
+    candidate->status = candidate->trial->result.status;
     return candidate;
 }
 
@@ -131,8 +133,7 @@ const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record 
         const gt_candidate *candidate = tuner->candidates[i];
         if (gt_tuner_is_eligible(tuner, candidate) &&
             (best == NULL || compare_merit(&candidate, &best) < 0) &&
-            (device == NULL ||
-             gt_session_device(tuner->session, gt_candidate_setting(candidate)) == device))
+            (device == NULL || candidate->device == device))
             best = candidate;
     }
     return best;

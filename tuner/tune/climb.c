@@ -6,6 +6,8 @@
 #include "tune/tuner.h"
 
 static const double slow_request_s = 0.02;
+/* Every device gets this far, so that it is compared near its own best. */
+static const int64_t batch_always_climbed = 64;
 
 /* Sets a knob to the value if the sweep has it; a count, to the largest that isn't above it. */
 static void prefer(const gt_tuner *tuner, gt_setting *setting, gt_knob_id knob, gt_value value)
@@ -78,7 +80,7 @@ static bool climb_batches(gt_tuner *tuner, gt_setting setting, int64_t stride, g
     for (int64_t batch = batches->items[0].integer;
          batch < stride * batches->items[batches->count - 1].integer; batch *= stride) {
         prefer(tuner, &setting, GT_KNOB_BATCH, gt_integer(batch));
-        if (batch > stride && is_futile(tuner, device, batch, stride))
+        if (batch > batch_always_climbed && is_futile(tuner, device, batch, stride))
             break;
         if (!try_start(tuner, &setting, error))
             return false;

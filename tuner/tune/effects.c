@@ -137,7 +137,7 @@ static const gt_candidate *stand_in(const gt_tuner *tuner, const gt_setting *set
         gt_tuner_affords(tuner, setting))
         return NULL;
     for (size_t i = 0; best == NULL && i < tuner->candidate_count; i++) {
-        if (gt_session_device(tuner->session, gt_candidate_setting(tuner->candidates[i])) == device)
+        if (tuner->candidates[i]->device == device)
             best = tuner->candidates[i];
     }
     return best;

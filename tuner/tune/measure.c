@@ -251,7 +251,10 @@ void gt_session_record(gt_session *session, const gt_trial *trial)
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
                                    gt_histogram *latencies, gt_error *error)
 {
-    gt_trial *trial = GT_NEW(session->arena, gt_trial, 1);
+    gt_error ignored;
+    const bool many = session->ledger.count >= GT_TRIALS_IN_MEMORY;
+    gt_trial *trial = gt_ledger_add(&session->ledger, session->arena,
+                                    many ? gt_pool_folder(session, &ignored) : NULL);
     trial->request = *request;
     const int64_t start_ns = gt_clock_ns();
     if (request->kind == GT_TRIAL_START ? !run_start(session, request, &trial->result, error)

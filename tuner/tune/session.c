@@ -32,6 +32,7 @@ bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_erro
 void gt_session_release(gt_session *session)
 {
     gt_pool_release(session);
+    gt_ledger_release(&session->ledger);
     if (session->host != NULL)
         gt_host_free(session->host);
     session->host = NULL;

@@ -3,6 +3,7 @@
 #define GT_TUNE_SESSION_H
 
 #include "base/scratch.h"
+#include "tune/ledger.h"
 #include "tune/sweep.h"
 #include "worker/worker.h"
 
@@ -47,6 +48,7 @@ typedef struct gt_session {
     int64_t build_timeout_ns;
     int64_t cutoff_ns; /* a trial still running then is not measured */
     gt_trials trials;
+    gt_ledger ledger;
     gt_device_record *devices;                              /* as the machine's */
     void (*on_trial)(void *context, const gt_trial *trial); /* may be NULL */
     void *context;

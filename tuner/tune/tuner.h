@@ -6,11 +6,14 @@
 #include "tune/pooled.h"
 #include "tune/tune.h"
 
-/* A setting that has been tried, and what its short trials add up to. */
+/* A setting that has been tried, and what its short trials add up to. Ranking reads only this, so
+ * that old trials can stay on disk. */
 typedef struct gt_candidate {
     gt_point point;
     bool in_space;
     const gt_trial *trial; /* its first failure, or else its latest trial that had figures */
+    gt_status status;      /* of that trial */
+    const gt_device_record *device;
     uint32_t windows;
     double log_loss;  /* mean over the windows; the loss is 1 at the first setting that worked */
     double log_miss;  /* likewise, of the factor by which it misses its worst limit */
@@ -77,7 +80,7 @@ static inline const gt_setting *gt_candidate_setting(const gt_candidate *candida
 
 static inline bool gt_candidate_is_ok(const gt_candidate *candidate)
 {
-    return candidate != NULL && candidate->trial->result.status == GT_STATUS_OK;
+    return candidate != NULL && candidate->status == GT_STATUS_OK;
 }
 
 double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics);
