@@ -64,6 +64,19 @@ def test_json_is_read_from_stdout_alone(gputune: Gputune) -> None:
     assert (result["throughput"], result["latency_p50_us"]) == (7, 2500)
 
 
+def test_a_large_document_takes_little_memory(gputune: Gputune) -> None:
+    """The script's last run sees what gputune took to read the runs before it."""
+    write_script(gputune, "cat $1; grep VmHWM /proc/$PPID/status > peak", "{file}",
+                 metrics={"throughput": {"json": "rate"}}, parameters={"file": ["small", "large"]},
+                 sweep={"affinity": "inherit"})
+    gputune.write("job/small", '{"rate": 7}')
+    gputune.write("job/large", '{"rate": 9, "runs": [' + "{}," * 340000 + "{}]}")
+    gputune("measure", "job/job.yaml", "--time", "1ms")
+    usual_kib = int(left_behind(gputune, "peak").split()[1])
+    assert gputune.json("run", "job/job.yaml")["result"]["throughput"] == 9
+    assert int(left_behind(gputune, "peak").split()[1]) < usual_kib + 40 * 1024
+
+
 def test_without_metrics_throughput_is_items_over_wall_time(gputune: Gputune) -> None:
     gputune.write("job/job.yaml", "command: {run: sleep 0.01, items: 1000000}")
     result = measure(gputune)

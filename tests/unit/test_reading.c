@@ -38,6 +38,15 @@ static const example readable[] = {
     {{AT("x")}, "{\"x\": 1}\n{\"cut\": 1\n{\"x\": 2}\n{\"y\": 3}\n", .value = 2},
     {{AT("-1.p99.9")}, " [{}, {\"p99.9\": \"1,500 ms\"}]", 1.5e9, GT_UNIT_TIME},
     {{AT("x")}, "{\"x\": 100000000000000000000}", .value = 1e20},
+    {{AT("x")}, "{\"x\": 1}\n{\"a\": NaN, \"x\": 2, \"b\": [-Infinity]}", .value = 2},
+    {{AT("x")}, "  {\"x\": 1}\n  {\"x\": 2}\n", .value = 2},
+    {{AT("x")}, "{\"x\": 1}{\"x\": -2.5E+1}", .value = -25},
+    {{AT("x")}, "{\"x\": 1}\n  {\"x\": 2},\n  {\"x\": 3}\n]\n", .value = 1},
+    {{AT("\u00e9")},
+     "{\"a\\\"\\\\\": \"}\\u0000\", \"\\u00e9\": 3, \"b\": [true, {}]}",
+     .value = 3},
+    {{AT("a.b.c")}, "{\"a.b\": {\"c\": 1}, \"a\": {\"b\": {\"c\": 2}}, \"a.\": 3}", .value = 1},
+    {{AT("0")}, "[4]\n[1/10] done\n[]", .value = 4},
 };
 
 static const struct {
@@ -56,7 +65,10 @@ static const struct {
     {{LATENCY("(\\d+) (\\w+)")}, "3 MiB", "'MiB' is no unit of it"},
     {{LATENCY("(\\d+)(ms)?")}, "3", "it has no unit"},
     {{AT("x")}, "{\"x\": null}", "is not a number"},
-    {{AT("x")}, "{\"x\": NaN}", "broken JSON"},
+    {{AT("x")}, "{\"x\": 1}\n{\"x\": NaN}", "'NaN' is not a finite number"},
+    {{AT("x")}, "{\"x\": 1}\n{\"x\": 2, \"y\": nan}", "broken JSON, at 'nan}'"},
+    {{AT("x")}, "{'x': 1}", "no JSON with 'x' (broken JSON, at ''x': 1}')"},
+    {{AT("x.-2")}, "{\"x\": [1]}", "no JSON with 'x.-2'"},
     {{AT("x.2")}, "{\"x\": [1]}", "no JSON with 'x.2'"},
 };
 

@@ -1,13 +1,13 @@
 #include "engines/command/reading.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
-#include <jansson.h>
 #include <pcre2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engines/command/figure.h"
+#include "engines/command/json.h"
 #include "engines/command/output.h"
 
 enum {
@@ -133,70 +133,66 @@ void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, cons
     gt_arena_release(&arena);
 }
 
-/* A key may itself hold dots, so the longest that fits is taken. */
-static json_t *follow(json_t *value, const char *path)
-{
-    if (json_is_array(value)) {
-        char *end = NULL;
-        const long index = strtol(path, &end, 10);
-        if (end == path || (*end != '.' && *end != '\0'))
-            return NULL;
-        json_t *item =
-            json_array_get(value, (size_t)index + (index < 0 ? json_array_size(value) : 0));
-        return *end == '\0' ? item : follow(item, end + 1);
-    }
-    for (const char *end = path + strlen(path); end != NULL;
-         end = memrchr(path, '.', (size_t)(end - path))) {
-        json_t *member = json_object_getn(value, path, (size_t)(end - path));
-        if (member != NULL)
-            return *end == '\0' ? member : follow(member, end + 1);
-    }
-    return NULL;
-}
-
-static void note_value(gt_reading *reading, const gt_command_metric *metric, const json_t *value)
+static void note_value(gt_reading *reading, const gt_command_metric *metric, const char *value)
 {
     gt_arena arena = {0};
-    if (json_is_string(value))
-        note_figure(reading, &arena, metric, json_string_value(value), "");
-    else if (json_is_number(value))
-        note_figure(reading, &arena, metric,
-                    gt_arena_format(&arena, "%.17g", json_number_value(value)), "");
+    const char *scalar = gt_json_scalar(&arena, value);
+    if (scalar != NULL)
+        note_figure(reading, &arena, metric, scalar, "");
     else
         note_problem(reading, "the value at its path is not a number");
     gt_arena_release(&arena);
 }
 
-/* Reads the document that `text` starts with, if it does. Returns how many bytes to pass over. */
-static size_t read_document(gt_reading *reading, const gt_command_metric *metric, const char *text,
-                            size_t left)
+/* One that has the path must not be passed over, or an earlier document's figure would count. */
+static void note_break(gt_reading *reading, const char *at, bool has_path)
 {
-    json_error_t outcome;
-    json_t *document = json_loadb(text, left < MOST_DOCUMENT_BYTES ? left : MOST_DOCUMENT_BYTES,
-                                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &outcome);
-    const json_t *value = follow(document, metric->json_path);
-    if (value != NULL)
-        note_value(reading, metric, value);
-    const size_t length = (size_t)outcome.position;
-    if (document != NULL) {
-        json_decref(document);
-        return length;
-    }
-    if (length == MOST_DOCUMENT_BYTES)
+    const int shown = (int)strcspn(at, "\n");
+    reading->matched = reading->matched || has_path;
+    if (has_path || !reading->matched)
+        snprintf(reading->problem, sizeof reading->problem,
+                 has_path ? "its document is broken JSON, at '%.*s'" : " (broken JSON, at '%.*s')",
+                 shown < 20 ? shown : 20, at);
+}
+
+/* Whether the value that ends here is within a larger one, whose start is broken or out of sight.
+ */
+static bool is_nested(const char *end)
+{
+    const char next = end[strspn(end, " \t\n")];
+    return next == ',' || next == ']' || next == '}';
+}
+
+/* Reads the document at `text`, if it is one. Returns where the next may start. */
+static const char *read_document(gt_reading *reading, const gt_command_metric *metric,
+                                 const char *text, bool indented)
+{
+    const char *end = text;
+    const bool sound = gt_json_pass(&end);
+    const char *value = gt_json_follow(text, metric->json_path);
+    if (end - text > MOST_DOCUMENT_BYTES)
         note_problem(reading, "a JSON document is over the limit of 1 MiB");
-    if (!reading->matched && text[0] == '{')
-        snprintf(reading->problem, sizeof reading->problem, " (broken JSON: %s)", outcome.text);
-    const char *line_end = memrchr(text, '\n', length); /* a sound one may start where this broke */
-    return line_end != NULL ? (size_t)(line_end - text) : 0;
+    else if (sound && value != NULL && !(indented && is_nested(end)))
+        note_value(reading, metric, value);
+    else if (!sound && text[0] == '{')
+        note_break(reading, end, value != NULL);
+    if (sound)
+        return end;
+    /* A sound one may start on the line where this broke. */
+    const char *line_end = memrchr(text, '\n', (size_t)(end - text));
+    return line_end != NULL ? line_end : end + strcspn(end, "\n");
 }
 
 void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric, const char *text)
 {
-    const char *end = text + strlen(text);
-    for (text += strspn(text, " \t\n"); *text != '\0'; text += *text == '\n') {
+    while (*text != '\0') {
+        const size_t indent = strspn(text, " \t");
+        text += indent;
         if (*text == '{' || *text == '[')
-            text += read_document(reading, metric, text, (size_t)(end - text));
-        text += strcspn(text, "\n");
+            text = read_document(reading, metric, text, indent > 0);
+        else
+            text += strcspn(text, "\n");
+        text += *text == '\n';
     }
 }
 
