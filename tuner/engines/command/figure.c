@@ -1,8 +1,10 @@
 #include "engines/command/figure.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define DIGITS "0123456789"
 
@@ -84,18 +86,87 @@ const char *gt_figure_around(gt_arena *arena, const char *text, size_t start, si
     return gt_arena_slice(arena, text + first, last + strspn(text + last, DIGITS) - first);
 }
 
-/* A bare multiplier, as in "1.2M items/s"; 0 for any other word. */
+bool gt_figure_follows_minus(const char *text, size_t start)
+{
+    return start > 0 && text[start - 1] == '-' &&
+           (start == 1 || strchr(" \t\n=:(", text[start - 2]) != NULL);
+}
+
+/* What stands between the parts of a time. */
+static const char *const time_joints[] = {":", "m", "h", "m ", "h ", "min ", " min ", " h "};
+
+static bool smaller_part_follows(const char *at)
+{
+    for (size_t i = 0; i < GT_COUNT(time_joints); i++) {
+        const size_t length = strlen(time_joints[i]);
+        if (strncmp(at, time_joints[i], length) == 0 && is_digit(at[length]))
+            return true;
+    }
+    return false;
+}
+
+/* Parts that are zero add nothing, and digits that end a name, as in "gpu1:", are no part. */
+static bool larger_part_precedes(const char *text, size_t start, int parts_left)
+{
+    for (size_t i = 0; parts_left > 0 && i < GT_COUNT(time_joints); i++) {
+        const size_t length = strlen(time_joints[i]);
+        if (start <= length || strncmp(text + start - length, time_joints[i], length) != 0)
+            continue;
+        size_t first = start - length;
+        while (first > 0 && is_digit(text[first - 1]))
+            first--;
+        if (first == start - length)
+            continue;
+        const bool named = first > 0 && isalpha((unsigned char)text[first - 1]);
+        if ((!named && first + strspn(text + first, "0") < start - length) ||
+            larger_part_precedes(text, first, parts_left - 1))
+            return true;
+    }
+    return false;
+}
+
+bool gt_figure_is_part_of_time(const char *text, size_t start, size_t end)
+{
+    return larger_part_precedes(text, start, 2) || smaller_part_follows(text + end);
+}
+
+/* A multiplier, bare as in "1.2M items/s" or before what rates often count; 0 for any other word,
+ * such as "Tokens". */
 static double multiplier(const char *word)
 {
     static const struct {
-        const char *word;
+        const char *prefix;
         double scale;
-    } rows[] = {{"k", 1e3}, {"K", 1e3}, {"M", 1e6}, {"G", 1e9}, {"T", 1e12}};
+    } rows[] = {{"k", 1e3},  {"K", 1e3},     {"M", 1e6},     {"G", 1e9},
+                {"T", 1e12}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
+    static const char *const counted[] = {"",    "flop", "flops", "ops", "it",  "items", "samples",
+                                          "tok", "fps",  "pix",   "hz",  "bit", "bits",  "bps"};
     for (size_t i = 0; i < GT_COUNT(rows); i++) {
-        if (strcmp(word, rows[i].word) == 0)
-            return rows[i].scale;
+        const size_t length = strlen(rows[i].prefix);
+        for (size_t j = 0; j < GT_COUNT(counted); j++) {
+            if (strncmp(word, rows[i].prefix, length) == 0 &&
+                strcasecmp(word + length, counted[j]) == 0)
+                return rows[i].scale;
+        }
     }
     return 0;
+}
+
+static const char *unit_word(gt_arena *arena, const char *at)
+{
+    at += strspn(at, " \t([");
+    return gt_arena_slice(arena, at, strcspn(at, "/ \t\n.,;)]"));
+}
+
+/* A word that stands apart from a plain number may be what the user counts in, as in "2 GFLOPS". */
+const char *gt_figure_unit_at(gt_arena *arena, const gt_command_metric *metric, const char *at)
+{
+    const char *word = unit_word(arena, at);
+    gt_unit unit = GT_UNIT_NONE;
+    double scale = 0;
+    if (metric->unit == GT_UNIT_NONE)
+        return at[0] == word[0] && multiplier(word) > 0 ? word : "";
+    return gt_unit_find(word, &unit, &scale) && unit == metric->unit ? word : "";
 }
 
 static bool apply_unit(const gt_command_metric *metric, const char *word, gt_metric *figure,
@@ -128,12 +199,16 @@ bool gt_figure_read(gt_arena *arena, const gt_command_metric *metric, const char
     if (rest != number && rest[0] == ',' && is_digit(rest[1]))
         return GT_FAIL(error, GT_ERROR_FAILED,
                        "'%.40s' has a decimal comma. Set LC_ALL: C under the command's env.", text);
+    if (rest != number && smaller_part_follows(rest))
+        return GT_FAIL(error, GT_ERROR_FAILED, GT_TIME_IN_PARTS, text);
     const char *word = rest + strspn(rest, ".,; \t\n");
     if (rest == number || is_digit(word[0]))
         return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is not a number", text);
-    word = unit[0] != '\0' ? unit + strspn(unit, " \t") : word;
-    if (!apply_unit(metric, gt_arena_slice(arena, word, strcspn(word, "/ \t\n")), figure, error))
+    if (!apply_unit(metric, unit_word(arena, unit[0] != '\0' ? unit : word), figure, error))
         return false;
+    /* Programs print -1 for what they couldn't measure, and as a latency that would win. */
+    if (figure->value < 0 && gt_metrics_find(&gt_builtin_metrics, metric->name) != NULL)
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is negative", text);
     return isfinite(figure->value) ||
            GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is not a finite number", text);
 }

@@ -12,6 +12,16 @@ const char *gt_figures_ungroup(gt_arena *arena, const char *text);
 const char *gt_figure_around(gt_arena *arena, const char *text, size_t start, size_t end,
                              bool commas);
 
+/* Whether a sign stands before text[start], as opposed to a hyphen. */
+bool gt_figure_follows_minus(const char *text, size_t start);
+
+/* Whether text[start, end) leaves out some of a time like "1m23.5s" or "1:23.5". */
+bool gt_figure_is_part_of_time(const char *text, size_t start, size_t end);
+#define GT_TIME_IN_PARTS "'%.40s' is of a time in several parts. Have it printed as one number."
+
+/* The word that follows a number at `at`, if it is sure to scale that metric; else "". */
+const char *gt_figure_unit_at(gt_arena *arena, const gt_command_metric *metric, const char *at);
+
 /* Reads `text` as that metric. The unit is `unit` if not "", else whatever follows the number, else
  * the metric's own. */
 bool gt_figure_read(gt_arena *arena, const gt_command_metric *metric, const char *text,

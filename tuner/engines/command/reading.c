@@ -1,6 +1,7 @@
 #include "engines/command/reading.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <ctype.h>
 #include <pcre2.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,11 +31,21 @@ static void note_figure(gt_reading *reading, gt_arena *arena, const gt_command_m
     note_problem(reading, read ? "" : error.message);
 }
 
-/* Whether it has a comma other than that of a count, like {1,3}. */
+/* Whether what follows a comma in a pattern must be a blank or a letter, or ends a count: {1,3}. */
+static bool is_not_in_number(const char *next)
+{
+    const size_t length =
+        strncmp(next, "\\s", 2) == 0 ? 2 : next[0] == ' ' || isalpha((unsigned char)next[0]);
+    if (length > 0)
+        return strspn(next + length, "*?{") == 0;
+    return next[strspn(next, "0123456789")] == '}';
+}
+
+/* Whether it has a comma that may stand between digits, as for CSV. */
 static bool mentions_comma(const char *pattern)
 {
     for (const char *comma = pattern; (comma = strchr(comma, ',')) != NULL; comma++) {
-        if (comma[1 + strspn(comma + 1, "0123456789")] != '}')
+        if (!is_not_in_number(comma + 1))
             return true;
     }
     return false;
@@ -88,20 +99,35 @@ static int find_last(const pcre2_code *code, const char *text, match *last)
     return groups;
 }
 
+/* The second group, or else a unit that the match stops short of. */
+static const char *unit_of(gt_arena *arena, const gt_command_metric *metric, const char *text,
+                           const PCRE2_SIZE *at)
+{
+    if (at[5] > at[4] || at[1] != at[3])
+        return gt_arena_slice(arena, text + at[4], at[5] - at[4]);
+    return isdigit((unsigned char)text[at[3] - 1]) ? gt_figure_unit_at(arena, metric, text + at[3])
+                                                   : "";
+}
+
 static void note_match(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
                        const char *text, const match *found)
 {
     const PCRE2_SIZE *at = found->at;
     const char *number = gt_arena_slice(arena, text + at[2], at[3] - at[2]);
     const char *whole = gt_figure_around(arena, text, at[2], at[3], !mentions_comma(metric->regex));
+    if (whole == NULL && at[0] == at[2] && gt_figure_follows_minus(text, at[2]))
+        whole = gt_arena_format(arena, "-%s", number);
     if (whole == NULL || strchr(whole, ',') != NULL)
         note_figure(reading, arena, metric, whole != NULL ? whole : number,
-                    gt_arena_slice(arena, text + at[4], at[5] - at[4]));
+                    unit_of(arena, metric, text, at));
     else
         note_problem(reading, gt_arena_format(arena,
                                               "its group takes only '%.40s' of '%.40s'. Let it "
                                               "take the whole number, as ([\\d.eE+-]+) does.",
                                               number, whole));
+    if (reading->problem[0] == '\0' && reading->figure.unit == GT_UNIT_TIME &&
+        gt_figure_is_part_of_time(text, at[2], at[3]))
+        note_problem(reading, gt_arena_format(arena, GT_TIME_IN_PARTS, number));
 }
 
 void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, const char *text)
