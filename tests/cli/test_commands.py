@@ -121,6 +121,32 @@ def test_a_time_out_ends_the_whole_group(gputune: Gputune) -> None:
     assert os.read(held, 1) == b""
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"),
+                    reason="the kernel doesn't list children")
+@pytest.mark.parametrize("ending, code", [("echo rate 1", 0), ("exit 1", 1),
+                                          ("kill -INT $PPID; wait", 130)])
+def test_processes_that_leave_the_group_end_too(gputune: Gputune, ending: str, code: int) -> None:
+    write_script(gputune, f"""
+        exec 9> held; rm -f ready; mkfifo ready
+        timeout 60 setsid sh -c 'echo > ready; sleep 60' &
+        read line < ready; {ending}
+    """)
+    held = open_fifo(gputune)
+    gputune("measure", "job/job.yaml", "--time", "1ms", code=code)
+    os.set_blocking(held, False)
+    assert os.read(held, 1) == b""
+
+
+def test_a_child_that_gputune_came_with_is_left_alone(gputune: Gputune) -> None:
+    write_script(gputune, "echo rate 1")
+    gputune("measure", "job/job.yaml", "--time", "1ms",
+            under=["sh", "-c", 'sleep 60 >&- 2>&- & echo $! > job/elder; exec "$@"', "sh"])
+    elder = int(left_behind(gputune, "elder"))
+    with open(f"/proc/{elder}/stat") as stat:
+        assert stat.read().split()[2] != "Z"
+    os.kill(elder, signal.SIGKILL)
+
+
 @pytest.mark.parametrize("number, code", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_nothing_outlives_gputune(gputune: Gputune, number: int, code: int) -> None:
     write_script(gputune, "exec 9> held; sleep 999 & echo >&9; wait", timeout="1h")

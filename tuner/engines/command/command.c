@@ -10,6 +10,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "engines/command/copy.h"
+#include "engines/command/strays.h"
 #include "host/watch.h"
 
 typedef struct trial {
@@ -19,6 +20,7 @@ typedef struct trial {
     struct pollfd *watched;
     gt_watch *watch;
     pid_t *groups;
+    gt_strays strays;
     const gt_copy *culprit; /* the copy that a failure is about, or NULL */
     gt_status status;       /* of a failure, where its error's kind doesn't tell */
 } trial;
@@ -90,8 +92,10 @@ static bool watch_copies(trial *run, int64_t deadline_ns, gt_error *error)
                            unfinished->launch->words[0],
                            gt_format_quantity(&run->scratch, (double)allowed_ns, GT_UNIT_TIME));
         }
-        if (gt_clock_ns() >= look_ns)
+        if (gt_clock_ns() >= look_ns) {
+            gt_strays_reap(&run->strays, run->groups, run->count);
             look_ns = gt_watch_look(run->watch, run->groups, run->count, gt_clock_ns());
+        }
         await_news(run, gt_min_ns(left_ns, gt_max_ns(look_ns - gt_clock_ns(), 0)));
     }
     run->culprit = NULL;
@@ -152,6 +156,7 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
                     gt_error *error)
 {
     trial run = {0};
+    run.strays = gt_strays_adopt(&run.scratch);
     gt_error failure = {0};
     const bool ran = start_copies(&run, workload, host, request, &failure) &&
                      watch_copies(&run, deadline_ns, &failure);
@@ -172,6 +177,7 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
         *error = failure;
     for (size_t i = 0; run.copies != NULL && i < run.count; i++)
         gt_copy_release(&run.copies[i]);
+    gt_strays_end(&run.strays);
     gt_arena_release(&run.scratch);
     return !absent && !mistaken;
 }
