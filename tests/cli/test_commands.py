@@ -166,6 +166,24 @@ def test_a_missing_program_stops_the_run_unless_a_setting_names_it(gputune: Gput
     assert gputune.json("measure", "workload.yaml", code=1)["status"] == "failed"
 
 
+@pytest.mark.parametrize("start, mode, remedy", [
+    ("#!/bin/sh\n", 0o644, "chmod +x"),
+    ("", 0o755, "Start a script with a #! line"),
+    ("#!/bin/sh\r\n", 0o755, "CRLF"),
+])
+def test_a_script_that_cannot_start_gets_its_own_remedy(gputune: Gputune, start: str, mode: int,
+                                                        remedy: str) -> None:
+    gputune.write("job/job.sh", f"{start}true\n").chmod(mode)
+    gputune.write("job/job.yaml", "command: {run: ./job.sh}")
+    assert remedy in gputune("measure", "job/job.yaml", code=3).stderr
+
+
+def test_pwd_names_the_folder_that_the_command_runs_in(gputune: Gputune) -> None:
+    command = {"run": "printenv PWD", "metrics": {"throughput": {"regex": r"^/.*/job(\d+)$"}}}
+    gputune.write("job7/job.yaml", json.dumps({"command": command}))
+    assert gputune.json("measure", "job7/job.yaml", "--time", "1ms")["result"]["throughput"] == 7
+
+
 def test_the_winner_is_confirmed_and_its_line_can_be_pasted(gputune: Gputune) -> None:
     write_script(gputune, """
         [ "$1" = 8 ] && exit 1

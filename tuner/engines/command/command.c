@@ -163,10 +163,8 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
     const bool absent = failure.kind == GT_ERROR_MISSING && run.culprit != NULL &&
                         run.culprit->launch->program_is_fixed;
     if (absent)
-        gt_error_set(error, GT_ERROR_MISSING,
-                     "%s. Name a program that is on PATH, or give its path from the workload's "
-                     "folder, as in ./program.",
-                     failure.message);
+        gt_error_set(error, GT_ERROR_MISSING, "%s. %s", failure.message,
+                     gt_copy_remedy(&run.scratch, run.culprit));
     *result = (gt_result){.unverified_reason = "only a command's figures are read"};
     if (!ran || !join_metrics(&run, &workload->goal, &result->metrics, &failure))
         *result = describe_failure(arena, &run, &failure);

@@ -1,8 +1,12 @@
 #include "engines/command/copy.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "engines/command/reading.h"
@@ -16,12 +20,17 @@ static bool reads_json(const gt_command *command)
     return false;
 }
 
-/* The request's variables come last, so that they win. */
-static const char *const *list_variables(gt_arena *arena, const gt_launch *launch,
+/* Later ones win. PWD is as a shell's `cd` would leave it: makefiles and scripts rely on that. */
+static const char *const *list_variables(gt_arena *arena, const gt_copy *copy,
                                          const gt_request *request)
 {
+    const gt_launch *launch = copy->launch;
     const char **variables = NULL;
     size_t count = 0;
+    char *folder = realpath(copy->workload->folder, NULL);
+    if (folder != NULL && strcmp(copy->workload->folder, ".") != 0)
+        *GT_PUSH(arena, variables, count) = gt_arena_format(arena, "PWD=%s", folder);
+    free(folder);
     for (const char *const *variable = launch->variables; *variable != NULL; variable++)
         *GT_PUSH(arena, variables, count) = *variable;
     for (size_t i = 0; i < request->environment_count; i++)
@@ -47,7 +56,7 @@ bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt
         opened++;
     copy->output_count = opened;
     const gt_child_spec spec = {.argv = copy->launch->words,
-                                .environment = list_variables(arena, copy->launch, request),
+                                .environment = list_variables(arena, copy, request),
                                 .folder = copy->workload->folder,
                                 .output = writers[0],
                                 .errors = writers[wanted - 1],
@@ -66,6 +75,22 @@ void gt_copy_release(gt_copy *copy)
     gt_child_stop(&copy->child);
     for (size_t i = 0; i < copy->output_count; i++)
         gt_output_release(&copy->outputs[i]);
+}
+
+const char *gt_copy_remedy(gt_arena *arena, const gt_copy *copy)
+{
+    const char *program = copy->launch->words[0];
+    const bool there = strchr(program, '/') != NULL &&
+                       gt_file_exists(gt_path_join(arena, copy->workload->folder, program));
+    if (copy->child.cause == EACCES)
+        return "Make it executable with chmod +x, or put its interpreter before it.";
+    if (copy->child.cause == ENOEXEC)
+        return "Start a script with a #! line, or put its interpreter before it.";
+    if (copy->child.cause == ENOENT && there)
+        return "The file is there, but its interpreter is not. Check its #! line, also for a CRLF "
+               "line end.";
+    return "Name a program that is on PATH, or give its path from the workload's folder, as in "
+           "./program.";
 }
 
 bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_error *error)

@@ -28,6 +28,9 @@ bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt
                    gt_error *error);
 void gt_copy_release(gt_copy *copy);
 
+/* What to do about a program that couldn't be run. */
+const char *gt_copy_remedy(gt_arena *arena, const gt_copy *copy);
+
 /* Takes in what is new, without waiting, and adds to `printed_bytes`. False if that is too much, or
  * if it has ended badly. */
 bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_error *error);
