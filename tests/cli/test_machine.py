@@ -64,6 +64,15 @@ spin & spin & spin & wait""")
     assert masks == {"Cpus_allowed_list:", str(CORES[0])}
 
 
+@needs_cores
+@pytest.mark.parametrize("mark", ["SGE_TASK_ID", "FLUX_JOB_ID", "_CONDOR_SLOT"])
+def test_affinity_all_stays_within_any_scheduler_s_job(gputune: Gputune, mark: str) -> None:
+    write_job(gputune, "grep Cpus_allowed_list /proc/self/status > mask")
+    gputune("measure", "job.yaml", "--time", "1ms", "--set", "affinity=all", under=ONE_CORE,
+            env={mark: "7"})
+    assert (gputune.folder / "mask").read_text().split()[1] == str(CORES[0])
+
+
 @pytest.mark.usefixtures("cold_starts")
 def test_slow_builds_are_a_cold_start(gputune: Gputune) -> None:
     log = gputune.folder / "calls"

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/guard.h"
+#include "host/surroundings.h"
 #include "host/system.h"
 
 void gt_set_free(void *set)
@@ -65,17 +66,6 @@ static void configure(hwloc_topology_t topology)
         hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE, HWLOC_TYPE_FILTER_KEEP_ALL);
 }
 
-/* A scheduler that binds its jobs without a cgroup has given the other cores to other jobs. */
-static bool is_batch_job(void)
-{
-    static const char *const marks[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"};
-    for (size_t i = 0; i < GT_COUNT(marks); i++) {
-        if (getenv(marks[i]) != NULL)
-            return true;
-    }
-    return false;
-}
-
 gt_host *gt_host_new(gt_error *error)
 {
     hwloc_bitmap_t inherited = gt_set_new();
@@ -99,7 +89,8 @@ gt_host *gt_host_new(gt_error *error)
         hwloc_get_cpubind(host->topology, host->inherited, HWLOC_CPUBIND_THREAD) == 0 &&
         hwloc_bitmap_intersects(host->inherited, allowed);
     hwloc_bitmap_and(host->inherited, known ? host->inherited : allowed, allowed);
-    if (is_batch_job())
+    /* A scheduler that binds its jobs without a cgroup has given the other cores to other jobs. */
+    if (gt_scheduler_name() != NULL)
         hwloc_topology_restrict(host->topology, host->inherited, 0);
     return host;
 }
