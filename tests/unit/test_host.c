@@ -238,9 +238,14 @@ START_TEST(cgroup_2_gives_the_tightest_ancestor)
     put_file(root, "cg/job/memory.stat", "anon 1\ninactive_file 500\nactive_file 20\n");
     put_file(root, "cg/cpu.max", "400000 100000\n");
     limits = gt_system_limits(root);
-    gt_folder_remove(root);
     ck_assert_double_eq(limits.cpu_quota, 1.5);
     ck_assert_uint_eq(limits.memory_bytes, 2520);
+
+    put_file(root, "cg/job/memory.high", "4000\n");
+    ck_assert_uint_eq(gt_system_limits(root).memory_bytes, 1520);
+    put_file(root, "cg/job/memory.high", "2000\n"); /* 0 would be taken for unknown */
+    ck_assert_uint_eq(gt_system_limits(root).memory_bytes, 1);
+    gt_folder_remove(root);
 }
 END_TEST
 

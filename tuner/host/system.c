@@ -88,6 +88,8 @@ static void read_memory(survey *found, const char *folder)
         const char *cache[2]; /* counted as used, but given up on demand */
     } versions[] = {
         {"memory.max", "memory.current", {"inactive_file", "active_file"}},
+        /* Past this one a process isn't killed, but all but stopped. */
+        {"memory.high", "memory.current", {"inactive_file", "active_file"}},
         {"memory.limit_in_bytes",
          "memory.usage_in_bytes",
          {"total_inactive_file", "total_active_file"}},
@@ -100,7 +102,7 @@ static void read_memory(survey *found, const char *folder)
         double used = read_number(found, folder, versions[i].usage);
         for (size_t j = 0; j < GT_COUNT(versions[i].cache); j++)
             used -= strtod(gt_system_field(&found->arena, stat, versions[i].cache[j]), NULL);
-        found->bytes = fmin(found->bytes, fmax(limit - fmax(used, 0), 0));
+        found->bytes = fmin(found->bytes, fmax(limit - fmax(used, 0), 1));
     }
 }
 

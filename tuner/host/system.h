@@ -21,7 +21,7 @@ const char **gt_system_find(gt_arena *arena, const char *root, const char *patte
 /* The tightest of this process's cgroups and their ancestors, in either version. */
 typedef struct gt_limits {
     double cpu_quota;      /* in cores; 0 if there is none */
-    uint64_t memory_bytes; /* what can still be had; UINT64_MAX if nothing tells */
+    uint64_t memory_bytes; /* what can still be had; UINT64_MAX if nothing tells, and never 0 */
     /* Of the group with that quota, so far; NaN if nothing tells. */
     double periods;
     double stopped_periods;
