@@ -64,6 +64,19 @@ def test_json_is_read_from_stdout_alone(gputune: Gputune) -> None:
     assert (result["throughput"], result["latency_p50_us"]) == (7, 2500)
 
 
+def test_a_large_document_takes_little_memory(gputune: Gputune) -> None:
+    """The script's last run sees what gputune took to read the runs before it."""
+    write_script(gputune, "cat $1; grep VmHWM /proc/$PPID/status > peak", "{file}",
+                 metrics={"throughput": {"json": "rate"}}, parameters={"file": ["small", "large"]},
+                 sweep={"affinity": "inherit"})
+    gputune.write("job/small", '{"rate": 7}')
+    gputune.write("job/large", '{"rate": 9, "runs": [' + "{}," * 340000 + "{}]}")
+    gputune("measure", "job/job.yaml", "--time", "1ms")
+    usual_kib = int(left_behind(gputune, "peak").split()[1])
+    assert gputune.json("run", "job/job.yaml")["result"]["throughput"] == 9
+    assert int(left_behind(gputune, "peak").split()[1]) < usual_kib + 40 * 1024
+
+
 def test_without_metrics_throughput_is_items_over_wall_time(gputune: Gputune) -> None:
     gputune.write("job/job.yaml", "command: {run: sleep 0.01, items: 1000000}")
     result = measure(gputune)
@@ -108,6 +121,32 @@ def test_a_time_out_ends_the_whole_group(gputune: Gputune) -> None:
     assert os.read(held, 1) == b""
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/children"),
+                    reason="the kernel doesn't list children")
+@pytest.mark.parametrize("ending, code", [("echo rate 1", 0), ("exit 1", 1),
+                                          ("kill -INT $PPID; wait", 130)])
+def test_processes_that_leave_the_group_end_too(gputune: Gputune, ending: str, code: int) -> None:
+    write_script(gputune, f"""
+        exec 9> held; rm -f ready; mkfifo ready
+        timeout 60 setsid sh -c 'echo > ready; sleep 60' &
+        read line < ready; {ending}
+    """)
+    held = open_fifo(gputune)
+    gputune("measure", "job/job.yaml", "--time", "1ms", code=code)
+    os.set_blocking(held, False)
+    assert os.read(held, 1) == b""
+
+
+def test_a_child_that_gputune_came_with_is_left_alone(gputune: Gputune) -> None:
+    write_script(gputune, "echo rate 1")
+    gputune("measure", "job/job.yaml", "--time", "1ms",
+            under=["sh", "-c", 'sleep 60 >&- 2>&- & echo $! > job/elder; exec "$@"', "sh"])
+    elder = int(left_behind(gputune, "elder"))
+    with open(f"/proc/{elder}/stat") as stat:
+        assert stat.read().split()[2] != "Z"
+    os.kill(elder, signal.SIGKILL)
+
+
 @pytest.mark.parametrize("number, code", [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_nothing_outlives_gputune(gputune: Gputune, number: int, code: int) -> None:
     write_script(gputune, "exec 9> held; sleep 999 & echo >&9; wait", timeout="1h")
@@ -125,6 +164,24 @@ def test_a_missing_program_stops_the_run_unless_a_setting_names_it(gputune: Gput
     assert "can't run not-installed" in gputune("run", code=3).stderr
     gputune.write("workload.yaml", "{command: {run: '{tool}'}, parameters: {tool: [gone, ls]}}")
     assert gputune.json("measure", "workload.yaml", code=1)["status"] == "failed"
+
+
+@pytest.mark.parametrize("start, mode, remedy", [
+    ("#!/bin/sh\n", 0o644, "chmod +x"),
+    ("", 0o755, "Start a script with a #! line"),
+    ("#!/bin/sh\r\n", 0o755, "CRLF"),
+])
+def test_a_script_that_cannot_start_gets_its_own_remedy(gputune: Gputune, start: str, mode: int,
+                                                        remedy: str) -> None:
+    gputune.write("job/job.sh", f"{start}true\n").chmod(mode)
+    gputune.write("job/job.yaml", "command: {run: ./job.sh}")
+    assert remedy in gputune("measure", "job/job.yaml", code=3).stderr
+
+
+def test_pwd_names_the_folder_that_the_command_runs_in(gputune: Gputune) -> None:
+    command = {"run": "printenv PWD", "metrics": {"throughput": {"regex": r"^/.*/job(\d+)$"}}}
+    gputune.write("job7/job.yaml", json.dumps({"command": command}))
+    assert gputune.json("measure", "job7/job.yaml", "--time", "1ms")["result"]["throughput"] == 7
 
 
 def test_the_winner_is_confirmed_and_its_line_can_be_pasted(gputune: Gputune) -> None:

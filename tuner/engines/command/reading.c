@@ -1,13 +1,14 @@
 #include "engines/command/reading.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
-#include <jansson.h>
+#include <ctype.h>
 #include <pcre2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engines/command/figure.h"
+#include "engines/command/json.h"
 #include "engines/command/output.h"
 
 enum {
@@ -30,11 +31,21 @@ static void note_figure(gt_reading *reading, gt_arena *arena, const gt_command_m
     note_problem(reading, read ? "" : error.message);
 }
 
-/* Whether it has a comma other than that of a count, like {1,3}. */
+/* Whether what follows a comma in a pattern must be a blank or a letter, or ends a count: {1,3}. */
+static bool is_not_in_number(const char *next)
+{
+    const size_t length =
+        strncmp(next, "\\s", 2) == 0 ? 2 : next[0] == ' ' || isalpha((unsigned char)next[0]);
+    if (length > 0)
+        return strspn(next + length, "*?{") == 0;
+    return next[strspn(next, "0123456789")] == '}';
+}
+
+/* Whether it has a comma that may stand between digits, as for CSV. */
 static bool mentions_comma(const char *pattern)
 {
     for (const char *comma = pattern; (comma = strchr(comma, ',')) != NULL; comma++) {
-        if (comma[1 + strspn(comma + 1, "0123456789")] != '}')
+        if (!is_not_in_number(comma + 1))
             return true;
     }
     return false;
@@ -88,20 +99,35 @@ static int find_last(const pcre2_code *code, const char *text, match *last)
     return groups;
 }
 
+/* The second group, or else a unit that the match stops short of. */
+static const char *unit_of(gt_arena *arena, const gt_command_metric *metric, const char *text,
+                           const PCRE2_SIZE *at)
+{
+    if (at[5] > at[4] || at[1] != at[3])
+        return gt_arena_slice(arena, text + at[4], at[5] - at[4]);
+    return isdigit((unsigned char)text[at[3] - 1]) ? gt_figure_unit_at(arena, metric, text + at[3])
+                                                   : "";
+}
+
 static void note_match(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
                        const char *text, const match *found)
 {
     const PCRE2_SIZE *at = found->at;
     const char *number = gt_arena_slice(arena, text + at[2], at[3] - at[2]);
     const char *whole = gt_figure_around(arena, text, at[2], at[3], !mentions_comma(metric->regex));
+    if (whole == NULL && at[0] == at[2] && gt_figure_follows_minus(text, at[2]))
+        whole = gt_arena_format(arena, "-%s", number);
     if (whole == NULL || strchr(whole, ',') != NULL)
         note_figure(reading, arena, metric, whole != NULL ? whole : number,
-                    gt_arena_slice(arena, text + at[4], at[5] - at[4]));
+                    unit_of(arena, metric, text, at));
     else
         note_problem(reading, gt_arena_format(arena,
                                               "its group takes only '%.40s' of '%.40s'. Let it "
                                               "take the whole number, as ([\\d.eE+-]+) does.",
                                               number, whole));
+    if (reading->problem[0] == '\0' && reading->figure.unit == GT_UNIT_TIME &&
+        gt_figure_is_part_of_time(text, at[2], at[3]))
+        note_problem(reading, gt_arena_format(arena, GT_TIME_IN_PARTS, number));
 }
 
 void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, const char *text)
@@ -133,70 +159,66 @@ void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, cons
     gt_arena_release(&arena);
 }
 
-/* A key may itself hold dots, so the longest that fits is taken. */
-static json_t *follow(json_t *value, const char *path)
-{
-    if (json_is_array(value)) {
-        char *end = NULL;
-        const long index = strtol(path, &end, 10);
-        if (end == path || (*end != '.' && *end != '\0'))
-            return NULL;
-        json_t *item =
-            json_array_get(value, (size_t)index + (index < 0 ? json_array_size(value) : 0));
-        return *end == '\0' ? item : follow(item, end + 1);
-    }
-    for (const char *end = path + strlen(path); end != NULL;
-         end = memrchr(path, '.', (size_t)(end - path))) {
-        json_t *member = json_object_getn(value, path, (size_t)(end - path));
-        if (member != NULL)
-            return *end == '\0' ? member : follow(member, end + 1);
-    }
-    return NULL;
-}
-
-static void note_value(gt_reading *reading, const gt_command_metric *metric, const json_t *value)
+static void note_value(gt_reading *reading, const gt_command_metric *metric, const char *value)
 {
     gt_arena arena = {0};
-    if (json_is_string(value))
-        note_figure(reading, &arena, metric, json_string_value(value), "");
-    else if (json_is_number(value))
-        note_figure(reading, &arena, metric,
-                    gt_arena_format(&arena, "%.17g", json_number_value(value)), "");
+    const char *scalar = gt_json_scalar(&arena, value);
+    if (scalar != NULL)
+        note_figure(reading, &arena, metric, scalar, "");
     else
         note_problem(reading, "the value at its path is not a number");
     gt_arena_release(&arena);
 }
 
-/* Reads the document that `text` starts with, if it does. Returns how many bytes to pass over. */
-static size_t read_document(gt_reading *reading, const gt_command_metric *metric, const char *text,
-                            size_t left)
+/* One that has the path must not be passed over, or an earlier document's figure would count. */
+static void note_break(gt_reading *reading, const char *at, bool has_path)
 {
-    json_error_t outcome;
-    json_t *document = json_loadb(text, left < MOST_DOCUMENT_BYTES ? left : MOST_DOCUMENT_BYTES,
-                                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &outcome);
-    const json_t *value = follow(document, metric->json_path);
-    if (value != NULL)
-        note_value(reading, metric, value);
-    const size_t length = (size_t)outcome.position;
-    if (document != NULL) {
-        json_decref(document);
-        return length;
-    }
-    if (length == MOST_DOCUMENT_BYTES)
+    const int shown = (int)strcspn(at, "\n");
+    reading->matched = reading->matched || has_path;
+    if (has_path || !reading->matched)
+        snprintf(reading->problem, sizeof reading->problem,
+                 has_path ? "its document is broken JSON, at '%.*s'" : " (broken JSON, at '%.*s')",
+                 shown < 20 ? shown : 20, at);
+}
+
+/* Whether the value that ends here is within a larger one, whose start is broken or out of sight.
+ */
+static bool is_nested(const char *end)
+{
+    const char next = end[strspn(end, " \t\n")];
+    return next == ',' || next == ']' || next == '}';
+}
+
+/* Reads the document at `text`, if it is one. Returns where the next may start. */
+static const char *read_document(gt_reading *reading, const gt_command_metric *metric,
+                                 const char *text, bool indented)
+{
+    const char *end = text;
+    const bool sound = gt_json_pass(&end);
+    const char *value = gt_json_follow(text, metric->json_path);
+    if (end - text > MOST_DOCUMENT_BYTES)
         note_problem(reading, "a JSON document is over the limit of 1 MiB");
-    if (!reading->matched && text[0] == '{')
-        snprintf(reading->problem, sizeof reading->problem, " (broken JSON: %s)", outcome.text);
-    const char *line_end = memrchr(text, '\n', length); /* a sound one may start where this broke */
-    return line_end != NULL ? (size_t)(line_end - text) : 0;
+    else if (sound && value != NULL && !(indented && is_nested(end)))
+        note_value(reading, metric, value);
+    else if (!sound && text[0] == '{')
+        note_break(reading, end, value != NULL);
+    if (sound)
+        return end;
+    /* A sound one may start on the line where this broke. */
+    const char *line_end = memrchr(text, '\n', (size_t)(end - text));
+    return line_end != NULL ? line_end : end + strcspn(end, "\n");
 }
 
 void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric, const char *text)
 {
-    const char *end = text + strlen(text);
-    for (text += strspn(text, " \t\n"); *text != '\0'; text += *text == '\n') {
+    while (*text != '\0') {
+        const size_t indent = strspn(text, " \t");
+        text += indent;
         if (*text == '{' || *text == '[')
-            text += read_document(reading, metric, text, (size_t)(end - text));
-        text += strcspn(text, "\n");
+            text = read_document(reading, metric, text, indent > 0);
+        else
+            text += strcspn(text, "\n");
+        text += *text == '\n';
     }
 }
 
