@@ -14,7 +14,7 @@ static char previous[PATH_MAX];
 static void enter_folder(void)
 {
     gt_error error;
-    const char *path = gt_folder_make_temporary(test_arena(), &error);
+    const char *path = gt_folder_make_named(test_arena(), "gputune-", &error);
     assert_ok(path != NULL, error);
     snprintf(folder, sizeof folder, "%s", path);
     ck_assert(getcwd(previous, sizeof previous) != NULL && chdir(folder) == 0);

@@ -118,7 +118,7 @@ static const char *written(const char *folder, const char *name, const char *tex
 START_TEST(sources_compile_together_and_keep_their_lines)
 {
     gt_error error;
-    const char *folder = gt_folder_make_temporary(test_arena(), &error);
+    const char *folder = gt_folder_make_named(test_arena(), "gputune-", &error);
     ck_assert_ptr_nonnull(folder);
     const char *paths[] = {
         written(folder, "first.cu", "\xef\xbb\xbf#include \"names.cu\"\ntypedef ELEMENT cell;"),

@@ -50,7 +50,7 @@ static gt_host *open_recorded_host(void)
     int length = 0;
     ck_assert_int_eq(hwloc_topology_export_xmlbuffer(plain->topology, &xml, &length, 0), 0);
     const char *rest = strstr(strstr(xml, "type=\"Package\" os_index=\"1\""), ">") + 1;
-    const char *folder = gt_folder_make_temporary(test_arena(), &error);
+    const char *folder = gt_folder_make_named(test_arena(), "gputune-", &error);
     put_file(folder, "host.xml",
              gt_arena_format(test_arena(),
                              "%.*s<object type=\"PCIDev\" pci_busid=\"" CARD
@@ -222,7 +222,7 @@ END_TEST
 
 START_TEST(cgroup_2_gives_the_tightest_ancestor)
 {
-    const char *root = gt_folder_make_temporary(test_arena(), &error);
+    const char *root = gt_folder_make_named(test_arena(), "gputune-", &error);
     put_file(root, "proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
     gt_limits limits = gt_system_limits(root);
     ck_assert_double_eq(limits.cpu_quota, 0);
@@ -246,7 +246,7 @@ END_TEST
 
 START_TEST(cgroup_1_is_read_inside_a_container)
 {
-    const char *root = gt_folder_make_temporary(test_arena(), &error);
+    const char *root = gt_folder_make_named(test_arena(), "gputune-", &error);
     put_file(root, "proc/self/cgroup", "5:cpuset:/x\n4:memory:/box/in\n3:cpu,cpuacct:/box\n0::/\n");
     put_file(root, "proc/self/mountinfo",
              "31 2 0:27 /box /cg/cpu ro - cgroup cgroup rw,cpu,cpuacct\n"

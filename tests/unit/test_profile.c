@@ -20,7 +20,7 @@ static gt_error error;
 
 static void make_folder(void)
 {
-    folder = gt_folder_make_temporary(test_arena(), &error);
+    folder = gt_folder_make_named(test_arena(), "gputune-", &error);
     path = gt_path_join(test_arena(), folder, "w.profile.yaml");
 }
 

@@ -242,11 +242,6 @@ const char *gt_folder_of_temporaries(void)
     return parent != NULL && parent[0] != '\0' ? parent : "/tmp";
 }
 
-const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error)
-{
-    return gt_folder_make_named(arena, "gputune-", error);
-}
-
 const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error)
 {
     const char *parent = gt_folder_of_temporaries();

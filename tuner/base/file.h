@@ -39,7 +39,6 @@ bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error
 
 /* TMPDIR, and a new private folder under it. */
 const char *gt_folder_of_temporaries(void);
-const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error);
 const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error);
 void gt_folder_remove(const char *path);
 

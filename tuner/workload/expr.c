@@ -153,8 +153,3 @@ const char *gt_expr_text(const gt_expr *expr)
 {
     return expr->text;
 }
-
-gt_position gt_expr_position(const gt_expr *expr)
-{
-    return expr->position;
-}

@@ -31,6 +31,5 @@ bool gt_expr_uses_loop_index(const gt_expr *expr);
 bool gt_expr_uses(const gt_expr *expr, const char *knob);
 
 const char *gt_expr_text(const gt_expr *expr);
-gt_position gt_expr_position(const gt_expr *expr);
 
 #endif
