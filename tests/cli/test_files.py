@@ -1,6 +1,7 @@
 """A profile is whole or untouched, and an output that can't be written is found before tuning."""
 
 import os
+import signal
 import subprocess
 from typing import List
 
@@ -81,3 +82,36 @@ def test_a_write_that_is_cut_short_leaves_nothing_behind(gputune: Gputune) -> No
     assert "batch=2" in done.stdout and "workload.profile.yaml: File too large" in done.stderr
     assert (gputune.folder / "workload.profile.yaml").read_bytes() == profile
     assert listing(gputune) == before
+
+
+@pytest.mark.parametrize("stream", ["/dev/stdout", "/dev/fd/1"])
+def test_files_sent_to_stdout_follow_the_report_whole(gputune: Gputune, stream: str) -> None:
+    prepare(gputune)
+    gputune("run", "--csv", stream, "-o", stream, under=["sh", "-c", '"$@" >all', "-"])
+    text = (gputune.folder / "all").read_text()
+    assert text.startswith("workload on ")
+    assert 0 < text.index("\ntrial,phase,kind,") < text.index("\ngputune_profile: 1\n")
+
+
+def test_a_profile_can_go_down_a_pipe(gputune: Gputune) -> None:
+    prepare(gputune)
+    assert "\ngputune_profile: 1\n" in gputune("run", "-o", "/dev/stdout").stdout
+
+
+@pytest.mark.parametrize("flag", ["-o", "--report"])
+def test_nothing_shares_stdout_with_json(gputune: Gputune, flag: str) -> None:
+    prepare(gputune)
+    assert "can't go to stdout" in gputune.json("run", flag, "/dev/stdout", code=2)["error"]
+    assert listing(gputune) == ["app.sh", "workload.yaml"]
+
+
+def test_a_reader_that_leaves_early_does_not_cost_the_files(gputune: Gputune) -> None:
+    prepare(gputune)
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([gputune.program, "run", "--csv", "all.csv"], cwd=gputune.folder,
+                          stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert done.returncode == -signal.SIGPIPE and "Wrote workload.profile.yaml" in done.stderr
+    assert {"all.csv", "workload.profile.yaml"} <= set(listing(gputune))
+    assert "Resuming" not in gputune("run").stderr

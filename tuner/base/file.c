@@ -16,6 +16,7 @@
 
 #include "base/guard.h"
 #include "base/text.h"
+#include "base/units.h"
 
 bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error)
 {
@@ -182,17 +183,36 @@ static bool draft_open(draft *next, const char *path, gt_error *error)
     return true;
 }
 
+int gt_path_descriptor(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < GT_COUNT(folders); i++) {
+        int64_t number = 0;
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0 &&
+            gt_parse_integer(path + strlen(folders[i]), &number) && number >= 0 &&
+            number <= INT_MAX)
+            return (int)number;
+    }
+    if (strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    return strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO : -1;
+}
+
 bool gt_file_is_stream(const char *path)
 {
     struct stat status;
-    if (gt_text_equal(path, "/dev/stdout") || gt_text_equal(path, "/dev/stderr"))
+    if (gt_path_descriptor(path) >= 0)
         return true; /* even when redirected to a file, which is not ours to replace */
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
+/* Opened afresh, a redirected stream would have two positions, and one would write over the other.
+ */
 static bool write_stream(const char *path, const void *data, size_t length, gt_error *error)
 {
-    const int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    const int held = gt_path_descriptor(path);
+    const int descriptor =
+        held >= 0 ? fcntl(held, F_DUPFD_CLOEXEC, 0) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0)
         return gt_file_fail("write", path, errno, error);
     const bool ok =
@@ -217,10 +237,20 @@ bool gt_file_replace(const char *path, const void *data, size_t length, gt_error
     return ok;
 }
 
+static bool check_stream(const char *path, gt_error *error)
+{
+    const int held = gt_path_descriptor(path);
+    if (held < 0)
+        return access(path, W_OK) == 0 || gt_file_fail("write", path, errno, error);
+    const int flags = fcntl(held, F_GETFL);
+    return (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) ||
+           gt_file_fail("write", path, EBADF, error);
+}
+
 bool gt_file_check_writable(const char *path, gt_error *error)
 {
     if (gt_file_is_stream(path))
-        return access(path, W_OK) == 0 || gt_file_fail("write", path, errno, error);
+        return check_stream(path, error);
     draft next;
     if (!draft_open(&next, path, error))
         return false;

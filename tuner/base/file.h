@@ -26,6 +26,9 @@ bool gt_file_replace(const char *path, const void *data, size_t length, gt_error
 /* Whether it is such a device or pipe. */
 bool gt_file_is_stream(const char *path);
 
+/* The descriptor of ours that it names, as /dev/stdout and /dev/fd/1 name 1; or -1. */
+int gt_path_descriptor(const char *path);
+
 /* Whether gt_file_replace can be expected to work. Leaves nothing behind. */
 bool gt_file_check_writable(const char *path, gt_error *error);
 

@@ -64,4 +64,10 @@ void gt_call_print_json(gt_call *call, json_t *document);
 void gt_print(const char *format, ...) GT_PRINTF(1, 2);
 void gt_print_note(const char *format, ...) GT_PRINTF(1, 2);
 
+/* From now on, a reader that leaves early (`| head`) ends the process only in gt_print_finish. */
+void gt_print_defer_broken_pipe(void);
+
+/* Whether everything reached stdout. */
+bool gt_print_finish(void);
+
 #endif

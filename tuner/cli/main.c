@@ -1,6 +1,5 @@
 /* Finds the command, runs it, and turns its outcome into an exit code. */
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -159,7 +158,7 @@ int main(int argc, char **argv)
     gt_call call = {.arena = &arena, .json = has_flag(words, count, "--json")};
     gt_error error = {0};
     int code = dispatch(words, count, &call, &error) ? EXIT_DONE : report_failure(&call, &error);
-    if ((fflush(stdout) != 0 || ferror(stdout) != 0) && code == EXIT_DONE) {
+    if (!gt_print_finish() && code == EXIT_DONE) {
         gt_print_note("gputune: can't write to standard output\n");
         code = EXIT_MISSING;
     }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "report/csv.h"
 #include "report/html/html.h"
@@ -59,6 +60,14 @@ static void claim(gt_arena *arena, gt_values *taken, const char *path)
         gt_values_add(arena, taken, gt_string(true_path(arena, path)));
 }
 
+static bool check_beside_json(const gt_call *call, const char *option, gt_error *error)
+{
+    const char *path = gt_call_value(call, option);
+    return !call->json || path == NULL || gt_path_descriptor(path) != STDOUT_FILENO ||
+           GT_FAIL(error, GT_ERROR_INPUT, "--%s can't go to stdout, which --json keeps for itself",
+                   option);
+}
+
 bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const char *profile_path,
                       gt_error *error)
 {
@@ -83,10 +92,11 @@ bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const ch
             return GT_FAIL(error, GT_ERROR_INPUT,
                            "--%s %s would overwrite another file that this run reads or writes",
                            outputs[i].option, path);
-        if (!gt_file_check_writable(path, error))
+        if (!check_beside_json(call, outputs[i].option, error) ||
+            !gt_file_check_writable(path, error))
             return false;
     }
-    return true;
+    return check_beside_json(call, "output", error);
 }
 
 bool gt_outputs_write(const gt_call *call, const gt_workload *workload, const gt_evidence *evidence,

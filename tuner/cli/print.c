@@ -1,4 +1,5 @@
 /* Everything printed passes through here, since any part of it may be someone else's text. */
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,4 +66,24 @@ void gt_call_print_json(gt_call *call, json_t *document)
     putchar('\n');
     json_decref(document);
     call->printed_json = true;
+}
+
+static void mask_broken_pipe(int how)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigprocmask(how, &signals, NULL);
+}
+
+void gt_print_defer_broken_pipe(void)
+{
+    mask_broken_pipe(SIG_BLOCK);
+}
+
+bool gt_print_finish(void)
+{
+    const bool written = fflush(stdout) == 0 && ferror(stdout) == 0;
+    mask_broken_pipe(SIG_UNBLOCK);
+    return written;
 }

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
@@ -94,7 +95,7 @@ static void recall_stored_setting(job *self)
     const gt_space *space = &self->session.sweep.space;
     gt_error ignored;
     gt_point point;
-    if (self->profile_path != NULL &&
+    if (self->profile_path != NULL && !gt_file_is_stream(self->profile_path) &&
         gt_session_stored_setting(&self->session, self->profile_path, &self->stored, &ignored) &&
         self->stored.count == space->axis_count && gt_space_locate(space, &self->stored, &point) &&
         gt_space_allows(space, &point))
@@ -165,7 +166,9 @@ static bool deliver(job *self, bool finished, gt_error *error)
 {
     const gt_evidence *evidence = &self->outcome.evidence;
     json_t *entry = gt_entry_new(evidence);
+    gt_print_defer_broken_pipe();
     print_result(self, entry);
+    fflush(stdout); /* a file may go to the same stream */
     gt_error other;
     const bool written =
         gt_outputs_write(self->call, self->session.workload, evidence, entry, &other);
