@@ -115,3 +115,18 @@ def test_a_reader_that_leaves_early_does_not_cost_the_files(gputune: Gputune) ->
     assert done.returncode == -signal.SIGPIPE and "Wrote workload.profile.yaml" in done.stderr
     assert {"all.csv", "workload.profile.yaml"} <= set(listing(gputune))
     assert "Resuming" not in gputune("run").stderr
+
+
+def test_an_output_never_replaces_a_profile_or_a_log(gputune: Gputune) -> None:
+    prepare(gputune)
+    gputune.write("team.yaml", "gputune_profile: 2\n")
+    assert "would overwrite a profile" in gputune("run", "--report", "team.yaml", code=2).stderr
+    gputune("run", "--shard", "0/1", "-o", "log")
+    assert "would overwrite" in gputune("run", "--from", "log", "--csv", "log", code=2).stderr
+
+
+def test_an_output_never_replaces_a_header(gputune: Gputune) -> None:
+    gputune.copy("blend.yaml")
+    gputune.write("blend.cl", '#include "common.h"\n')
+    gputune.write("common.h", "\n")
+    assert "would overwrite" in gputune("run", "blend.yaml", "--csv", "common.h", code=2).stderr

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "profile/format.h"
 #include "report/csv.h"
 #include "report/html/html.h"
 #include "report/text.h"
@@ -68,32 +69,48 @@ static bool check_beside_json(const gt_call *call, const char *option, gt_error 
                    option);
 }
 
+static bool claim_inputs(const gt_call *call, const gt_workload *workload, gt_values *taken,
+                         gt_error *error)
+{
+    gt_values files;
+    if (!gt_workload_files(call->arena, workload, &files, error))
+        return false;
+    for (size_t i = 0; i < files.count; i++)
+        claim(call->arena, taken, files.items[i].string);
+    for (size_t i = 0; i < call->option_count; i++) {
+        if (strcmp(call->options[i].option->name, "from") == 0)
+            claim(call->arena, taken, call->options[i].value);
+    }
+    return true;
+}
+
+static bool check_free(gt_arena *arena, gt_values *taken, const char *option, const char *path,
+                       gt_error *error)
+{
+    const size_t before = taken->count;
+    claim(arena, taken, path);
+    if (taken->count == before)
+        return GT_FAIL(error, GT_ERROR_INPUT,
+                       "--%s %s would overwrite another file that this run reads or writes", option,
+                       path);
+    return !gt_file_is_profile(path) ||
+           GT_FAIL(error, GT_ERROR_INPUT, "--%s %s would overwrite a profile", option, path);
+}
+
 bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const char *profile_path,
                       gt_error *error)
 {
     gt_values taken = {0};
     claim(call->arena, &taken, profile_path);
-    claim(call->arena, &taken, workload->path);
-    for (size_t i = 0; i < workload->kernels.source_count; i++)
-        claim(call->arena, &taken, workload->kernels.sources[i]);
-    for (size_t i = 0; i < workload->command.file_count; i++)
-        claim(call->arena, &taken, workload->command.files[i]);
-    for (size_t i = 0; i < workload->buffer_count; i++) {
-        claim(call->arena, &taken, workload->buffers[i].init.path);
-        claim(call->arena, &taken, workload->buffers[i].verify.expect.path);
-    }
+    if (!claim_inputs(call, workload, &taken, error))
+        return false;
     for (size_t i = 0; i < GT_COUNT(outputs); i++) {
-        const char *path = gt_call_value(call, outputs[i].option);
+        const char *option = outputs[i].option;
+        const char *path = gt_call_value(call, option);
         if (path == NULL)
             continue;
-        const size_t before = taken.count;
-        claim(call->arena, &taken, path);
-        if (taken.count == before && strncmp(path, "/dev/", 5) != 0)
-            return GT_FAIL(error, GT_ERROR_INPUT,
-                           "--%s %s would overwrite another file that this run reads or writes",
-                           outputs[i].option, path);
-        if (!check_beside_json(call, outputs[i].option, error) ||
-            !gt_file_check_writable(path, error))
+        if ((!gt_file_is_stream(path) && !check_free(call->arena, &taken, option, path, error)) ||
+            !check_beside_json(call, option, error) || !gt_file_check_writable(path, error))
             return false;
     }
     return check_beside_json(call, "output", error);

@@ -6,7 +6,7 @@
 #include "model/evidence.h"
 #include "workload/workload.h"
 
-/* Before any tuning: each can be written, and none is an input, the profile or another of them.
+/* Before any tuning: each can be written, and none is an input, a profile or another of them.
  * `profile_path` may be NULL. */
 bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const char *profile_path,
                       gt_error *error);

@@ -34,3 +34,12 @@ bool gt_format_check(const char *path, const gt_node *tree, gt_error *error)
                    "format %d.",
                    path, node->text, GT_VERSION, GT_PROFILE_FORMAT);
 }
+
+bool gt_file_is_profile(const char *path)
+{
+    gt_arena scratch = {0};
+    gt_error ignored;
+    const bool marked = gt_node_get(gt_yaml_load(&scratch, path, &ignored), key) != NULL;
+    gt_arena_release(&scratch);
+    return marked;
+}

@@ -14,4 +14,7 @@ bool gt_format_check(const char *path, const gt_node *tree, gt_error *error);
 /* Whether that is why the check fails. */
 bool gt_format_is_newer(const gt_node *tree);
 
+/* Of any format, and whether or not the rest of it is sound. */
+bool gt_file_is_profile(const char *path);
+
 #endif

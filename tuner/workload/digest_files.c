@@ -1,4 +1,4 @@
-/* Hashes files, and the headers that sources include. */
+/* Finds and hashes the files that a workload reads, with the headers that its sources include. */
 #include <endian.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -118,25 +118,56 @@ static uint64_t hash_source(source_walk *walk, const char *path, gt_bytes conten
     return hash;
 }
 
-bool gt_hash_sources(const gt_kernels *kernels, uint64_t *hash, gt_error *error)
+static bool walk_sources(source_walk *walk, uint64_t *hash, gt_error *error)
 {
-    source_walk walk = {.kernels = kernels};
-    for (size_t i = 0; i < kernels->source_count; i++)
-        GT_PUSH(&walk.arena, walk.files, walk.count)->path = kernels->sources[i];
+    for (size_t i = 0; i < walk->kernels->source_count; i++)
+        GT_PUSH(&walk->arena, walk->files, walk->count)->path = walk->kernels->sources[i];
     bool ok = true;
-    for (size_t i = 0; ok && i < walk.count; i++) {
-        const char *path = walk.files[i].path;
+    for (size_t i = 0; ok && i < walk->count; i++) {
+        const char *path = walk->files[i].path;
         gt_bytes content = {0};
-        ok = walk.count <= MAX_FILES
+        ok = walk->count <= MAX_FILES
                  ? gt_file_map(path, &content, error)
                  : GT_FAIL(error, GT_ERROR_INPUT,
                            "the sources and their headers are over the limit of %d files",
                            MAX_FILES);
         gt_bytes text = content;
-        ok = ok && gt_encoding_to_utf8(&walk.arena, path, &text, error);
+        ok = ok && gt_encoding_to_utf8(&walk->arena, path, &text, error);
         if (ok)
-            *hash = gt_hash_number(*hash, hash_source(&walk, path, text));
+            *hash = gt_hash_number(*hash, hash_source(walk, path, text));
         gt_file_unmap(&content);
+    }
+    return ok;
+}
+
+bool gt_hash_sources(const gt_kernels *kernels, uint64_t *hash, gt_error *error)
+{
+    source_walk walk = {.kernels = kernels};
+    const bool ok = walk_sources(&walk, hash, error);
+    gt_arena_release(&walk.arena);
+    return ok;
+}
+
+static void list_file(gt_arena *arena, gt_values *files, const char *path)
+{
+    if (path != NULL)
+        *GT_PUSH(arena, files->items, files->count) = gt_string(gt_arena_copy(arena, path));
+}
+
+bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *files,
+                       gt_error *error)
+{
+    source_walk walk = {.kernels = &workload->kernels};
+    const bool ok = walk_sources(&walk, &(uint64_t){0}, error);
+    *files = (gt_values){0};
+    list_file(arena, files, workload->path);
+    for (size_t i = 0; i < walk.count; i++)
+        list_file(arena, files, walk.files[i].path);
+    for (size_t i = 0; i < workload->command.file_count; i++)
+        list_file(arena, files, workload->command.files[i]);
+    for (size_t i = 0; i < workload->buffer_count; i++) {
+        list_file(arena, files, workload->buffers[i].init.path);
+        list_file(arena, files, workload->buffers[i].verify.expect.path);
     }
     gt_arena_release(&walk.arena);
     return ok;

@@ -228,6 +228,10 @@ const gt_workload *gt_workload_load(gt_arena *arena, const char *path, gt_error 
 /* Of its meaning, sources, included headers and data: not of layout, budget or timeout. */
 const char *gt_workload_digest(gt_arena *arena, const gt_workload *workload, gt_error *error);
 
+/* The paths of the file itself, and of all that its digest covers. */
+bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *files,
+                       gt_error *error);
+
 /* Whether a size, step, define or placeholder depends on that knob or parameter. */
 bool gt_workload_uses(const gt_workload *workload, const char *knob);
 
