@@ -130,3 +130,13 @@ def test_an_output_never_replaces_a_header(gputune: Gputune) -> None:
     gputune.write("blend.cl", '#include "common.h"\n')
     gputune.write("common.h", "\n")
     assert "would overwrite" in gputune("run", "blend.yaml", "--csv", "common.h", code=2).stderr
+
+
+def test_a_profile_keeps_its_owner_and_group(gputune: Gputune) -> None:
+    prepare(gputune)
+    path = gputune.write("team.yaml", "")
+    owner = 1234 if os.getuid() == 0 else os.getuid()
+    group = next((each for each in os.getgroups() if each != os.getgid()), 1234)
+    require("chown", f"{owner}:{group}", str(path))
+    gputune("run", "-o", path)
+    assert path.stat().st_size > 0 and (path.stat().st_uid, path.stat().st_gid) == (owner, group)

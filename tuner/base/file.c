@@ -160,6 +160,17 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return hops_left > 0;
 }
 
+/* Only root may give a file away, but any member may keep the group through which a team writes. */
+static void inherit_access(int descriptor, const struct stat *old)
+{
+    fchmod(descriptor, old->st_mode & 0777);
+    const uid_t owners[] = {old->st_uid, (uid_t)-1};
+    for (size_t i = 0; i < GT_COUNT(owners); i++) {
+        if (fchown(descriptor, owners[i], old->st_gid) == 0)
+            return;
+    }
+}
+
 static bool draft_open(draft *next, const char *path, gt_error *error)
 {
     if (!follow_links(path, next->target))
@@ -179,7 +190,7 @@ static bool draft_open(draft *next, const char *path, gt_error *error)
         return gt_file_fail("write", path, errno, error);
     flock(next->descriptor, LOCK_EX | LOCK_NB);
     if (exists)
-        fchmod(next->descriptor, old.st_mode & 0777);
+        inherit_access(next->descriptor, &old);
     return true;
 }
 
