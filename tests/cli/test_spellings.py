@@ -93,3 +93,20 @@ def test_what_is_ambiguous_names_its_line_and_cause(
     gputune.write("w.yaml", respelt({old: new}))
     said = gputune("run", "--dry-run", "w.yaml", code=2).stderr.splitlines()[0]
     assert f"w.yaml:{line}:" in said and cause in said
+
+
+def test_a_command_gets_its_parameters_as_written(gputune: Gputune) -> None:
+    gputune.write("w.yaml", """
+        command: {run: 'sh app.sh {v} {v * 2}', metrics: {throughput: {regex: 'rate (\\d+)'}}}
+        parameters: {v: [3.1, 3.10, "0011", 0x0f, +4, 1.0, 1e3, 1_024, "16", 12345678901234567890]}
+        where: [v != '16', v < 2000]
+        sweep: {affinity: inherit}
+    """)
+    gputune.write("app.sh", 'echo "$@" >>got\ncase $1 in 3.10) echo rate 9;; *) echo rate 1;; esac')
+    assert gputune.json("run", "--dry-run", "w.yaml")["space"]["v"][-1] == "12345678901234567890"
+    assert gputune.json("run", "w.yaml", "--exhaustive")["settings"]["v"] == "3.10"
+    assert set((gputune.folder / "got").read_text().splitlines()) == {
+        "3.1 6.2", "3.10 6.2", "0011 22", "0x0f 30", "+4 8", "1.0 2.0", "1000 2000", "1024 2048"}
+    assert gputune("get", "w.profile.yaml", "v").stdout == "3.10\n"
+    for how in (["--profile", "w.profile.yaml"], ["--set", "v=3.10"]):
+        assert gputune.json("measure", "w.yaml", "--time", "1ms", *how)["result"]["throughput"] == 9

@@ -55,6 +55,7 @@ static const char *const values[][2] = {
     {"wait != 'block'", "0"},
     {"(kind == 'fast') + (kind == 3)", "1"},
     {"fused && fused == true", "1"},
+    {"(tile == '8') + (tile != '08') + (1.1 != '1.10')", "3"},
 };
 
 START_TEST(an_expression_has_its_value)

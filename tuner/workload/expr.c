@@ -33,6 +33,19 @@ static const char *evaluate_lazily(const gt_term *term, const gt_value *slots, g
     return problem;
 }
 
+static bool is_spelling(const gt_term *term)
+{
+    return term->op == GT_OP_LITERAL && term->literal.kind == GT_VALUE_STRING &&
+           gt_spelling_matters(term->literal.string);
+}
+
+/* '1.10' equals only itself, where '16' also equals 16. */
+static bool compares_spellings(const gt_term *term)
+{
+    return (term->op == GT_OP_EQUAL || term->op == GT_OP_UNEQUAL) &&
+           (is_spelling(term->operands[0]) || is_spelling(term->operands[1]));
+}
+
 static const char *evaluate(const gt_term *term, const gt_value *slots, gt_value *value)
 {
     if (term->op == GT_OP_LITERAL || term->op == GT_OP_SLOT) {
@@ -49,7 +62,12 @@ static const char *evaluate(const gt_term *term, const gt_value *slots, gt_value
     const char *problem = evaluate(term->operands[0], slots, &a);
     if (problem == NULL && term->operands[1] != NULL)
         problem = evaluate(term->operands[1], slots, &b);
-    return problem != NULL ? problem : gt_op_apply(term->op, a, b, value);
+    if (problem != NULL)
+        return problem;
+    if (!compares_spellings(term))
+        return gt_op_apply(term->op, a, b, value);
+    *value = gt_integer(gt_value_equal(a, b) == (term->op == GT_OP_EQUAL));
+    return NULL;
 }
 
 static void append_value(gt_error *error, gt_value value)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "workload/reader.h"
+#include "workload/spelling.h"
 
 static bool read_whole(gt_reader *r, const gt_node *node, const char *what, int64_t least,
                        int64_t *whole)
@@ -14,9 +15,20 @@ static bool read_whole(gt_reader *r, const gt_node *node, const char *what, int6
     return expr != NULL && gt_expr_count(expr, &r->names->start, least, whole, r->error);
 }
 
+/* Whether the value means something only to a command, which gets it as text. */
+static bool is_passed_on(const gt_reader *r, size_t slot)
+{
+    return r->workload->engine == GT_ENGINE_COMMAND &&
+           (slot >= GT_KNOB_COUNT || slot == GT_KNOB_DEVICE);
+}
+
 static bool parse_value(gt_reader *r, const gt_node *node, size_t slot, const char *text,
                         gt_value *value)
 {
+    if (is_passed_on(r, slot) && gt_spelling_matters(text)) {
+        *value = gt_string(text);
+        return true;
+    }
     if (slot >= GT_KNOB_COUNT) {
         *value = gt_value_guess(r->arena, text);
         return true;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "workload/spelling.h"
 #include "workload/type.h"
 
 typedef struct gt_scalar_info {
@@ -45,23 +46,20 @@ static inline void gt_put_real(gt_scalar scalar, double real, void *to)
         memcpy(to, &real, sizeof real);
 }
 
-/* A parameter's `true` and `false` are kept as words, and count as 1 and 0 in arithmetic. */
+/* A parameter's `true`, `false` and 0x0f may be kept as words, and count as numbers in arithmetic.
+ */
 static inline bool gt_value_as_number(gt_value *value)
 {
-    if (value->kind != GT_VALUE_STRING)
-        return true;
-    const bool yes = strcasecmp(value->string, "true") == 0;
-    if (!yes && strcasecmp(value->string, "false") != 0)
-        return false;
-    *value = gt_integer(yes);
-    return true;
+    return value->kind != GT_VALUE_STRING || gt_spelt_number(value->string, value);
 }
 
 /* Turns a value into the integer that it equals, if there is one. */
 static inline bool gt_value_as_whole(gt_value *value)
 {
-    if (value->kind != GT_VALUE_REAL)
-        return gt_value_as_number(value);
+    if (!gt_value_as_number(value))
+        return false;
+    if (value->kind == GT_VALUE_INTEGER)
+        return true;
     if (value->real != floor(value->real) || value->real < -0x1p63 || value->real >= 0x1p63)
         return false;
     *value = gt_integer((int64_t)value->real);
