@@ -37,6 +37,18 @@ static void put_files(void)
     put_text("x.bin", "data");
 }
 
+START_TEST(a_number_that_is_passed_on_as_written_counts_as_its_value)
+{
+    static const char command[] = "command: {run: 'app {v}'}\nparameters: {v: [%s, 1]}\n";
+    static const char kernels[] = "opencl: {source: k.cl, defines: {X: %s}}\n" BUFFERS STEPS;
+    gt_arena *arena = test_arena();
+    ck_assert_str_eq(digest_of(gt_arena_format(arena, command, "0x0f")),
+                     digest_of(gt_arena_format(arena, command, "15")));
+    ck_assert_str_eq(digest_of(gt_arena_format(arena, kernels, "0.5f")),
+                     digest_of(gt_arena_format(arena, kernels, "0.5")));
+}
+END_TEST
+
 START_TEST(how_it_is_written_is_no_change)
 {
     static const char other[] =
@@ -141,6 +153,7 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     use_scratch_folder(tests);
+    tcase_add_test(tests, a_number_that_is_passed_on_as_written_counts_as_its_value);
     tcase_add_test(tests, how_it_is_written_is_no_change);
     tcase_add_test(tests, it_is_the_same_in_any_folder_and_release);
     tcase_add_test(tests, a_change_of_meaning_is_a_change);

@@ -6,7 +6,7 @@
 
 #define WITH_EXPRESSION                                                                            \
     "opencl:\n  source: k.cl\n  defines:\n    X: \"%s\"\n" BUFFERS STEPS                           \
-    "constants: {area: side * side, side: 2 * tile, seven: 7}\n"                                   \
+    "constants: {area: side * side, side: 2 * tile, seven: 7, tenth: 1e-1f}\n"                     \
     "parameters: {tile: [4, 8], kind: [fast, 3], fused: [true, false]}\n"
 
 static const char *value_of(const char *expression, const char *choices)
@@ -32,6 +32,10 @@ static const char *const values[][2] = {
     {".5f + +1", "1.5"},
     {"1_024 + 0x10", "1040"},
     {"1e3", "1000"},
+    {"-.5f", "-0.5f"},
+    {"2F", "2.0f"},
+    {"tenth", "0.1f"},
+    {"0x1f", "31"},
     {"1 / 1e3", "0.001"},
     {"4 MiB / 4 + 1.5KiB", "1050112"},
     {"1 << 4 | 3 & ~1 ^ 1", "19"},

@@ -121,7 +121,8 @@ static bool hash_pipeline(const gt_workload *workload, uint64_t *hash, gt_error 
     }
     uint64_t defines = 0;
     for (size_t i = 0; i < kernels->define_count; i++)
-        defines += hash_expr(gt_hash_text(0, kernels->defines[i].name), kernels->defines[i].value);
+        defines +=
+            hash_expr(gt_hash_text(0, kernels->defines[i].name), kernels->defines[i].written);
     uint64_t buffers = 0;
     for (size_t i = 0; i < workload->buffer_count; i++) {
         uint64_t buffer = 0;

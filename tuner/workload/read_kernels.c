@@ -59,6 +59,27 @@ static bool read_options(gt_reader *r, const gt_node *node)
     return true;
 }
 
+static bool has_float_suffix(const gt_expr *expr)
+{
+    while (expr->root->op == GT_OP_SLOT && expr->names->items[expr->root->slot].value != NULL)
+        expr = expr->names->items[expr->root->slot].value;
+    const size_t length = strspn(expr->text, "+-0123456789._eE");
+    return length > 0 && expr->slot_count == 0 && strcasecmp(expr->text + length, "f") == 0;
+}
+
+/* Without its suffix 0.5f is a double to the compiler, and takes the arithmetic round it along. */
+static bool read_define_value(gt_reader *r, const gt_node *node, gt_define *define)
+{
+    gt_value value = {0};
+    if (!gt_read_expr(r, node, define->name, &define->written))
+        return false;
+    define->value = define->written;
+    if (has_float_suffix(define->written) && gt_read_fixed(r, define->written, &value))
+        define->value = gt_read_expr_text(
+            r, node, gt_arena_format(r->arena, "'%sf'", gt_value_text(r->arena, value)));
+    return define->value != NULL;
+}
+
 static bool read_defines(gt_reader *r, const gt_node *map)
 {
     gt_kernels *kernels = &r->workload->kernels;
@@ -72,7 +93,7 @@ static bool read_defines(gt_reader *r, const gt_node *map)
                           gt_names_find(r->names, value->text) == GT_NO_SLOT &&
                           gt_node_is_flag(value, &wanted);
         if (!gt_read_identifier(r, map->keys[i], "a define") ||
-            (!flag && !gt_read_expr(r, value, define.name, &define.value)))
+            (!flag && !read_define_value(r, value, &define)))
             return false;
         if (wanted)
             *GT_PUSH(r->arena, kernels->defines, kernels->define_count) = define;

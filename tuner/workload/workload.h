@@ -155,7 +155,8 @@ typedef struct gt_step {
 
 typedef struct gt_define {
     const char *name;
-    const gt_expr *value; /* NULL: a bare -D */
+    const gt_expr *value;   /* NULL: a bare -D */
+    const gt_expr *written; /* for the digest: the same, but a number where `value` is "0.5f" */
 } gt_define;
 
 typedef struct gt_kernels {
