@@ -163,6 +163,8 @@ static const char *const sets[][2] = {
     {"in-flight=4", "in_flight 4"},
     {"affinity=cpus:0,2-3,one_core,cpus:1", "affinity cpus:0,2-3 one_core cpus:1"},
     {"tile=3,big", "tile 3 big"},
+    {"tile=2,1,3,8,1,30", "tile 2 1,3,8 1 30"},
+    {"tile=[1,2]", "--set: write the values without brackets: 1,2"},
     {"batch", "--set takes KNOB=V[,V...], not 'batch'"},
     {"batch=", "--set: a value of batch has no value"},
     {"batch=1,,2", "--set: a value of batch has no value"},
@@ -174,8 +176,8 @@ static const char *const sets[][2] = {
 
 START_TEST(set_follows_the_rules_of_sweep)
 {
-    const gt_workload *w =
-        workload_from(ENGINE BUFFERS STEPS "constants: {n: 6}\nparameters: {tile: 1}\n");
+    const gt_workload *w = workload_from(
+        ENGINE BUFFERS STEPS "constants: {n: 6}\nparameters: {tile: [1, '1,3', '1,3,8']}\n");
     gt_axis axis;
     gt_error error;
     const bool ok = gt_workload_parse_set(test_arena(), w, sets[_i][0], &axis, &error);

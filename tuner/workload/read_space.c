@@ -238,17 +238,45 @@ static gt_node *scalar_node(gt_arena *arena, const char *text, size_t length)
     return node;
 }
 
-static gt_node split_values(gt_arena *arena, const char *text)
+/* Of the axis's longest word that `text` starts with, up to a comma or its end; at least `least`.
+ */
+static size_t listed_length(const gt_axis *axis, const char *text, size_t least)
 {
+    for (size_t i = 0; axis != NULL && i < axis->values.count; i++) {
+        const gt_value value = axis->values.items[i];
+        const size_t length = value.kind == GT_VALUE_STRING ? strlen(value.string) : 0;
+        if (length > least && strncmp(text, value.string, length) == 0 &&
+            strchr(",", text[length]) != NULL)
+            least = length;
+    }
+    return least;
+}
+
+/* A value that the workload lists stays whole, although it has commas as 1,3,224 has. */
+static gt_node split_values(gt_arena *arena, const gt_workload *workload, const char *name,
+                            const char *text)
+{
+    const gt_axis *own = gt_axis_find(workload->parameters, workload->parameter_count, name);
+    const gt_axis *swept = gt_axis_find(workload->sweep, workload->sweep_count, name);
     gt_node list = {.kind = GT_NODE_LIST};
     do {
-        size_t length = strcspn(text, ",");
+        size_t length = listed_length(swept, text, listed_length(own, text, strcspn(text, ",")));
         while (text[length] == ',' && continues_cpus(text + strspn(text, " "), text + length + 1))
             length += 1 + strcspn(text + length + 1, ",");
         *GT_PUSH(arena, list.items, list.count) = scalar_node(arena, text, length);
         text += length;
     } while (*text++ == ',');
     return list;
+}
+
+static bool read_set_values(gt_reader *r, const char *text, size_t slot, gt_axis *axis)
+{
+    const gt_node values = split_values(r->arena, r->workload, r->names->items[slot].text, text);
+    const char *first = values.items[0]->text;
+    if (first[0] == '[' && strchr(first, ']') == NULL && text[strlen(text) - 1] == ']')
+        return GT_FAIL(r->error, GT_ERROR_INPUT, "write the values without brackets: %.*s",
+                       (int)strlen(text) - 2, text + 1);
+    return read_axis(r, &values, slot, axis);
 }
 
 bool gt_workload_parse_set(gt_arena *arena, const gt_workload *workload, const char *text,
@@ -266,10 +294,9 @@ bool gt_workload_parse_set(gt_arena *arena, const gt_workload *workload, const c
     gt_names own_names = *workload->names;
     own_names.loading = true;
     gt_reader r = {arena, error, &own_workload, .names = &own_names};
-    const gt_node values = split_values(arena, equals + 1);
     size_t slot = 0;
     if (find_knob(&r, scalar_node(arena, text, (size_t)(equals - text)), &slot) &&
-        read_axis(&r, &values, slot, axis))
+        read_set_values(&r, equals + 1, slot, axis))
         return true;
     gt_error_prepend(error, "--set: ");
     return false;
