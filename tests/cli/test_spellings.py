@@ -110,3 +110,8 @@ def test_a_command_gets_its_parameters_as_written(gputune: Gputune) -> None:
     assert gputune("get", "w.profile.yaml", "v").stdout == "3.10\n"
     for how in (["--profile", "w.profile.yaml"], ["--set", "v=3.10"]):
         assert gputune.json("measure", "w.yaml", "--time", "1ms", *how)["result"]["throughput"] == 9
+
+
+def test_a_regex_in_double_quotes_is_told_to_take_single_ones(gputune: Gputune) -> None:
+    gputune.write("w.yaml", r'command: {run: app, metrics: {throughput: {regex: "(\d+)"}}}')
+    assert "in single quotes" in gputune("run", "--dry-run", "w.yaml", code=2).stderr

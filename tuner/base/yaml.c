@@ -5,6 +5,7 @@
 #include <yaml.h>
 
 #include "base/guard.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "base/yaml_text.h"
 
@@ -70,6 +71,9 @@ static bool fail_on_syntax(builder *b)
                     parser->context, parser->context_mark.line + 1);
     else
         gt_error_at(b->error, position, "bad YAML: %s", problem);
+    if (gt_text_equal(parser->context, "while parsing a quoted scalar"))
+        gt_error_append(b->error, "\nIn double quotes a backslash starts an escape. Put a regex "
+                                  "or a path in single quotes.");
     gt_error_suggest_quotes(b->error, position);
     return false;
 }
