@@ -28,6 +28,21 @@ def test_a_rule_that_nothing_meets_is_named_in_a_vast_space(gputune: Gputune) ->
     assert "it breaks `p0 > 100`" in gputune("run", "--dry-run", code=2).stderr
 
 
+def test_a_dry_run_counts_only_where_the_rules_are_cheap_enough(gputune: Gputune) -> None:
+    keys = {"parameters": {name: {"from": 1, "to": 100} for name in "ab"},
+            "sweep": {"affinity": "inherit"}}
+    write_command(gputune, "true", where=["a <= 50"], **keys)
+    assert gputune.json("run", "--dry-run")["allowed"] == 5000
+    write_command(gputune, "true", where=["a <= 50", *["+".join("b" * 1000)] * 3], **keys)
+    assert gputune.json("run", "--dry-run")["allowed"] is None
+
+
+def test_a_vast_space_is_counted_in_true_digits(gputune: Gputune) -> None:
+    parameters = {f"p{i}": {"from": 1, "to": 100} for i in range(20)}
+    write_command(gputune, "true", parameters=parameters, sweep={"affinity": "inherit"})
+    assert "has 1e+40 combinations" in gputune("run", "--dry-run").stdout
+
+
 def test_loops_within_loops_are_counted_together(gputune: Gputune) -> None:
     gputune.copy("blend.cl")
     gputune.write("w.yaml", """

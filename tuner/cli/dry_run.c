@@ -5,15 +5,18 @@
 #include "base/text.h"
 #include "profile/entry.h"
 
-/* A larger space isn't gone through to count what the rules leave of it. */
+/* A larger space, or one with dearer rules, isn't gone through to count what they leave of it. */
 static const double most_counted = 200000;
+static const double most_terms_evaluated = 2e7;
 enum {
     MOST_VALUES_SHOWN = 24
 };
 
-static int64_t count_allowed(const gt_space *space)
+static int64_t count_allowed(const gt_space *space, const gt_workload *workload)
 {
-    if (gt_space_size(space) > most_counted)
+    const double size = gt_space_size(space);
+    if (size > most_counted ||
+        size * (double)gt_workload_term_count(workload) > most_terms_evaluated)
         return -1;
     int64_t count = 0;
     gt_point point = {0};
@@ -60,7 +63,7 @@ void gt_show_space(gt_call *call, const gt_session *session, int64_t budget_ns)
 {
     const gt_sweep *sweep = &session->sweep;
     const gt_space *space = &sweep->space;
-    const int64_t allowed = count_allowed(space);
+    const int64_t allowed = count_allowed(space, session->workload);
     const double size = gt_space_size(space);
     if (call->json) {
         gt_call_print_json(
@@ -74,8 +77,8 @@ void gt_show_space(gt_call *call, const gt_session *session, int64_t budget_ns)
                                                     : json_real((double)budget_ns / GT_SECOND)));
         return;
     }
-    gt_print("%s is valid. Its space has %.0f combination%s", session->workload->path, size,
-             size == 1 ? "" : "s");
+    gt_print("%s is valid. Its space has %.*g combination%s", session->workload->path,
+             size < 0x1p53 ? 16 : 3, size, size == 1 ? "" : "s");
     if (allowed >= 0 && (double)allowed < size)
         gt_print(", of which %.0f can be run", (double)allowed);
     gt_print(":\n");

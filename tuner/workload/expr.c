@@ -114,8 +114,8 @@ bool gt_expr_blame(const gt_expr *expr, const gt_scope *scope, gt_error *error)
 static bool succeeded(const gt_expr *expr, const gt_scope *scope, const char *problem,
                       gt_error *error)
 {
-    if (problem == NULL)
-        return true;
+    if (problem == NULL || error == NULL)
+        return problem == NULL;
     gt_error_set(error, GT_ERROR_UNSUPPORTED, "%s", problem);
     gt_expr_blame(expr, scope, error);
     return false;

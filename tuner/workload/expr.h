@@ -15,7 +15,7 @@ typedef struct gt_scope {
 } gt_scope;
 
 /* Allocates nothing. Errors are GT_ERROR_UNSUPPORTED (another setting may do), and give the
- * expression and its position. */
+ * expression and its position. Here and in gt_expr_test, `error` may be NULL. */
 bool gt_expr_eval(const gt_expr *expr, const gt_scope *scope, gt_value *value, gt_error *error);
 
 /* As a whole number of at least `least`. */

@@ -43,8 +43,9 @@ typedef struct gt_names {
     size_t derived_count;
     const gt_expr **rules; /* `where` */
     size_t rule_count;
-    gt_uses used; /* by anything that runs */
-    bool loading; /* a failure is then a mistake in the file */
+    size_t term_count; /* of all expressions */
+    gt_uses used;      /* by anything that runs */
+    bool loading;      /* a failure is then a mistake in the file */
 } gt_names;
 
 typedef struct gt_term {
@@ -79,7 +80,7 @@ size_t gt_names_find(const gt_names *names, const char *text);
 /* The bit of that knob or parameter, or none. */
 gt_uses gt_names_bit(const gt_names *names, const char *knob);
 
-/* Sets the slot of a constant or length from the slots that it needs. */
+/* Sets the slot of a constant or length from the slots that it needs. `error` may be NULL. */
 bool gt_scope_derive(gt_scope *scope, const gt_workload *workload, size_t slot, gt_error *error);
 
 /* In a slot whose value could not be worked out. */

@@ -68,7 +68,7 @@ static const char *take_word(parser *p)
 
 static const gt_term *make(parser *p, gt_term term)
 {
-    if (++p->r->term_count > MAX_TERMS)
+    if (++p->r->names->term_count > MAX_TERMS)
         return REFUSE(p, p->at, "the expressions are over the limit of %d terms in all", MAX_TERMS);
     return memcpy(GT_NEW(p->r->arena, gt_term, 1), &term, sizeof term);
 }

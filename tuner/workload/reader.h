@@ -14,7 +14,6 @@ typedef struct gt_reader {
     gt_names *names;
     size_t locals[GT_YAML_MAX_DEPTH]; /* the slots of the local names that can be seen here */
     size_t local_count;
-    size_t term_count;
 } gt_reader;
 
 #define GT_REFUSE(reader, node, ...) GT_FAIL_AT((reader)->error, (node)->start, __VA_ARGS__)

@@ -25,6 +25,11 @@ bool gt_workload_uses(const gt_workload *workload, const char *knob)
     return (workload->names->used & gt_names_bit(workload->names, knob)) != 0;
 }
 
+size_t gt_workload_term_count(const gt_workload *workload)
+{
+    return workload->names->term_count;
+}
+
 static gt_scope widened(gt_arena *arena, const gt_scope *scope, size_t count)
 {
     const gt_scope copy = {GT_NEW(arena, gt_value, count), count};
@@ -49,7 +54,8 @@ bool gt_scope_derive(gt_scope *scope, const gt_workload *workload, size_t slot, 
         return gt_expr_eval(name->value, scope, &scope->slots[slot], error);
     const gt_buffer *buffer = &workload->buffers[name->buffer];
     gt_extent extent = {0};
-    if (!gt_buffer_extent(workload, buffer, scope, &extent, error))
+    gt_error ignored;
+    if (!gt_buffer_extent(workload, buffer, scope, &extent, error != NULL ? error : &ignored))
         return false;
     const uint64_t elements =
         extent.items * extent.item_scalars / gt_buffer_lanes(workload, buffer);
@@ -57,32 +63,46 @@ bool gt_scope_derive(gt_scope *scope, const gt_workload *workload, size_t slot, 
     return true;
 }
 
-/* A failure counts only once every rule has had its say, so that rules can guard against it. */
+/* A sweep's settings are in the order of the slots and share their names' addresses, so nearly
+ * every choice is placed without a search. */
+static void bind_knobs(gt_scope *scope, const gt_names *names, const gt_setting *setting)
+{
+    memcpy(scope->slots, names->start.slots, names->knob_count * sizeof(gt_value));
+    size_t next = 0;
+    for (size_t i = 0; i < setting->count; i++) {
+        const gt_choice *choice = &setting->choices[i];
+        while (next < names->knob_count && names->items[next].text != choice->name)
+            next++;
+        const size_t slot = next < names->knob_count ? next : gt_names_find(names, choice->name);
+        if (slot < names->knob_count)
+            scope->slots[slot] = choice->value;
+        next = slot < names->knob_count ? slot + 1 : 0;
+    }
+}
+
+/* A failure counts only once every rule has had its say, so that rules can guard against it. Only
+ * the first is put into words, which costs far more than to find it. */
 bool gt_scope_bind(gt_scope *scope, const gt_workload *workload, const gt_setting *setting,
                    const gt_expr **broken, gt_error *error)
 {
     const gt_names *names = workload->names;
-    for (size_t slot = 0; slot < names->knob_count; slot++) {
-        const gt_value *value = gt_setting_get(setting, names->items[slot].text);
-        scope->slots[slot] = value != NULL ? *value : names->start.slots[slot];
-    }
-    gt_error later;
+    bind_knobs(scope, names, setting);
     gt_error *report = error;
     for (size_t i = 0; i < names->derived_count; i++) {
         if (!gt_scope_derive(scope, workload, names->derived[i], report)) {
             scope->slots[names->derived[i]] = GT_NO_VALUE;
-            report = &later;
+            report = NULL;
         }
     }
     *broken = NULL;
     for (size_t i = 0; i < names->rule_count && *broken == NULL; i++) {
         bool holds = false;
         if (!gt_expr_test(names->rules[i], scope, &holds, report))
-            report = &later;
+            report = NULL;
         else if (!holds)
             *broken = names->rules[i];
     }
-    return *broken != NULL || report == error;
+    return *broken != NULL || report != NULL;
 }
 
 void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t copy, int64_t cores)

@@ -236,6 +236,9 @@ bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *
 /* Whether a size, step, define or placeholder depends on that knob or parameter. */
 bool gt_workload_uses(const gt_workload *workload, const char *knob);
 
+/* Of all its expressions: a measure of what gt_scope_bind may cost. */
+size_t gt_workload_term_count(const gt_workload *workload);
+
 /* Reads "KNOB=V[,V...]" from the command line, by the rules of `sweep`. */
 bool gt_workload_parse_set(gt_arena *arena, const gt_workload *workload, const char *text,
                            gt_axis *axis, gt_error *error);
