@@ -35,7 +35,7 @@ static const char *evaluate_lazily(const gt_term *term, const gt_value *slots, g
 
 static bool is_spelling(const gt_term *term)
 {
-    return term->op == GT_OP_LITERAL && term->literal.kind == GT_VALUE_STRING &&
+    return term != NULL && term->op == GT_OP_LITERAL && term->literal.kind == GT_VALUE_STRING &&
            gt_spelling_matters(term->literal.string);
 }
 
