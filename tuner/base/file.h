@@ -26,6 +26,9 @@ bool gt_file_replace(const char *path, const void *data, size_t length, gt_error
 /* Whether it is such a device or pipe. */
 bool gt_file_is_stream(const char *path);
 
+/* The descriptor of ours that it names, as /dev/stdout and /dev/fd/1 name 1; or -1. */
+int gt_path_descriptor(const char *path);
+
 /* Whether gt_file_replace can be expected to work. Leaves nothing behind. */
 bool gt_file_check_writable(const char *path, gt_error *error);
 
@@ -39,7 +42,6 @@ bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error
 
 /* TMPDIR, and a new private folder under it. */
 const char *gt_folder_of_temporaries(void);
-const char *gt_folder_make_temporary(gt_arena *arena, gt_error *error);
 const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error);
 void gt_folder_remove(const char *path);
 

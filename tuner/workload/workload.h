@@ -155,7 +155,8 @@ typedef struct gt_step {
 
 typedef struct gt_define {
     const char *name;
-    const gt_expr *value; /* NULL: a bare -D */
+    const gt_expr *value;   /* NULL: a bare -D */
+    const gt_expr *written; /* for the digest: the same, but a number where `value` is "0.5f" */
 } gt_define;
 
 typedef struct gt_kernels {
@@ -228,8 +229,15 @@ const gt_workload *gt_workload_load(gt_arena *arena, const char *path, gt_error 
 /* Of its meaning, sources, included headers and data: not of layout, budget or timeout. */
 const char *gt_workload_digest(gt_arena *arena, const gt_workload *workload, gt_error *error);
 
+/* The paths of the file itself, and of all that its digest covers. */
+bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *files,
+                       gt_error *error);
+
 /* Whether a size, step, define or placeholder depends on that knob or parameter. */
 bool gt_workload_uses(const gt_workload *workload, const char *knob);
+
+/* Of all its expressions: a measure of what gt_scope_bind may cost. */
+size_t gt_workload_term_count(const gt_workload *workload);
 
 /* Reads "KNOB=V[,V...]" from the command line, by the rules of `sweep`. */
 bool gt_workload_parse_set(gt_arena *arena, const gt_workload *workload, const char *text,
