@@ -155,8 +155,8 @@ bool gt_baseline_stands(const gt_evidence *evidence)
         gt_goal_gain(&evidence->goal, &winner->result.metrics, &baseline->result.metrics);
     const double doubt = hypot(gt_samples_margin(&winner->objective) / winner->objective.mean,
                                gt_samples_margin(&baseline->objective) / baseline->objective.mean);
-    return gt_setting_equal(&winner->setting, &baseline->setting) || gain <= 1.02 ||
-           log(gain) <= doubt;
+    return gt_setting_equal(&winner->setting, &baseline->setting) || gain <= GT_ALWAYS_A_TIE ||
+           (gain <= GT_NEVER_A_TIE && log(gain) <= doubt);
 }
 
 static const gt_metric *newly_broken_limit(const gt_advisor *advisor, const gt_comparison *change)

@@ -47,6 +47,11 @@ def test_completion_offers_every_command_and_option() -> None:
     assert "bash" in completions("init", "--", "bas")
 
 
+def test_help_fits_a_terminal() -> None:
+    for words in [[], *([name] for name in options_by_command())]:
+        assert max(map(len, output_of(PROGRAM, *words, "--help").splitlines())) <= 80, words
+
+
 def test_the_man_page_has_every_command_and_option() -> None:
     page = output_of(PACKAGE / "manual", PROGRAM).replace("\\-", "-")
     sections = dict(re.findall(r'^\.SS "gputune (\w+)(.*?)(?=^\.S[SH])', page, re.M | re.S))

@@ -143,12 +143,11 @@ def test_the_winner_is_timed_again_in_a_new_process(gputune: Gputune) -> None:
 
 
 def test_scatter_does_not_tie_a_setting_that_is_far_behind(gputune: Gputune) -> None:
-    """`fast` gives 1,500 and 20,000 in turn, which no test tells apart from a steady 1,000."""
+    """`fast` has one lucky run in three, so no test tells it apart from a steady 1,000."""
     gputune.write("app.sh", """
-        if [ "$1" = slow ]; then echo rate 1000
-        elif rm odd 2>/dev/null; then echo rate 20000
-        else touch odd; echo rate 1500
-        fi
+        if [ "$1" = slow ]; then echo rate 1000; exit; fi
+        echo >> runs
+        case $(wc -l < runs) in 2|5|8) echo rate 9000;; *) echo rate 1010;; esac
         """)
     gputune.write("workload.yaml", """
         command:
@@ -159,3 +158,4 @@ def test_scatter_does_not_tie_a_setting_that_is_far_behind(gputune: Gputune) -> 
         baseline: {way: slow}
         """)
     assert gputune.json("run")["settings"]["way"] == "fast"
+    assert "Use the setting below" in gputune("report", "workload.profile.yaml").stdout

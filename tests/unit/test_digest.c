@@ -37,15 +37,28 @@ static void put_files(void)
     put_text("x.bin", "data");
 }
 
-START_TEST(a_number_that_is_passed_on_as_written_counts_as_its_value)
+START_TEST(a_spelling_that_the_program_sees_is_a_change)
 {
     static const char command[] = "command: {run: 'app {v}'}\nparameters: {v: [%s, 1]}\n";
     static const char kernels[] = "opencl: {source: k.cl, defines: {X: %s}}\n" BUFFERS STEPS;
     gt_arena *arena = test_arena();
-    ck_assert_str_eq(digest_of(gt_arena_format(arena, command, "0x0f")),
+    ck_assert_str_ne(digest_of(gt_arena_format(arena, command, "0x0f")),
                      digest_of(gt_arena_format(arena, command, "15")));
-    ck_assert_str_eq(digest_of(gt_arena_format(arena, kernels, "0.5f")),
+    ck_assert_str_ne(digest_of(gt_arena_format(arena, kernels, "0.5f")),
                      digest_of(gt_arena_format(arena, kernels, "0.5")));
+}
+END_TEST
+
+START_TEST(a_header_that_an_option_includes_counts)
+{
+    static const char *const options[] = {"-include, pre.h", "--pre-include=pre.h"};
+    const char *text = gt_arena_format(
+        test_arena(), "opencl: {source: k.cl, options: [%s]}\n" BUFFERS STEPS, options[_i]);
+    put_files();
+    put_text("pre.h", "int a;\n");
+    const char *before = digest_of(text);
+    put_text("pre.h", "int b;\n");
+    ck_assert_str_ne(digest_of(text), before);
 }
 END_TEST
 
@@ -153,7 +166,8 @@ END_TEST
 const char *add_tests(TCase *tests)
 {
     use_scratch_folder(tests);
-    tcase_add_test(tests, a_number_that_is_passed_on_as_written_counts_as_its_value);
+    tcase_add_test(tests, a_spelling_that_the_program_sees_is_a_change);
+    tcase_add_loop_test(tests, a_header_that_an_option_includes_counts, 0, 2);
     tcase_add_test(tests, how_it_is_written_is_no_change);
     tcase_add_test(tests, it_is_the_same_in_any_folder_and_release);
     tcase_add_test(tests, a_change_of_meaning_is_a_change);

@@ -32,9 +32,6 @@ static const char *const values[][2] = {
     {".5f + +1", "1.5"},
     {"1_024 + 0x10", "1040"},
     {"1e3", "1000"},
-    {"-.5f", "-0.5f"},
-    {"2F", "2.0f"},
-    {"tenth", "0.1f"},
     {"0x1f", "31"},
     {"1 / 1e3", "0.001"},
     {"4 MiB / 4 + 1.5KiB", "1050112"},
@@ -65,6 +62,31 @@ static const char *const values[][2] = {
 START_TEST(an_expression_has_its_value)
 {
     ck_assert_str_eq(value_of(values[_i][0], "batch=3 tile=8 transfer=zero_copy"), values[_i][1]);
+}
+END_TEST
+
+static const char *const defines[][3] = {
+    {"-.5f", "", "X=-0.5f"},
+    {"2F", "", "X=2.0f"},
+    {"tenth", "", "X=0.1f"},
+    {"1.0f / tile", "tile=8", "X=0.125f"},
+    {"1.0 / tile", "tile=8", "X=0.125"},
+    {"0x1f / 2.0", "", "X=15.5"},
+    {"floor(2.5f) > 1", "", "X=1"},
+    {"fused", "fused=true", "X"},
+    {"fused", "fused=false", NULL},
+    {"fused + 0", "fused=false", "X=0"},
+    {"'false'", "", "X=false"},
+};
+
+START_TEST(a_define_reaches_the_compiler_as_it_was_meant)
+{
+    const gt_workload *workload = workload_from(WITH_EXPRESSION, defines[_i][0]);
+    const gt_scope scope = scope_from(workload, defines[_i][1]);
+    const char *text = "unset";
+    gt_error error;
+    ck_assert(gt_define_text(test_arena(), &workload->kernels.defines[0], &scope, &text, &error));
+    ck_assert_pstr_eq(text, defines[_i][2]);
 }
 END_TEST
 
@@ -257,6 +279,7 @@ const char *add_tests(TCase *tests)
 {
     use_scratch_folder(tests);
     tcase_add_loop_test(tests, an_expression_has_its_value, 0, GT_COUNT(values));
+    tcase_add_loop_test(tests, a_define_reaches_the_compiler_as_it_was_meant, 0, GT_COUNT(defines));
     tcase_add_loop_test(tests, a_mistake_is_named_at_load, 0, GT_COUNT(mistakes));
     tcase_add_test(tests, a_failure_names_the_setting);
     tcase_add_test(tests, limits_are_kept);

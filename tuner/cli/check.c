@@ -229,10 +229,9 @@ const gt_cli_command gt_cli_check = {
     .name = "check",
     .usage = "PROFILE [options]",
     .summary = "check that a profile still fits, for CI",
-    .description =
-        "Exits with 1, and names each field, if the workload, its sources, the device, the\n"
-        "driver or the CPU has changed since this machine's entry was made. Only --measure\n"
-        "runs the kernels or the command that the workload names.",
+    .description = "Exits with 1, and names each field, if the workload, its sources, the device,\n"
+                   "the driver or the CPU has changed since this machine's entry was made. Only\n"
+                   "--measure runs the kernels or the command that the workload names.",
     .options = options,
     .option_count = GT_COUNT(options),
     .least_operands = 1,

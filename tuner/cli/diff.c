@@ -119,10 +119,9 @@ const gt_cli_command gt_cli_diff = {
     .name = "diff",
     .usage = "A B",
     .summary = "compare two profiles",
-    .description =
-        "For each machine, says which settings changed from A to B, and whether the change\n"
-        "in throughput is beyond noise. It measures nothing, and exits with 0 whether or\n"
-        "not they differ.",
+    .description = "For each machine, says which settings changed from A to B, and whether the\n"
+                   "change in throughput is beyond noise. It measures nothing, and exits with 0\n"
+                   "whether or not they differ.",
     .least_operands = 2,
     .most_operands = 2,
     .run = run,

@@ -198,9 +198,10 @@ const gt_cli_command gt_cli_exec = {
     .usage = "PROFILE [options] -- COMMAND...",
     .summary = "run a command with a profile's setting",
     .description =
-        "Becomes COMMAND, under the affinity of this machine's entry, with GPUTUNE_BATCH and\n"
-        "so on set and {batch} and so on filled in; {{ is a brace. No shell sees it, and the\n"
-        "exit status is its own. With --json it prints what it would run, and runs nothing.",
+        "Becomes COMMAND, under the affinity of this machine's entry, with GPUTUNE_BATCH\n"
+        "and so on set and {batch} and so on filled in; {{ is a brace. No shell sees it,\n"
+        "and the exit status is its own. With --json it prints what it would run, and\n"
+        "runs nothing.",
     .options = options,
     .option_count = GT_COUNT(options),
     .least_operands = 1,

@@ -45,7 +45,7 @@ static void print_overview(void)
         if (commands[i]->summary != NULL)
             gt_print("  %-9s %s\n", commands[i]->name, commands[i]->summary);
     }
-    gt_print("\n'gputune COMMAND --help' describes one, and 'gputune --version' names this build.\n"
+    gt_print("\n'gputune COMMAND --help' describes one; 'gputune --version' names this build.\n"
              "Exit codes: 0 done; 1 ran, but failed or missed the goal; 2 bad usage or input;\n"
              "3 this machine lacks something; 130 interrupted.\n");
 }

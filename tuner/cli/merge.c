@@ -39,17 +39,16 @@ static bool run(gt_call *call, gt_error *error)
 }
 
 static const gt_option options[] = {
-    {"output", 'o', "OUT", "the profile to write or add to; it may be one of the inputs"},
+    {"output", 'o', "OUT", "the profile to write or add to; may be an input"},
 };
 
 const gt_cli_command gt_cli_merge = {
     .name = "merge",
     .usage = "PROFILE... -o OUT",
     .summary = "join profiles of one workload",
-    .description =
-        "Puts the profiles' entries, with their comments, into OUT. Of two entries for one\n"
-        "machine, the one named later wins. If OUT is a profile already, it keeps its other\n"
-        "entries. Entries made for different workloads are refused.",
+    .description = "Puts the profiles' entries, with their comments, into OUT. Of two entries for\n"
+                   "one machine, the one named later wins. If OUT is a profile already, it keeps\n"
+                   "its other entries. Entries made for different workloads are refused.",
     .options = options,
     .option_count = GT_COUNT(options),
     .least_operands = 1,

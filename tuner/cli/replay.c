@@ -67,7 +67,7 @@ static const gt_option options[] = {
 const gt_cli_command gt_cli_replay = {
     .name = "replay",
     .usage = "SPACE.csv [options]",
-    .summary = "Run the search on a recorded space, to judge the search",
+    .summary = "run the search on a recorded space, to judge the search",
     .description = "Runs the search of 'gputune run' on times that were measured before. The file\n"
                    "has a column for each knob and one named time_ms, which is empty where the\n"
                    "setting failed. A combination with no row is never tried. Needs no device.",

@@ -66,8 +66,8 @@ const gt_cli_command gt_cli_report = {
     .usage = "PROFILE [options]",
     .summary = "print the advice again from a profile",
     .description =
-        "Prints the report of the run that wrote a profile's entry. It measures nothing "
-        "and\nneeds no device. Of several entries it prints this machine's, or else all.",
+        "Prints the report of the run that wrote a profile's entry. It measures nothing\n"
+        "and needs no device. Of several entries it prints this machine's, or else all.",
     .options = options,
     .option_count = GT_COUNT(options),
     .least_operands = 1,

@@ -314,11 +314,10 @@ const gt_cli_command gt_cli_run = {
     .name = "run",
     .usage = "[WORKLOAD] [options]",
     .summary = "tune a workload, write its profile and print the advice",
-    .description =
-        "Finds the best setting for WORKLOAD (default workload.yaml), times it again beside\n"
-        "the baseline, writes the profile next to the workload and prints the report.\n"
-        "After an interruption, the same command goes on from where it was.\n"
-        "It runs the kernels or the command that the workload names.",
+    .description = "Finds the best setting for WORKLOAD (default workload.yaml), times it again\n"
+                   "beside the baseline, writes the profile next to the workload and prints the\n"
+                   "report. After an interruption, the same command goes on from where it was. It\n"
+                   "runs the kernels or the command that the workload names.",
     .options = options,
     .option_count = GT_COUNT(options),
     .most_operands = 1,

@@ -5,9 +5,6 @@
 #include "profile/fields.h"
 #include "report/sections.h"
 
-/* A gain up to this is a tie, however well it is measured. */
-static const double tied_gain = 1.02;
-
 static const char *figure(const gt_page *page, const gt_metric *metric)
 {
     return gt_page_unbroken(page, gt_format_quantity(page->arena, metric->value, metric->unit));
@@ -66,8 +63,9 @@ static bool is_tie(const gt_page *page, double gain)
 {
     double low = 0;
     double high = 0;
-    return gain <= tied_gain ||
-           (gt_field_interval(page->result, "speedup_ci", &low, &high) && low <= 1);
+    return gain <= GT_ALWAYS_A_TIE ||
+           (gain <= GT_NEVER_A_TIE && gt_field_interval(page->result, "speedup_ci", &low, &high) &&
+            low <= 1);
 }
 
 static void add_choice(const gt_page *page, gt_text *text)

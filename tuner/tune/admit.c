@@ -61,15 +61,20 @@ void gt_sweep_keep_shard(gt_sweep *sweep, gt_shard shard)
     sweep->shard = shard;
 }
 
+/* How many settings to test: fewer than usual where the expressions are very long. */
+static size_t affordable(const gt_sweep *sweep, size_t usual)
+{
+    static const size_t most_terms = 20000000;
+    const size_t fitting = most_terms / (gt_workload_term_count(sweep->workload) + 1);
+    return fitting < usual ? fitting : usual;
+}
+
 bool gt_sweep_check_not_empty(gt_sweep *sweep, gt_error *error)
 {
-    enum {
-        MOST_LOOKED_AT = 1 << 18
-    };
+    const size_t most = affordable(sweep, 1 << 18);
     gt_point point = {0};
     const gt_setting first = gt_space_setting(&sweep->space, &point);
-    for (size_t seen = 0; seen < MOST_LOOKED_AT && !gt_space_allows(&sweep->space, &point);
-         seen++) {
+    for (size_t seen = 0; seen < most && !gt_space_allows(&sweep->space, &point); seen++) {
         if (gt_space_next(&sweep->space, &point) || gt_sweep_admits(sweep, &first, error))
             continue;
         gt_error_prepend(error, "%s: no setting of the sweep can be run. Of the first, ",
@@ -92,6 +97,7 @@ typedef struct repair {
     gt_setting best;
     size_t least_distance;
     size_t tries;
+    size_t most_tries;
 } repair;
 
 /* Where the value is on the axis, or would be. */
@@ -116,7 +122,7 @@ static void try_moves(repair *search, const gt_setting *setting, size_t axes_lef
         search->best = *setting;
         search->least_distance = distance;
     }
-    for (size_t a = axes_left; moves > 0 && search->tries < MOST_TRIES && a-- > 0;) {
+    for (size_t a = axes_left; moves > 0 && search->tries < search->most_tries && a-- > 0;) {
         const gt_axis *axis = &search->sweep->space.axes[a];
         if (gt_setting_get(search->held, axis->name) != NULL)
             continue;
@@ -139,7 +145,8 @@ static void try_moves(repair *search, const gt_setting *setting, size_t axes_lef
 bool gt_sweep_repair(gt_sweep *sweep, gt_setting *setting, const gt_setting *held,
                      bool (*test)(gt_sweep *sweep, const gt_setting *setting))
 {
-    repair search = {sweep, held, test, .least_distance = SIZE_MAX};
+    repair search = {sweep, held, test, .least_distance = SIZE_MAX,
+                     .most_tries = affordable(sweep, MOST_TRIES)};
     for (size_t moves = 0; moves <= 3 && search.least_distance == SIZE_MAX; moves++)
         try_moves(&search, setting, sweep->space.axis_count, moves, 0);
     if (search.least_distance != SIZE_MAX)

@@ -14,9 +14,6 @@ enum {
 
 static const int64_t usual_window_ns = 50 * GT_MS;
 static const int64_t usual_length_ns = 1500 * GT_MS;
-static const double tie = 1.02;
-/* However the windows scatter, the better bet is then the one in front. */
-static const double never_a_tie = 1.25;
 /* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
 static const double latency_headroom = 0.15;
 static const double precise_enough = 0.015;
@@ -96,9 +93,9 @@ static const entrant *leader(const contest *final)
 static bool is_behind(const contest *final, const entrant *entry, const entrant *best)
 {
     const double gain = gain_over(final, best, entry);
-    return gain > never_a_tie ||
-           (gain > tie && gt_samples_differ(&entry->pooled->measured.objective,
-                                            &best->pooled->measured.objective));
+    return gain > GT_NEVER_A_TIE ||
+           (gain > GT_ALWAYS_A_TIE && gt_samples_differ(&entry->pooled->measured.objective,
+                                                        &best->pooled->measured.objective));
 }
 
 /* The setting in the profile, then the one that the user runs today; then less memory, less latency
@@ -247,7 +244,7 @@ static void declare(const contest *final)
     evidence->stored_setting_kept = tuner->options->stored != NULL &&
                                     gt_setting_equal(&measured->setting, tuner->options->stored);
     /* One window differs from the mean of several by less than this 19 times in 20. */
-    evidence->noise = fmax(tie - 1, 2.2 * gt_samples_spread(&measured->objective));
+    evidence->noise = fmax(GT_ALWAYS_A_TIE - 1, 2.2 * gt_samples_spread(&measured->objective));
 }
 
 bool gt_tuner_hold_final(gt_tuner *tuner, const gt_finalists *finalists, double share,

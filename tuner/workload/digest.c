@@ -120,9 +120,10 @@ static bool hash_pipeline(const gt_workload *workload, uint64_t *hash, gt_error 
             *hash = gt_hash_text(*hash, kernels->options[i]);
     }
     uint64_t defines = 0;
-    for (size_t i = 0; i < kernels->define_count; i++)
-        defines +=
-            hash_expr(gt_hash_text(0, kernels->defines[i].name), kernels->defines[i].written);
+    for (size_t i = 0; i < kernels->define_count; i++) {
+        const gt_define *define = &kernels->defines[i];
+        defines += hash_expr(gt_hash_text(define->single, define->name), define->value);
+    }
     uint64_t buffers = 0;
     for (size_t i = 0; i < workload->buffer_count; i++) {
         uint64_t buffer = 0;
@@ -166,22 +167,13 @@ static bool hash_command(const gt_command *command, uint64_t *hash, gt_error *er
     return true;
 }
 
-/* How a number is spelt is no change, although a command gets it as written. */
-static uint64_t hash_choice(uint64_t hash, gt_engine engine, gt_value value)
-{
-    if (engine == GT_ENGINE_COMMAND && value.kind == GT_VALUE_STRING &&
-        gt_spelling_matters(value.string))
-        gt_value_as_number(&value);
-    return hash_value(hash, value);
-}
-
-static uint64_t hash_axes(gt_engine engine, const gt_axis *axes, size_t count)
+static uint64_t hash_axes(const gt_axis *axes, size_t count)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t hash = gt_hash_text(0, axes[i].name);
         for (size_t k = 0; k < axes[i].values.count; k++)
-            hash = hash_choice(hash, engine, axes[i].values.items[k]);
+            hash = hash_value(hash, axes[i].values.items[k]);
         sum += hash;
     }
     return sum;
@@ -208,17 +200,16 @@ static uint64_t hash_problem(const gt_workload *workload)
     }
     for (size_t i = 0; i < workload->baseline.count; i++) {
         const gt_choice *choice = &workload->baseline.choices[i];
-        baseline += hash_choice(gt_hash_text(0, choice->name), workload->engine, choice->value);
+        baseline += hash_value(gt_hash_text(0, choice->name), choice->value);
     }
-    const uint64_t numbers[] = {
-        workload->engine,
-        constants,
-        rules,
-        limits,
-        baseline,
-        goal->maximize,
-        hash_axes(workload->engine, workload->parameters, workload->parameter_count),
-        hash_axes(workload->engine, workload->sweep, workload->sweep_count)};
+    const uint64_t numbers[] = {workload->engine,
+                                constants,
+                                rules,
+                                limits,
+                                baseline,
+                                goal->maximize,
+                                hash_axes(workload->parameters, workload->parameter_count),
+                                hash_axes(workload->sweep, workload->sweep_count)};
     return hash_numbers(gt_hash_text(0, goal->metric), numbers, GT_COUNT(numbers));
 }
 

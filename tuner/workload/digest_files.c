@@ -67,6 +67,33 @@ static bool add_header(source_walk *walk, const char *folder, const char *name)
     return true;
 }
 
+static void add_from_include_path(source_walk *walk, const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < walk->kernels->option_count; i++) {
+        const char *option = walk->kernels->options[i];
+        found = strncmp(option, "-I", 2) == 0 && add_header(walk, option + 2, name);
+    }
+}
+
+/* The file is the rest of the option, or else the next word. */
+static void follow_options(source_walk *walk)
+{
+    static const char *const flags[] = {"-include", "--pre-include", "-imacros"};
+    const gt_kernels *kernels = walk->kernels;
+    for (size_t i = 0; i < kernels->option_count; i++) {
+        for (size_t k = 0; k < GT_COUNT(flags); k++) {
+            if (strncmp(kernels->options[i], flags[k], strlen(flags[k])) != 0)
+                continue;
+            const char *rest = kernels->options[i] + strlen(flags[k]);
+            if (*rest != '\0')
+                add_from_include_path(walk, rest + strspn(rest, "= "));
+            else if (i + 1 < kernels->option_count)
+                add_from_include_path(walk, kernels->options[i + 1]);
+        }
+    }
+}
+
 static const char *skip_blanks(const char *at, const char *end)
 {
     while (at < end && (*at == ' ' || *at == '\t'))
@@ -92,11 +119,8 @@ static void follow_include(source_walk *walk, const char *path, const char *at, 
     if (close == NULL)
         return;
     const char *name = gt_arena_slice(&walk->arena, at + 1, (size_t)(close - at - 1));
-    bool found = *at == '"' && add_header(walk, gt_path_folder(&walk->arena, path), name);
-    for (size_t i = 0; !found && i < walk->kernels->option_count; i++) {
-        const char *option = walk->kernels->options[i];
-        found = strncmp(option, "-I", 2) == 0 && add_header(walk, option + 2, name);
-    }
+    if (*at != '"' || !add_header(walk, gt_path_folder(&walk->arena, path), name))
+        add_from_include_path(walk, name);
 }
 
 /* Line by line, so that a checkout with other line endings has the same digest. */
@@ -122,6 +146,7 @@ static bool walk_sources(source_walk *walk, uint64_t *hash, gt_error *error)
 {
     for (size_t i = 0; i < walk->kernels->source_count; i++)
         GT_PUSH(&walk->arena, walk->files, walk->count)->path = walk->kernels->sources[i];
+    follow_options(walk);
     bool ok = true;
     for (size_t i = 0; ok && i < walk->count; i++) {
         const char *path = walk->files[i].path;

@@ -61,23 +61,24 @@ static bool read_options(gt_reader *r, const gt_node *node)
 
 static bool has_float_suffix(const gt_expr *expr)
 {
+    static const char word[] = "0123456789._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     while (expr->root->op == GT_OP_SLOT && expr->names->items[expr->root->slot].value != NULL)
         expr = expr->names->items[expr->root->slot].value;
-    const size_t length = strspn(expr->text, "+-0123456789._eE");
-    return length > 0 && expr->slot_count == 0 && strcasecmp(expr->text + length, "f") == 0;
+    for (const char *at = expr->text; *(at += strcspn(at, word)) != '\0'; at += strspn(at, word)) {
+        const size_t digits = strspn(at, "0123456789._eE");
+        if (strchr("eE_", *at) == NULL && digits > 0 && strspn(at, word) == digits + 1 &&
+            strchr("fF", at[digits]) != NULL)
+            return true;
+    }
+    return false;
 }
 
-/* Without its suffix 0.5f is a double to the compiler, and takes the arithmetic round it along. */
 static bool read_define_value(gt_reader *r, const gt_node *node, gt_define *define)
 {
-    gt_value value = {0};
-    if (!gt_read_expr(r, node, define->name, &define->written))
+    if (!gt_read_expr(r, node, define->name, &define->value))
         return false;
-    define->value = define->written;
-    if (has_float_suffix(define->written) && gt_read_fixed(r, define->written, &value))
-        define->value = gt_read_expr_text(
-            r, node, gt_arena_format(r->arena, "'%sf'", gt_value_text(r->arena, value)));
-    return define->value != NULL;
+    define->single = has_float_suffix(define->value);
+    return true;
 }
 
 static bool read_defines(gt_reader *r, const gt_node *map)

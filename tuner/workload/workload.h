@@ -155,9 +155,13 @@ typedef struct gt_step {
 
 typedef struct gt_define {
     const char *name;
-    const gt_expr *value;   /* NULL: a bare -D */
-    const gt_expr *written; /* for the digest: the same, but a number where `value` is "0.5f" */
+    const gt_expr *value; /* NULL: a bare -D */
+    bool single;          /* it has a number such as 0.5f, so a fraction keeps the f */
 } gt_define;
+
+/* "NAME=VALUE" or "NAME" for -D, or NULL for a define that this setting leaves out. */
+bool gt_define_text(gt_arena *arena, const gt_define *define, const gt_scope *scope,
+                    const char **text, gt_error *error);
 
 typedef struct gt_kernels {
     const char **sources; /* paths that open from the current folder */

@@ -11,15 +11,11 @@ static bool gather_defines(gt_arena *arena, const gt_pipeline *pipeline, const g
 {
     const gt_kernels *kernels = &pipeline->workload->kernels;
     for (size_t i = 0; i < kernels->define_count; i++) {
-        const gt_define *define = &kernels->defines[i];
-        const char *text = define->name;
-        if (define->value != NULL) {
-            gt_value value;
-            if (!gt_expr_eval(define->value, scope, &value, error))
-                return false;
-            text = gt_arena_format(arena, "%s=%s", define->name, gt_value_text(arena, value));
-        }
-        *GT_PUSH(arena, build->defines, build->define_count) = text;
+        const char *text = NULL;
+        if (!gt_define_text(arena, &kernels->defines[i], scope, &text, error))
+            return false;
+        if (text != NULL)
+            *GT_PUSH(arena, build->defines, build->define_count) = text;
     }
     return true;
 }

@@ -6,7 +6,7 @@
 
 #define GT_DRAFT_HEADING                                                                           \
     "# Written by 'gputune init'. Check each line marked \"guessed\", then try it with\n"          \
-    "# 'gputune measure' and tune it with 'gputune run'.\n"
+    "# 'gputune measure FILE' and tune it with 'gputune run FILE'.\n"
 
 /* As a scalar that reads back as that text, also inside brackets. */
 const char *gt_draft_quote(gt_arena *arena, const char *text);
