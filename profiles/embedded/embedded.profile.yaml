@@ -6,65 +6,65 @@ machines:
     workload_digest: "ced64843a49cec27"
     goal: {maximize: "throughput"}
     settings: {device: "pthread-haswell-AMD EPYC", batch: 4096, in_flight: 8, queues: 8, affinity: "inherit", transfer: "zero_copy", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
-    result: {throughput: 680000, throughput_ci: [648000, 712000], latency_p50_us: 47400, latency_p99_requests: 104, host_cores: 1.99, device_memory_bytes: 0, speedup: 24.2, speedup_ci: [22.6, 25.8], verified: true, confirmed: true}
+    result: {throughput: 473000, throughput_ci: [331000, 614000], latency_p50_us: 63700, latency_p99_requests: 80, host_cores: 1.97, device_memory_bytes: 0, speedup: 18.9, speedup_ci: [12.2, 29.1], verified: true, confirmed: true}
     baseline:
       assumed: true
       settings: {device: "pthread-haswell-AMD EPYC", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
-      result: {throughput: 28200, throughput_ci: [26800, 29500], latency_p50_us: 28.8, latency_p99_us: 71.2, host_cores: 1.33, device_memory_bytes: 8192, verified: true, confirmed: true}
+      result: {throughput: 25100, throughput_ci: [17200, 33000], latency_p50_us: 33.0, latency_p99_us: 97.8, host_cores: 1.39, device_memory_bytes: 8192, verified: true, confirmed: true}
     explanations:
       batch:
-        why: "batch=1 to 2048 are 29% to 7.8 times slower (most at 1): fewer items share each request's fixed cost. batch=8192 is within the noise (11%)."
-        relative: {"1": 0.13, "256": 0.71, "1024": 0.71, "2048": 0.68, "4096": 1.0, "8192": 0.97}
+        why: "batch=1 is 6.8 times slower: fewer items share each request's fixed cost. batch=256, 1024, 2048 and 8192 are within the noise (79%)."
+        relative: {"1": 0.15, "256": 0.83, "1024": 0.86, "2048": 0.81, "4096": 1.0, "8192": 0.82}
       in_flight:
-        why: "in_flight=1 (with queues=1) is 31% slower and 4 (with queues=4) is 22% slower: with 1 in flight, the device idles between requests. in_flight=2 (with queues=2) is within the noise (11%)."
-        relative: {"1": 0.69, "2": 1.03, "4": 0.78, "8": 1.0}
+        why: "in_flight=1 (with queues=1), 2 (with queues=2) and 4 (with queues=4) are within the noise (79%)."
+        relative: {"1": 0.85, "2": 0.58, "4": 0.93, "8": 1.0}
       queues:
-        why: "queues=1 is 16% slower, 2 is 30% slower and 4 is 36% slower."
-        relative: {"1": 0.84, "2": 0.7, "4": 0.64, "8": 1.0}
+        why: "queues=1, 2 and 4 are within the noise (79%)."
+        relative: {"1": 0.85, "2": 0.88, "4": 0.9, "8": 1.0}
       affinity:
         why: "affinity=one_core is 2.3 times slower."
-        relative: {inherit: 1.0, one_core: 0.44}
+        relative: {inherit: 1.0, one_core: 0.43}
       transfer:
-        why: "transfer=pageable is 26% slower, pinned is 31% slower and host_ptr is 2.1 times slower. transfer=mapped is within the noise (11%)."
-        relative: {pageable: 0.74, pinned: 0.69, mapped: 0.9, host_ptr: 0.48, zero_copy: 1.0}
+        why: "transfer=pageable, pinned, mapped and host_ptr are within the noise (79%)."
+        relative: {pageable: 0.83, pinned: 0.65, mapped: 0.93, host_ptr: 0.92, zero_copy: 1.0}
       wait:
-        why: "wait=poll is 34% slower and sleep is 16% slower."
-        relative: {block: 1.0, poll: 0.66, sleep: 0.84}
+        why: "wait=poll and sleep are within the noise (79%)."
+        relative: {block: 1.0, poll: 0.99, sleep: 0.83}
       flush:
-        why: "flush=late is 28% slower."
-        relative: {each: 1.0, late: 0.72}
+        why: "flush=late is within the noise (79%)."
+        relative: {each: 1.0, late: 0.88}
       group:
-        why: "group=256 is within the noise (11%)."
-        relative: {"0": 1.0, "256": 1.02}
+        why: "group=256 is within the noise (79%)."
+        relative: {"0": 1.0, "256": 0.8}
     advice:
-      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 25.3 us, which is 72% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 13.8, to: {batch: 64}}
-      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Copies and kernels overlap for 0% of the time, and the device idles for 78%; after the change, 0% and 58%.", cause: "With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 2.83, to: {in_flight: 4}}
-      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "With everything else hidden behind it, the winner would give 4% more. The next limit (the calls) allows 660 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 26.2 us, which is 66% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 10.8, to: {batch: 64}}
+      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 79%; after the change, 0% and 55%.", cause: "With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 2.38, to: {in_flight: 4}}
+      - {id: "noisy-machine", severity: "medium", summary: "The machine was not quiet, so these figures are less sure.", evidence: "The winner's throughput varied by 31% from window to window.", action: "Measure again, with a larger --budget if it stays so."}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "The winner is at that ceiling. The next limit (the calls) allows 400 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
     evidence:
       engine: "opencl"
       bottleneck: "kernels"
-      share: 0.97
-      ceilings: {host: 53000000000, launches: 448000000, kernels: 705000}
+      share: 1.54
+      ceilings: {host: 29100000000, launches: 188000000, kernels: 306000}
       timelines:
         baseline:
           requests: 4
-          time_us: 124
-          busy: {upload: 0.0092, kernels: 0.2, download: 0.0065}
-          upload: "........+..............+...................+...........+...."
-          kernels: ".........####+..........####+...............##+.........+#+."
-          download: "..............+..............+.................+...........+"
+          time_us: 146
+          busy: {upload: 0.014, kernels: 0.19, download: 0.0079}
+          upload: "...........+...............+.............+.............+...."
+          kernels: "............+##+............+###..........###+..........####"
+          download: "...............+................+............+.............+"
         winner:
           requests: 8
-          time_us: 53600
-          busy: {upload: 6.1e-05, kernels: 0.89, download: 7.6e-05}
-          upload: "+.....+.............+......................................."
-          kernels: "......+#####################################################"
-          download: "....................+.........................+......+.....+"
+          time_us: 103000
+          busy: {upload: 0.0, kernels: 1.0, download: 0.0}
+          upload: "............................................................"
+          kernels: "############################################################"
+          download: "............................................................"
       fine:
         - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
         - {id: "zero-copy", text: "Transfers take 2% of the time."}
-        - {id: "noisy-machine", text: "The host was quiet, and nothing drifted."}
-        - {id: "cold-start", text: "A start with an empty cache takes only 963 ms."}
+        - {id: "cold-start", text: "A start with an empty cache takes only 947 ms."}
   - id: "nvidia-h100-80gb-hbm3+xeon"
     match: {device: "NVIDIA H100 80GB HBM3", platform: "NVIDIA CUDA", driver: "580.178.04", cpu: "Intel(R) Xeon(R) Processor"}
     workload_digest: "ced64843a49cec27"
