@@ -112,7 +112,8 @@ check-sanitized:
 	scripts/sanitized $(MAKE) check $(SANITIZED)
 
 # One target a file, so that `make -j` shares them out. scripts/lint runs these.
-C_FILES := $(sort $(shell find $(wildcard tuner advisors include profiles tests) -name '*.[ch]'))
+C_FILES := $(sort $(shell find $(wildcard tuner advisors include profiles tests) -name '*.[ch]' \
+	-not -path 'tests/gpu/darktable/package/*'))
 TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 .PHONY: format-check tidy $(TIDY_RUNS)

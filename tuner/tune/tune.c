@@ -131,7 +131,7 @@ static gt_finalists find_challengers(const gt_tuner *tuner)
                 best = other;
         }
         const gt_candidate *candidate = best != NULL ? candidate_of(tuner, effect, best) : NULL;
-        if (gt_tuner_is_eligible(tuner, candidate))
+        if (candidate != NULL && gt_tuner_is_eligible(tuner, candidate))
             gt_finalists_add(&finalists, gt_candidate_setting(candidate));
     }
     return finalists;
