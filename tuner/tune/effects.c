@@ -71,6 +71,12 @@ static bool take_window(study *self, const gt_setting *setting, gt_samples *samp
     return after != NULL;
 }
 
+/* A knob without any figure is a worse loss than some advice, so its first value may run late. */
+static double last_share(const reading *value)
+{
+    return GT_SHARE_EXPLAIN + (value->turn == 0 ? 0.08 : 0);
+}
+
 /* The first pass gives every value a figure, and the later ones refine those that matter. */
 static bool wants_window(const study *self, const reading *value, size_t pass)
 {
@@ -79,7 +85,7 @@ static bool wants_window(const study *self, const reading *value, size_t pass)
         return false;
     if (value->candidate == NULL)
         return pass == 0 && gt_tuner_affords(tuner, &value->setting) &&
-               gt_tuner_left_ns(tuner, GT_SHARE_EXPLAIN) > 0;
+               gt_tuner_left_ns(tuner, last_share(value)) > 0;
     const bool seen = value->fresh.count > 0;
     return pass > 0 && !tuner->command && gt_clock_ns() < self->refine_until_ns &&
            value->fresh.count < pass &&
@@ -102,6 +108,7 @@ static size_t turn_of(const study *self, const reading *value)
 
 static bool take_reading(study *self, reading *value, gt_error *error)
 {
+    self->tuner->session->cutoff_ns = gt_tuner_moment(self->tuner, last_share(value) + 0.05);
     const bool centre_is_due = self->windows++ % WINDOWS_BETWEEN_WINNERS == 0;
     if ((centre_is_due && !self->tuner->command &&
          !take_window(self, self->winner, &self->centre, error)) ||
@@ -203,7 +210,6 @@ bool gt_tuner_explain(gt_tuner *tuner, gt_error *error)
     }
     for (size_t i = 0; i < self.count; i++)
         self.readings[i].turn = turn_of(&self, &self.readings[i]);
-    tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_EXPLAIN + 0.05);
     if (!take_readings(&self, error))
         return false;
     evidence->effects = GT_NEW(tuner->arena, gt_effect, space->axis_count);
