@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from harness import PATIENCE_SECONDS, PROGRAM, Gputune
+from jobs import processes_in, start, wait_until
 
 RATE = {"throughput": {"regex": r"rate ([\d.]+)"}}
 CORES = os.sched_getaffinity(0)
@@ -159,6 +160,17 @@ def test_nothing_outlives_gputune(gputune: Gputune, number: int, code: int) -> N
     assert tuner.returncode == code
 
 
+def test_a_process_that_left_the_group_does_not_outlive_a_kill(gputune: Gputune) -> None:
+    write_script(gputune, "setsid sh -c 'sleep 300 & : > ready; wait' & wait", timeout="1h")
+    bystander = subprocess.Popen(["sleep", "300"], env={"GPUTUNE_TRIAL_1": "1", **os.environ})
+    with start(gputune, "measure", "job/job.yaml") as tuner:
+        wait_until((gputune.folder / "job/ready").exists)
+        tuner.kill()
+    wait_until(lambda: not processes_in(gputune.folder / "job") + processes_in(gputune.folder))
+    bystander.terminate()
+    assert bystander.wait() == -signal.SIGTERM
+
+
 def test_a_missing_program_stops_the_run_unless_a_setting_names_it(gputune: Gputune) -> None:
     gputune.write("workload.yaml", "command: {run: not-installed}")
     assert "can't run not-installed" in gputune("run", code=3).stderr
@@ -166,14 +178,14 @@ def test_a_missing_program_stops_the_run_unless_a_setting_names_it(gputune: Gput
     assert gputune.json("measure", "workload.yaml", code=1)["status"] == "failed"
 
 
-@pytest.mark.parametrize("start, mode, remedy", [
+@pytest.mark.parametrize("first_line, mode, remedy", [
     ("#!/bin/sh\n", 0o644, "chmod +x"),
     ("", 0o755, "Start a script with a #! line"),
     ("#!/bin/sh\r\n", 0o755, "CRLF"),
 ])
-def test_a_script_that_cannot_start_gets_its_own_remedy(gputune: Gputune, start: str, mode: int,
-                                                        remedy: str) -> None:
-    gputune.write("job/job.sh", f"{start}true\n").chmod(mode)
+def test_a_script_that_cannot_start_gets_its_own_remedy(gputune: Gputune, first_line: str,
+                                                        mode: int, remedy: str) -> None:
+    gputune.write("job/job.sh", f"{first_line}true\n").chmod(mode)
     gputune.write("job/job.yaml", "command: {run: ./job.sh}")
     assert remedy in gputune("measure", "job/job.yaml", code=3).stderr
 

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "engines/command/copy.h"
 #include "engines/command/strays.h"
+#include "engines/command/sweeper.h"
 #include "host/watch.h"
 
 typedef struct trial {
@@ -21,6 +22,7 @@ typedef struct trial {
     gt_watch *watch;
     pid_t *groups;
     gt_strays strays;
+    gt_sweeper sweeper;
     const gt_copy *culprit; /* the copy that a failure is about, or NULL */
     gt_status status;       /* of a failure, where its error's kind doesn't tell */
 } trial;
@@ -40,7 +42,8 @@ static bool start_copies(trial *run, const gt_workload *workload, const gt_host 
         gt_text_format(&cpus, "%s%s", i > 0 ? "," : "", launches[i].binding.cpus);
     run->watch = gt_watch_begin(&run->scratch, "", gt_text_string(&cpus), gt_clock_ns());
     for (size_t i = 0; i < run->count; i++) {
-        run->copies[i] = (gt_copy){.workload = workload, .launch = &launches[i]};
+        run->copies[i] =
+            (gt_copy){.workload = workload, .launch = &launches[i], .mark = run->sweeper.mark};
         run->culprit = &run->copies[i];
         if (!gt_copy_start(&run->copies[i], &run->scratch, host, request, error))
             return false;
@@ -156,6 +159,7 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
                     gt_error *error)
 {
     trial run = {0};
+    run.sweeper = gt_sweeper_start(&run.scratch); /* first, so that it is no stray */
     run.strays = gt_strays_adopt(&run.scratch);
     gt_error failure = {0};
     const bool ran = start_copies(&run, workload, host, request, &failure) &&
@@ -176,6 +180,7 @@ bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host 
     for (size_t i = 0; run.copies != NULL && i < run.count; i++)
         gt_copy_release(&run.copies[i]);
     gt_strays_end(&run.strays);
+    gt_sweeper_stop(&run.sweeper);
     gt_arena_release(&run.scratch);
     return !absent && !mistaken;
 }

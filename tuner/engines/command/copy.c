@@ -36,6 +36,7 @@ static const char *const *list_variables(gt_arena *arena, const gt_copy *copy,
     for (size_t i = 0; i < request->environment_count; i++)
         *GT_PUSH(arena, variables, count) = gt_arena_format(
             arena, "%s=%s", request->environment[i].name, request->environment[i].value);
+    *GT_PUSH(arena, variables, count) = copy->mark;
     *GT_PUSH(arena, variables, count) = NULL;
     return variables;
 }

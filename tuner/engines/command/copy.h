@@ -15,6 +15,7 @@ enum {
 typedef struct gt_copy {
     const gt_workload *workload;
     const gt_launch *launch;
+    const char *mark; /* the sweeper's */
     gt_child child;
     /* Both streams share the first, which keeps their order, unless JSON is read from stdout. */
     gt_output outputs[GT_COPY_OUTPUTS];
@@ -23,7 +24,7 @@ typedef struct gt_copy {
     int64_t ended_ns;
 } gt_copy;
 
-/* `copy` has its workload and launch, and is else zeroed. Release it even if this fails. */
+/* `copy` has its workload, launch and mark, and is else zeroed. Release it even if this fails. */
 bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt_request *request,
                    gt_error *error);
 void gt_copy_release(gt_copy *copy);
