@@ -49,6 +49,18 @@ START_TEST(a_spelling_that_the_program_sees_is_a_change)
 }
 END_TEST
 
+START_TEST(a_header_in_any_kind_of_include_folder_counts)
+{
+    static const char *const options[] = {"-isystem inc", "-iquoteinc", "-idirafter inc"};
+    const char *text = gt_arena_format(
+        test_arena(), "opencl: {source: k.cl, options: %s}\n" BUFFERS STEPS, options[_i]);
+    put_files();
+    const char *before = digest_of(text);
+    put_text("inc/b.h", "int c;\n");
+    ck_assert_str_ne(digest_of(text), before);
+}
+END_TEST
+
 START_TEST(a_header_that_an_option_includes_counts)
 {
     static const char *const options[] = {"-include, pre.h", "--pre-include=pre.h"};
@@ -168,6 +180,7 @@ const char *add_tests(TCase *tests)
     use_scratch_folder(tests);
     tcase_add_test(tests, a_spelling_that_the_program_sees_is_a_change);
     tcase_add_loop_test(tests, a_header_that_an_option_includes_counts, 0, 2);
+    tcase_add_loop_test(tests, a_header_in_any_kind_of_include_folder_counts, 0, 3);
     tcase_add_test(tests, how_it_is_written_is_no_change);
     tcase_add_test(tests, it_is_the_same_in_any_folder_and_release);
     tcase_add_test(tests, a_change_of_meaning_is_a_change);

@@ -23,10 +23,12 @@ static bool add_include_folder(gt_reader *r, const gt_node *node, const char *fo
     return true;
 }
 
-/* What follows the flag in the same word; NULL if the word is no such flag. */
+/* What follows the flag in the same word; NULL if the word is no such flag. All become -I, which is
+ * the one that every kernel compiler takes. */
 static const char *after_include_flag(const char *word)
 {
-    static const char *const flags[] = {"-I", "--include-path=", "--include-path"};
+    static const char *const flags[] = {"-I",       "--include-path=", "--include-path",
+                                        "-isystem", "-iquote",         "-idirafter"};
     for (size_t i = 0; i < GT_COUNT(flags); i++) {
         const size_t length = strlen(flags[i]);
         if (strncmp(word, flags[i], length) == 0)
