@@ -281,6 +281,18 @@ json_t *gt_encode_result(const gt_result *result)
     return json;
 }
 
+/* A long run keeps no copy of a built-in name for each of its trials. */
+static void decode_metric(gt_arena *arena, json_t *json, gt_metrics *metrics)
+{
+    gt_arena scratch = {0};
+    gt_metric metric = {.name = ""};
+    DECODE(&scratch, metric_fields, json, &metric);
+    const gt_metric *builtin = gt_metrics_find(&gt_builtin_metrics, metric.name);
+    gt_metrics_put(metrics, builtin != NULL ? builtin->name : gt_arena_copy(arena, metric.name),
+                   metric.unit, metric.value);
+    gt_arena_release(&scratch);
+}
+
 gt_result gt_decode_result(gt_arena *arena, json_t *json)
 {
     gt_result result = {0};
@@ -288,11 +300,8 @@ gt_result gt_decode_result(gt_arena *arena, json_t *json)
     decode_startup(arena, json_object_get(json, "startup"), &result.startup);
     DECODE(arena, observed_fields, json_object_get(json, "observed"), &result.observed);
     const json_t *metrics = json_object_get(json, "metrics");
-    for (size_t i = 0; i < json_array_size(metrics) && i < GT_MAX_METRICS; i++) {
-        gt_metric metric = {.name = ""};
-        DECODE(arena, metric_fields, json_array_get(metrics, i), &metric);
-        gt_metrics_put(&result.metrics, metric.name, metric.unit, metric.value);
-    }
+    for (size_t i = 0; i < json_array_size(metrics) && i < GT_MAX_METRICS; i++)
+        decode_metric(arena, json_array_get(metrics, i), &result.metrics);
     const json_t *spans = json_object_get(json, "spans");
     for (size_t i = 0; i < json_array_size(spans); i++)
         DECODE(arena, span_fields, json_array_get(spans, i),
