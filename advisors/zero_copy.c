@@ -189,7 +189,11 @@ static void answer(const inquiry *self)
     gt_finding *finding = gt_find(self->advisor, GT_SEVERITY_INFO,
                                   "Working on host memory doesn't beat copying at this size.");
     finding->evidence = observation(self);
-    finding->action = "Keep copying.";
+    const gt_measured *winner = &self->advisor->evidence->winner;
+    finding->action = gt_moves_by(winner, GT_TRANSFER_ZERO_COPY)
+                          ? "Don't change the transfer alone. The winner works on host memory, "
+                            "but together with its other changes."
+                          : "Keep copying.";
 }
 
 /* Tries a change that a glance has made promising. False if it is settled and isn't advised. */

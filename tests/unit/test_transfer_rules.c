@@ -102,6 +102,9 @@ START_TEST(zero_copy_loses_for_large_requests)
     ck_assert_int_eq(finding->severity, GT_SEVERITY_INFO);
     ck_assert_double_nan(finding->gain);
     assert_contains(finding->evidence, "between 512 KiB and 2 MiB");
+    ck_assert_str_eq(finding->action, "Keep copying.");
+    advice = made_up_advice(made_up_run(linked, copying, "batch=1 transfer=zero_copy"), linked);
+    assert_contains(assert_found(&advice, "zero-copy")->action, "The winner works on host memory");
     advice = made_up_advice(made_up_run(linked, "batch=1024 transfer=zero_copy", copying), linked);
     assert_gain(assert_found(&advice, "zero-copy"), 205.8 / 112.4, "transfer=pinned");
 }
