@@ -5,6 +5,8 @@
 
 /* Below this share of its ceiling, a part is only the nearest limit, not shown to be the cause. */
 static const double binding_share = 0.7;
+/* Above this one, the ceiling's own figure is in doubt. */
+static const double credible_share = 1.05;
 
 static const struct {
     const char *name;
@@ -54,14 +56,24 @@ static const char *more(gt_arena *arena, double ratio)
                            gt_format_number(arena, gt_round_digits(ratio, 2)));
 }
 
+static const char *own_headroom(gt_arena *arena, double share)
+{
+    if (share > credible_share)
+        return gt_arena_format(
+            arena,
+            "The winner gave %.0f%% more than that part did alone, so one of the "
+            "two timings is off, and the headroom is not known.",
+            100 * (share - 1));
+    if (share > 0.99)
+        return "The winner is at that ceiling.";
+    return gt_arena_format(arena,
+                           "With everything else hidden behind it, the winner would give %s.",
+                           more(arena, 1 / share));
+}
+
 static const char *headroom(gt_arena *arena, const gt_ceilings *ceilings)
 {
-    const char *own =
-        ceilings->share > 0.99
-            ? "The winner is at that ceiling."
-            : gt_arena_format(arena,
-                              "With everything else hidden behind it, the winner would give %s.",
-                              more(arena, 1 / ceilings->share));
+    const char *own = own_headroom(arena, ceilings->share);
     const gt_ceiling next = next_ceiling(ceilings);
     if (next == GT_CEILING_COUNT)
         return own;
@@ -93,7 +105,8 @@ void gt_rule_bottleneck(gt_advisor *advisor)
         return;
     }
     gt_finding *finding =
-        gt_find(advisor, GT_SEVERITY_INFO, "What limits the winner is %s.", parts[part].name);
+        gt_find(advisor, GT_SEVERITY_INFO, "What limits the winner %s %s.",
+                ceilings->share > credible_share ? "seems to be" : "is", parts[part].name);
     finding->evidence = headroom(advisor->arena, ceilings);
     finding->action =
         gt_say_for_engine(advisor, parts[part].opencl,

@@ -66,7 +66,7 @@ static bool look_for_drift(const gt_advisor *advisor, signs *found)
                                100 * gt_samples_spread(&all));
     else if (gap >= much_gap)
         sign = gt_arena_format(advisor->arena,
-                               "Timed again in a new process, the winner's throughput differed by "
+                               "From one process to another, the winner's throughput differed by "
                                "%.0f%%.",
                                100 * gap);
     if (sign != NULL)

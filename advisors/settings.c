@@ -98,7 +98,8 @@ const gt_result *gt_ask_glance(gt_advisor *advisor, const gt_setting *setting, d
 
 double gt_lead(const gt_advisor *advisor, const gt_result *result, const gt_result *other)
 {
-    if (result->status != GT_STATUS_OK || other->status != GT_STATUS_OK)
+    if (result->status != GT_STATUS_OK || other->status != GT_STATUS_OK ||
+        result->rough != other->rough)
         return NAN;
     return gt_goal_gain(&advisor->evidence->goal, &result->metrics, &other->metrics);
 }

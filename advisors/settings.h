@@ -30,7 +30,7 @@ const gt_result *gt_ask_glance(gt_advisor *advisor, const gt_setting *setting, d
 /* Two glances at one setting differ by up to this. */
 #define GT_CLEAR_LEAD 1.06
 
-/* How many times better `result` is on the goal; NaN unless both worked. */
+/* How many times better `result` is on the goal; NaN unless both worked and were timed alike. */
 double gt_lead(const gt_advisor *advisor, const gt_result *result, const gt_result *other);
 
 /* Two neighbouring batches between which two settings change places. */

@@ -58,6 +58,9 @@ $(BUILD)/tests/bench/embedded: $(call objects_of,$(wildcard profiles/embedded/*.
 
 $(BUILD)/tests/unit/test_library $(BUILD)/tests/unit/test_library_memory: $(LIB_STATIC)
 
+$(BUILD)/tests/unit/test_allocations: GT_LIBS += \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
+
 $(BUILD)/tests/layer/%.o: GT_CFLAGS += -fPIC
 $(BUILD)/tests/layer/layer.so: $(call objects_of,$(wildcard tests/layer/*.c))
 	$(LINK) -shared -pthread
@@ -86,9 +89,15 @@ $(BUILD)/tests/icd/warm_cache.so: tests/icd/warm_cache.c
 	@mkdir -p $(@D)
 	$(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) -fPIC -shared -o $@ $<
 
+# These objects come first, so the library's clock and workers are left out.
+$(BUILD)/tests/simulated/gputune: $(call objects_of,$(wildcard tests/simulated/*.c)) $(CLI_OBJECTS) \
+	$(BUILD)/core.a
+	$(LINK) $(GT_LIBS)
+
 # What the command-line tests run besides gputune.
 TEST_TOOLS := all $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1 \
-	$(BUILD)/tests/nvml/libnvidia-ml.so.1 $(BUILD)/tests/icd/warm_cache.so
+	$(BUILD)/tests/nvml/libnvidia-ml.so.1 $(BUILD)/tests/icd/warm_cache.so \
+	$(BUILD)/tests/simulated/gputune
 
 .PHONY: test-programs check check-unit $(UNIT_RUNS) check-cli sanitized check-sanitized
 test-programs: $(TEST_TOOLS) $(UNIT_PROGRAMS)

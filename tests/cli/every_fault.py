@@ -11,7 +11,7 @@ FIRST_CALLS = 240
 
 @pytest.mark.parametrize("place", ["load", "platforms", "devices"])
 def test_a_hang_in_listing_is_outside_the_budget(gputune: Gputune, place: str) -> None:
-    faults.check_bad_driver_is_left_out(gputune, f"hang_{place}", "20s")
+    faults.check_bad_driver_is_left_out(gputune, f"hang_{place}", "--budget=20s")
 
 
 @pytest.mark.parametrize("share", range(SHARES))

@@ -5,23 +5,17 @@ import os
 from pathlib import Path
 from typing import Any, Dict, List
 
-import yaml
-
-from harness import BUILD, FIXTURES, Gputune
+from harness import BUILD, Gputune
 from jobs import processes_in, wait_until
 from layer import logged, measure, planted, read_log
+from workloads import blend
 
 BAD_DRIVER = BUILD / "tests/icd/bad.so"
 WORK_SECONDS = 0.001  # of each request, so no true figure is above a thousand requests a second
-FIXED = {"batch": 1, "in_flight": 2, "queues": 1, "affinity": "inherit", "transfer": "pageable",
-         "transfer_out": "same", "wait": "block", "flush": "each", "host_threads": 1}
 
 
 def write_workload(gputune: Gputune, **sweep: Any) -> Path:
-    gputune.copy("blend.cl")
-    workload = yaml.safe_load((FIXTURES / "blend.yaml").read_text())
-    workload.update(sweep={**FIXED, **sweep}, host={"work": f"{WORK_SECONDS}s"})
-    return gputune.write("workload.yaml", yaml.safe_dump(workload))
+    return blend(gputune, {"in_flight": 2, **sweep}, host={"work": f"{WORK_SECONDS}s"})
 
 
 def check_no_process_stays(gputune: Gputune) -> None:
@@ -34,9 +28,9 @@ def beside_bad_driver(fault: str) -> Dict[str, str]:
     return {"GPUTUNE_BAD_DRIVER": fault}
 
 
-def check_bad_driver_is_left_out(gputune: Gputune, fault: str, budget: str) -> None:
+def check_bad_driver_is_left_out(gputune: Gputune, fault: str, how: str) -> None:
     write_workload(gputune)
-    done = gputune("run", "--json", f"--budget={budget}", env=beside_bad_driver(fault))
+    done = gputune("run", "--json", how, env=beside_bad_driver(fault))
     assert f"{BAD_DRIVER} {'hung' if 'hang' in fault else 'failed'} while listing" in done.stderr
     entry = json.loads(done.stdout)
     assert entry["result"]["verified"] and entry["trials"]["crashed"] == 0

@@ -1,12 +1,13 @@
 """Runs the built program as a user would."""
 
+import csv
 import json
 import os
 import shutil
 import subprocess
 import textwrap
 from pathlib import Path
-from typing import Any, Mapping, Optional, Sequence, Union
+from typing import Any, Dict, List, Mapping, Optional, Sequence, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -14,6 +15,11 @@ BUILD = ROOT / os.environ.get("GPUTUNE_TEST_BUILD", "build")
 PROGRAM = BUILD / "gputune"
 # Ends a hang; no test depends on it.
 PATIENCE_SECONDS = 600
+
+# A sweep of one plain setting.
+ONE_SETTING = {"batch": 1, "in_flight": 1, "queues": 1, "affinity": "inherit",
+               "transfer": "pageable", "transfer_out": "same", "wait": "block", "flush": "each",
+               "host_threads": 1}
 
 Word = Union[str, Path]
 
@@ -51,6 +57,12 @@ class Gputune:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
+
+    def trials(self, *phases: str) -> List[Dict[str, str]]:
+        """The timed windows of those phases, after a run with --csv=trials.csv."""
+        with open(self.folder / "trials.csv", newline="") as file:
+            return [row for row in csv.DictReader(file)
+                    if row["kind"] == "throughput" and row["phase"] in phases]
 
     def copy(self, *names: str) -> None:
         """Copies files from tests/fixtures into the folder."""

@@ -1,72 +1,49 @@
-"""Findings about settings, end to end. Every effect is many times larger than a busy machine's
-noise, or comes from a program that prints its figures."""
-
-from typing import Any, Dict
+"""Findings about settings, end to end. The figures come from the made-up machine, or from a program
+that prints them. real_time.py has the same problems on a real driver."""
 
 import pytest
 
-from harness import FIXTURES, ROOT, Gputune
+from harness import ONE_SETTING, ROOT, Gputune
 from layer import planted
-
-NARROW = {
-    "batch": 1,
-    "in_flight": 1,
-    "queues": 1,
-    "affinity": "inherit",
-    "transfer": "pinned",
-    "transfer_out": "same",
-    "wait": "block",
-    "flush": "each",
-    "host_threads": 1,
-}
+from simulation import Simulation
+from workloads import advise, findings
 
 
-def advise(gputune: Gputune, keys: str, sweep: Dict[str, Any], **options: Any) -> Dict[str, Any]:
-    """The findings by id, for a workload with those keys whose sweep is otherwise one setting."""
-    gputune.write(
-        "w.yaml",
-        f"""
-        opencl: {{source: {FIXTURES / "first.cl"}}}
-        sweep: { {**NARROW, **sweep} }
-        {keys}
-        """,
-    )
-    entry = gputune.json("run", "w.yaml", "--exhaustive", **options)  # so with no budget
-    return {one["id"]: one for one in entry["advice"]}
+def test_launch_bound(gputune: Gputune) -> None:
+    machine = Simulation(gputune, launches=32)
+    finding = findings(machine.tune(sweep={**ONE_SETTING, "batch": [1, 64]}))["launch-bound"]
+    assert finding["to"] == {"batch": 64} and "32 launches" in finding["evidence"]
+    before, after = (machine.measure({"batch": batch})["throughput"] for batch in (1, 64))
+    assert finding["gain"] == pytest.approx(after / before, rel=0.01)
 
 
-def picking(stride: int = 1, launches: int = 1) -> str:
-    return f"""
-        buffers:
-          in: {{role: input, type: float, per_item: {stride}}}
-          out: {{role: output, type: float, per_item: 1}}
-        steps:
-          - repeat: {launches}
-            steps: [{{kernel: first, args: [in, out, {stride}, batch], global: 1}}]
-        """
-
-
-def test_launch_bound_on_a_real_driver(gputune: Gputune) -> None:
-    found = advise(gputune, picking(launches=32) + "baseline: {batch: 1}", {"batch": [1, 64]})
-    finding = found["launch-bound"]
-    assert finding["to"] == {"batch": 64} and finding["gain"] > 4
-    assert "32 launches" in finding["evidence"]
-
-
-def test_late_submit_on_a_driver_that_holds_work_back(gputune: Gputune) -> None:
-    keys = picking() + "host: {work: 3ms}\n        baseline: {flush: late}"
-    found = advise(gputune, keys, {"flush": "late"}, env=planted("hold,late_start_ms=30"))
-    finding = found["late-submit"]
-    assert finding["to"] == {"flush": "each"} and "clFlush" in finding["action"]
-    # The sweep has no better setting than the baseline, so nothing is pressing.
-    assert finding["severity"] == "medium"
+@pytest.mark.parametrize("holds_work", [0, 1])
+def test_late_submit_only_where_the_driver_holds_work_back(gputune: Gputune,
+                                                           holds_work: int) -> None:
+    late = {"in_flight": 2, "flush": "late"}
+    machine = Simulation(gputune, holds_work=holds_work, kernel_us=3000, host_us=3000)
+    found = findings(machine.tune(sweep={**ONE_SETTING, **late}, baseline=late))
+    assert ("late-submit" in found) == holds_work
+    if holds_work:
+        finding = found["late-submit"]
+        assert finding["to"] == {"flush": "each"} and "clFlush" in finding["action"]
+        # The sweep has no better setting than the baseline, so nothing is pressing.
+        assert finding["severity"] == "medium" and finding["gain"] == pytest.approx(2, rel=0.01)
 
 
 def test_zero_copy_where_the_device_shares_memory(gputune: Gputune) -> None:
-    found = advise(gputune, picking(stride=8 << 20) + "host: {touch: sample}", {})
-    finding = found["zero-copy"]
-    assert finding["to"]["transfer"] == "zero_copy" and finding["gain"] > 2
+    machine = Simulation(gputune, cpu_kernel_us=1000, item_bytes=10e6)
+    found = findings(machine.tune(sweep={**ONE_SETTING, "device": "cpu"}))
+    assert found["zero-copy"]["to"]["transfer"] == "zero_copy"
+    assert found["zero-copy"]["gain"] == pytest.approx(3, rel=0.02)
     assert "pageable-copies" not in found
+
+
+@pytest.mark.parametrize("build_ms, fires", [(70, False), (6000, True)])
+def test_cold_start_only_where_builds_are_slow(gputune: Gputune, build_ms: int,
+                                               fires: bool) -> None:
+    found = findings(Simulation(gputune, build_ms=build_ms).tune(sweep=ONE_SETTING))
+    assert ("cold-start" in found) == fires
 
 
 def test_devices_that_disagree(gputune: Gputune) -> None:

@@ -20,7 +20,7 @@ def test_a_driver_that_crashes_in_listing_is_left_out(gputune: Gputune, place: s
 
 
 def test_workers_do_not_load_it(gputune: Gputune) -> None:
-    faults.check_bad_driver_is_left_out(gputune, "crash_load", "30s")
+    faults.check_bad_driver_is_left_out(gputune, "crash_load", "--exhaustive")
 
 
 def test_a_driver_with_no_devices_is_no_loss(gputune: Gputune) -> None:

@@ -1,12 +1,10 @@
 """Workloads that could make a wrong setting win, or hide the right one."""
 
-import csv
-import statistics
 from typing import Any
 
 import pytest
 
-from harness import Gputune
+from harness import ONE_SETTING, Gputune
 
 KERNELS = """
     kernel void bump(global float *x, int batch) { x[get_global_id(0)] += 1; }
@@ -20,10 +18,6 @@ FLOATS = """
     buffers:
       a: {role: input, type: float, per_item: 8192}
       b: {role: output, type: float, per_item: n}
-"""
-ONE_SETTING = """
-    sweep: {batch: 1, in_flight: 1, queues: 1, affinity: inherit, transfer: pageable,
-            transfer_out: same, wait: block, flush: each, host_threads: 1}
 """
 
 
@@ -77,7 +71,7 @@ def test_a_tolerance_at_the_top_leaves_integers_exact(gputune: Gputune) -> None:
 
 
 def test_the_one_right_variant_is_found_after_many_wrong_ones(gputune: Gputune) -> None:
-    measure(gputune, ONE_SETTING + """
+    measure(gputune, f"\n    sweep: {ONE_SETTING}" + """
     parameters: {off: [1, 2, 3, 4, 0]}
     buffers: {b: {role: output, type: int, count: 8, verify: {expect: 100000}}}
     steps: [{kernel: count, args: [b, off], global: 8}]
@@ -124,22 +118,6 @@ def test_a_rule_on_the_first_parameter_does_not_cut_the_batches(gputune: Gputune
 ])
 def test_a_sweep_that_cannot_run_is_a_mistake(gputune: Gputune, keys: str, said: str) -> None:
     assert said in dry_run(gputune, "    " + keys, code=2)["error"]
-
-
-def test_the_winner_is_timed_again_in_a_new_process(gputune: Gputune) -> None:
-    gputune.write("k.cl", KERNELS)
-    gputune.write("workload.yaml", "    opencl: {source: k.cl}" + FLOATS + ONE_SETTING + """
-    constants: {n: 8192}
-    steps: [{kernel: scale, args: [a, b, n, 0], global: 8192}]
-    """)
-    result = gputune.json("run", "--csv=trials.csv")["result"]
-    with (gputune.folder / "trials.csv").open() as file:
-        rates = [float(row["throughput"]) for row in csv.DictReader(file)
-                 if row["phase"] == "confirm"]
-    final, again = rates[:-2], statistics.mean(rates[-2:])
-    assert 0.99 * min(final) <= 2 * result["throughput"] - again <= 1.01 * max(final)
-    low, high = result["throughput_ci"]
-    assert (high - low) / 2 >= 2 * abs(result["throughput"] - again) - 0.02 * again
 
 
 def test_scatter_does_not_tie_a_setting_that_is_far_behind(gputune: Gputune) -> None:

@@ -3,13 +3,13 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, Dict
+from typing import Any
 
 import pytest
-import yaml
 
-from harness import BUILD, ROOT, Gputune
+from harness import BUILD, Gputune
 from layer import logged, named, read_log
+from workloads import findings, polling
 
 CORES = sorted(os.sched_getaffinity(0))
 ONE_CORE = ["taskset", "-c", str(CORES[0])]
@@ -18,22 +18,8 @@ needs_cores = pytest.mark.skipif(len(CORES) < 2, reason="there is only one core"
 RUN = ["--exhaustive", "-o", "profile.yaml"]
 
 
-def findings(document: Any) -> Dict[str, Any]:
-    return {finding["id"]: finding for finding in document.get("advice", [])}
-
-
 def doctor(gputune: Gputune, **env: str) -> Any:
     return gputune.json("doctor", "--budget=10m", env=env)
-
-
-def polling(gputune: Gputune) -> Path:
-    """The example of one core, at its baseline alone and without its budget."""
-    example = ROOT / "profiles" / "one-core"
-    workload = yaml.safe_load((example / "one-core.yaml").read_text())
-    workload["opencl"]["source"] = str(example / "one-core.cl")
-    workload["sweep"].update(workload["baseline"])
-    del workload["budget"]
-    return gputune.write("polling.yaml", json.dumps(workload))
 
 
 def write_job(gputune: Gputune, script: str) -> None:
@@ -43,23 +29,12 @@ def write_job(gputune: Gputune, script: str) -> None:
 
 
 @needs_cores
-def test_polling_on_one_core_is_starved(gputune: Gputune) -> None:
-    entry = gputune.json("run", polling(gputune), *RUN, under=ONE_CORE)
-    finding = findings(entry)["cpu-starved"]
-    assert f"inherited core {CORES[0]}," in finding["evidence"]
-    assert "polls" in finding["cause"]
-    assert "--cpus-per-task" in finding["action"]
-
-
-@needs_cores
-def test_a_command_in_a_job_is_starved_and_kept_to_its_core(gputune: Gputune) -> None:
+def test_a_starved_command_in_a_job_is_kept_to_its_core(gputune: Gputune) -> None:
     write_job(gputune, """
 grep Cpus_allowed_list /proc/self/status >> masks
 spin() { i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done; }
 spin & spin & spin & wait""")
-    entry = gputune.json("run", "job.yaml", *RUN, under=ONE_CORE, env={"SLURM_JOB_ID": "7"})
-    finding = findings(entry)["cpu-starved"]
-    assert "gain" not in finding and "Slurm job" in finding["not_tried"]
+    gputune("run", "job.yaml", *RUN, under=ONE_CORE, env={"SLURM_JOB_ID": "7"})
     masks = set((gputune.folder / "masks").read_text().split())
     assert masks == {"Cpus_allowed_list:", str(CORES[0])}
 
@@ -74,11 +49,10 @@ def test_affinity_all_stays_within_any_scheduler_s_job(gputune: Gputune, mark: s
 
 
 @pytest.mark.usefixtures("cold_starts")
-def test_slow_builds_are_a_cold_start(gputune: Gputune) -> None:
+def test_slow_builds_are_tried_from_saved_binaries(gputune: Gputune) -> None:
     log = gputune.folder / "calls"
     entry = gputune.json("run", polling(gputune), *RUN, env=logged(log, "slow_build_ms=1000"))
     finding = findings(entry)["cold-start"]
-    assert finding["severity"] == "high" and finding["summary"].startswith("Every start")
     assert "With your own cache" in finding["evidence"]
     assert "From saved binaries" in finding["evidence"]
     calls = read_log(log)

@@ -8,6 +8,7 @@ import pytest
 
 from harness import Gputune
 from jobs import VALUES, journals, kill_at, read_log, take_runs, write_job
+from workloads import blend
 
 
 @pytest.fixture(autouse=True)
@@ -57,15 +58,13 @@ def test_the_profile_is_written_from_the_logs_without_a_search(gputune: Gputune)
 
 
 def test_a_pipeline_is_tuned_in_shards(gputune: Gputune) -> None:
-    gputune.copy("blend.yaml", "blend.cl")
-    logs = [gputune.json("run", "blend.yaml", "--shard", f"{index}/2", "--trials", "4")["log"]
+    blend(gputune, {"batch": [1, 2, 4], "transfer": ["pageable", "pinned"]})
+    logs = [gputune.json("run", "--shard", f"{index}/2", "--exhaustive")["log"]
             for index in range(2)]
-    first, second = (searched(gputune.folder / log, "batch", "in_flight", "queues", "transfer",
-                              "transfer_out", "affinity", "wait", "flush", "host_threads")
-                     for log in logs)
-    assert len(first) == len(second) == 3 and not set(first) & set(second)
-    entry = gputune.json("run", "blend.yaml", "--budget", "3s", "--from", *logs)
-    assert entry["result"]["verified"] and entry["trials"]["ok"] >= 6
+    first, second = (searched(gputune.folder / log, "batch", "transfer") for log in logs)
+    assert len({*first, *second}) == len(first) + len(second) == 5
+    entry = gputune.json("run", "--exhaustive", "--from", *logs)
+    assert entry["result"]["verified"] and entry["result"]["confirmed"]
 
 
 def test_missing_and_unfinished_shards_are_reported_and_the_rest_kept(gputune: Gputune) -> None:

@@ -140,10 +140,22 @@ START_TEST(intervals_follow_students_t)
     const gt_samples many = samples_from(1, 21);
     ck_assert_double_nan(gt_samples_margin(&one));
     ck_assert_double_eq_tol(gt_samples_margin(&five), 2.776 * sqrt(2.5 / 5), 1e-3);
-    const gt_samples joined = gt_samples_join(&five, &(gt_samples){.count = 2, .mean = 7});
+    const gt_samples joined = gt_samples_join(&five, (double[]){7}, 1);
     ck_assert_double_eq_tol(joined.mean, (five.mean + 7) / 2, 1e-9);
     ck_assert_double_eq_tol(gt_samples_reported_margin(&joined),
                             hypot(gt_samples_margin(&five), 7 - five.mean), 1e-9);
+    const gt_samples steady = {.count = 5, .mean = 100};
+    const gt_samples agreeing = gt_samples_join(&steady, (double[]){101.4, 98.6}, 2);
+    const gt_samples differing = gt_samples_join(&steady, (double[]){110, 120}, 2);
+    ck_assert_double_eq_tol(gt_samples_reported_margin(&agreeing), 2.8, 1e-9);
+    ck_assert_double_eq_tol(differing.mean, 110, 1e-9);
+    ck_assert_double_eq_tol(differing.gap, 20, 1e-9);
+    ck_assert_double_eq_tol(gt_samples_reported_margin(&differing), 4.303 * 10 / sqrt(3), 1e-9);
+    static const double rounded_up[][2] = {{1201, 1210},   {1200, 1200},   {999.2, 1000},
+                                           {-1209, -1200}, {-999.7, -999}, {0.1 * 3, 0.3},
+                                           {0, 0}};
+    for (size_t i = 0; i < GT_COUNT(rounded_up); i++)
+        ck_assert_double_eq(gt_round_up_digits(rounded_up[i][0], 3), rounded_up[i][1]);
     ck_assert_double_eq_tol(gt_samples_margin(&many), 2.086 * sqrt(38.5 / 21), 3e-3);
     /* With 8 degrees of freedom and a standard error of 1, the means must be 2.306 apart. */
     const gt_samples near = samples_from(3.2, 5);

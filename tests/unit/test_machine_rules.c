@@ -197,7 +197,7 @@ START_TEST(noisy_machine)
     assert_unmeasured(gt_rule_noisy_machine, "No time.");
     evidence.winner.throughput.gap = 100;
     fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM,
-          "new process, the winner's throughput differed by 10%");
+          "to another, the winner's throughput differed by 10%");
     evidence.winner.throughput.gap = 0;
     machine.on_battery = true;
     fires(gt_rule_noisy_machine, GT_SEVERITY_LOW, "on battery");

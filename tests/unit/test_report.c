@@ -45,7 +45,7 @@ START_TEST(the_answer_comes_first)
                       .share = 0.909};
     const char *words = words_of(run);
     assert_contains(words, "w on acme-g1+acme-c2 Use the setting below: it gives 2.4 times the "
-                           "baseline's throughput (95% interval: 2.32 to 2.49). Setting device=gpu "
+                           "baseline's throughput (95% interval: 2.31 to 2.49). Setting device=gpu "
                            "batch=64 queues=4 transfer=pinned Result 2,400,000 items/s +/-2.5%, ");
     assert_contains(words, "Baseline batch=1 transfer=pageable: 1,000,000 items/s");
     assert_contains(words,

@@ -40,14 +40,29 @@ double gt_samples_margin(const gt_samples *samples)
 double gt_samples_reported_margin(const gt_samples *samples)
 {
     const double margin = gt_samples_margin(samples);
-    return isnan(margin) ? margin : fmax(hypot(margin, samples->gap), 0.02 * fabs(samples->mean));
+    return isnan(margin) ? margin
+                         : fmax(hypot(margin, samples->between), 0.02 * fabs(samples->mean));
 }
 
-gt_samples gt_samples_join(const gt_samples *first, const gt_samples *second)
+/* Student's margin of two means is too wide to be of use. For three that nearly agree, their gap
+ * with the 2% floor holds the true mean as often, and is narrower. */
+gt_samples gt_samples_join(const gt_samples *first, const double *means, size_t count)
 {
+    static const double nearly = 0.03;
+    gt_samples sets = {.count = 1, .mean = first->mean};
+    double lowest = first->mean;
+    double highest = first->mean;
+    for (size_t i = 0; i < count; i++) {
+        gt_samples_add(&sets, means[i]);
+        lowest = fmin(lowest, means[i]);
+        highest = fmax(highest, means[i]);
+    }
     gt_samples joined = *first;
-    joined.mean = (first->mean + second->mean) / 2;
-    joined.gap = fabs(first->mean - second->mean);
+    joined.mean = sets.mean;
+    joined.gap = highest - lowest;
+    joined.between = sets.count < 3 || joined.gap <= nearly * fabs(sets.mean)
+                         ? joined.gap
+                         : gt_samples_margin(&sets);
     return joined;
 }
 

@@ -11,7 +11,8 @@ typedef struct gt_samples {
     uint32_t count;
     double mean;
     double squares; /* of the distances from the mean */
-    double gap;     /* between the means of two sets that were joined, or 0 */
+    double gap;     /* from the lowest mean to the highest, of sets that were joined; or 0 */
+    double between; /* the margin that those means' differences call for */
 } gt_samples;
 
 void gt_samples_add(gt_samples *samples, double value);
@@ -19,12 +20,12 @@ void gt_samples_add(gt_samples *samples, double value);
 /* Half the width of the mean's 95% interval (Student's t); NaN with fewer than two samples. */
 double gt_samples_margin(const gt_samples *samples);
 
-/* The same as it is reported: widened by the gap, and at least 2% of the mean. */
+/* The same as it is reported: widened by `between`, and at least 2% of the mean. */
 double gt_samples_reported_margin(const gt_samples *samples);
 
-/* Two sets that were taken apart count alike, however many samples each has. The count and the
- * scatter stay those of the first. */
-gt_samples gt_samples_join(const gt_samples *first, const gt_samples *second);
+/* Sets that were taken apart count alike, however many samples each has. The others are given by
+ * their means. The count and the scatter stay those of the first. */
+gt_samples gt_samples_join(const gt_samples *first, const double *means, size_t count);
 
 /* One sample's standard deviation, as a share of the mean; likewise NaN. */
 double gt_samples_spread(const gt_samples *samples);

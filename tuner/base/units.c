@@ -163,6 +163,14 @@ double gt_round_digits(double value, int digits)
     return strtod(text, NULL);
 }
 
+double gt_round_up_digits(double value, int digits)
+{
+    const double nearest = gt_round_digits(value, digits);
+    if (!(nearest < gt_round_digits(value, 12))) /* past that lies the arithmetic's own error */
+        return nearest;
+    return gt_round_digits(nearest + pow(10, floor(log10(fabs(value))) + 1 - digits), digits);
+}
+
 const char *gt_format_number(gt_arena *arena, double value)
 {
     const double rounded = gt_round_digits(value, 3);

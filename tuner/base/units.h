@@ -30,6 +30,7 @@ bool gt_unit_find(const char *name, gt_unit *unit, double *scale);
 bool gt_parse_quantity(const char *text, gt_unit unit, double *value, gt_error *error);
 
 double gt_round_digits(double value, int digits);
+double gt_round_up_digits(double value, int digits);
 
 /* To three significant digits: "11,100,000", "0.53"; "183 us"; "4 MiB"; "46.1 GB/s". */
 const char *gt_format_number(gt_arena *arena, double value);

@@ -69,7 +69,8 @@ typedef struct gt_evidence {
     bool baseline_assumed;
     bool confirmed;
     int64_t budget_needed_ns; /* when unconfirmed: a budget that would do */
-    double noise;             /* a ratio that differs from 1 by less is not told apart from it */
+    bool cut_short; /* the budget kept the search from settings that were likely to be better */
+    double noise;   /* a ratio that differs from 1 by less is not told apart from it */
 
     /* The setting in the profile, if it was measured again and tied with the best. */
     bool stored_setting_kept;

@@ -102,6 +102,7 @@ static const field timelines[] = {{.kind = FIELD_MAP, .inner = timeline_fields}}
 static const field evidence_fields[] = {
     {"engine", .kind = FIELD_STRING},
     {"budget_needed_seconds", .kind = FIELD_NUMBER},
+    {"cut_short", .kind = FIELD_BOOLEAN},
     {"devices_differ", .kind = FIELD_STRING},
     {"bottleneck", .kind = FIELD_STRING},
     {"share", .kind = FIELD_NUMBER},

@@ -40,12 +40,14 @@ static void put_figure(json_t *object, const char *key, double value, int digits
         gt_field_put(object, key, gt_field_figure_new(value, digits));
 }
 
-static void put_interval(json_t *object, const char *key, double low, double high, int digits)
+/* Rounding never narrows it. */
+static void put_interval(json_t *object, const char *key, double low, double high)
 {
     if (isfinite(low) && isfinite(high))
         json_object_set_new(
             object, key,
-            json_pack("[oo]", gt_field_figure_new(low, digits), gt_field_figure_new(high, digits)));
+            json_pack("[oo]", gt_field_figure_new(-gt_round_up_digits(-low, DIGITS), DIGITS),
+                      gt_field_figure_new(gt_round_up_digits(high, DIGITS), DIGITS)));
 }
 
 json_t *gt_entry_settings_new(const gt_setting *setting)
@@ -81,8 +83,7 @@ static void put_throughput(json_t *result, const gt_metric *metric, const gt_sam
 {
     const double margin = gt_samples_reported_margin(samples);
     gt_field_put_metric(result, metric, DIGITS);
-    put_interval(result, "throughput_ci", fmax(0, metric->value - margin), metric->value + margin,
-                 DIGITS);
+    put_interval(result, "throughput_ci", fmax(0, metric->value - margin), metric->value + margin);
 }
 
 static void put_p99(json_t *result, const gt_metric *metric, uint64_t requests, const gt_goal *goal)
@@ -133,7 +134,7 @@ static void put_speedup(json_t *result, const gt_goal *goal, const gt_measured *
     const double spread = exp(hypot(gt_samples_reported_margin(&winner->objective) / ours,
                                     gt_samples_reported_margin(&baseline->objective) / theirs));
     put_figure(result, "speedup", gain, DIGITS);
-    put_interval(result, "speedup_ci", gain / spread, gain * spread, DIGITS);
+    put_interval(result, "speedup_ci", gain / spread, gain * spread);
 }
 
 /* `baseline`, which the speed-up is stated against, may be NULL. */
@@ -249,6 +250,8 @@ static json_t *evidence_new(const gt_evidence *evidence)
     if (!evidence->confirmed && evidence->budget_needed_ns > 0)
         json_object_set_new(object, "budget_needed_seconds",
                             json_integer((evidence->budget_needed_ns - 1) / GT_SECOND + 1));
+    if (evidence->cut_short)
+        json_object_set_new(object, "cut_short", json_true());
     put_detail(object, "devices_differ", evidence->winner.result.devices_differ);
     put_ceilings(object, &evidence->ceilings);
     gt_strips_put(object, evidence);

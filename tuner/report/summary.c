@@ -204,6 +204,9 @@ static void add_trust(const gt_page *page, gt_text *text)
         if (budget > 0)
             gt_text_format(text, "--budget\u00a0%.0fs would do. ", budget);
     }
+    if (json_is_true(json_object_get(page->evidence, "cut_short")))
+        gt_text_add(text,
+                    "The search was cut short: a larger --budget may find a better setting. ");
     if (json_is_true(json_object_get(page->result, "rough")))
         gt_text_add(text, "The setting was too slow to warm up, and was timed on its first "
                           "requests. ");

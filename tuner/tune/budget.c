@@ -80,14 +80,18 @@ int64_t gt_tuner_allowance_ns(const gt_tuner *tuner, const gt_setting *setting)
     return gt_max_ns(share_ns, (int64_t)(12 * device->least_latency_ns));
 }
 
-/* Even at the device's best rate so far, two rounds of requests take this long. */
-bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting)
+/* Two rounds of requests at the device's best rate so far. A larger batch may well take less. */
+double gt_tuner_likely_cost_ns(const gt_tuner *tuner, const gt_setting *setting)
 {
     const gt_device_record *device = gt_session_device(tuner->session, setting);
     if (device == NULL || device->best_throughput == 0)
-        return true;
+        return 0;
     const double items = (double)gt_setting_count(setting, GT_KNOB_BATCH) *
                          (2 * (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT) + 1);
-    return items / device->best_throughput * GT_SECOND <=
-           (double)gt_tuner_allowance_ns(tuner, setting);
+    return items / device->best_throughput * GT_SECOND;
+}
+
+bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting)
+{
+    return gt_tuner_likely_cost_ns(tuner, setting) <= (double)gt_tuner_allowance_ns(tuner, setting);
 }

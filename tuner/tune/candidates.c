@@ -95,6 +95,13 @@ double gt_candidate_loss(const gt_candidate *candidate)
     return exp(candidate->log_loss + penalty);
 }
 
+bool gt_tuner_failed_audition(const gt_tuner *tuner, const gt_candidate *candidate)
+{
+    const gt_pooled *alone = candidate->alone;
+    return gt_candidate_is_ok(candidate) && alone != NULL && gt_pooled_is_ok(alone) &&
+           gt_goal_broken_limit(tuner->goal, &alone->measured.result.metrics) != NULL;
+}
+
 /* A baseline that the user runs today may be kept though the sweep leaves it out. */
 bool gt_tuner_is_eligible(const gt_tuner *tuner, const gt_candidate *candidate)
 {

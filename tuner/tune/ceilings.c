@@ -6,12 +6,22 @@
 
 static const int64_t usual_window_ns = 25 * GT_MS;
 static const int64_t usual_length_ns = 250 * GT_MS;
+/* A ceiling is the best that was seen. */
 enum {
-    ATTEMPTS = 2
-}; /* a ceiling is the best that was seen */
+    ATTEMPTS = 2,
+    MOST_ATTEMPTS = 4
+};
 
 /* The kernels can't outrun their own launches, so where the two are close the launches bind. */
 static const double launch_bound_share = 0.85;
+
+/* In the order in which they are timed. The link has a trial of another shape. */
+static const struct {
+    gt_ceiling ceiling;
+    gt_trial_kind kind;
+} parts[] = {{GT_CEILING_KERNELS, GT_TRIAL_KERNELS},
+             {GT_CEILING_HOST, GT_TRIAL_HOST},
+             {GT_CEILING_LAUNCHES, GT_TRIAL_LAUNCHES}};
 
 static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind, gt_error *error)
 {
@@ -29,6 +39,26 @@ static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind
                                              gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT));
     }
     return trial != NULL;
+}
+
+/* A ceiling that the winner beats was timed at a bad moment, so it gets further attempts. */
+static bool measure_parts(gt_tuner *tuner, gt_error *error)
+{
+    const gt_ceilings *ceilings = &tuner->evidence->ceilings;
+    const double rate = gt_metrics_get(&tuner->evidence->winner.result.metrics, GT_THROUGHPUT);
+    const int64_t again_until_ns = gt_tuner_refine_until(tuner, usual_length_ns, GT_SHARE_EXPLAIN);
+    for (size_t attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        const bool all = attempt == 0 ? gt_clock_ns() < tuner->session->cutoff_ns
+                                      : attempt < ATTEMPTS && gt_clock_ns() < again_until_ns;
+        for (size_t i = 0; i < GT_COUNT(parts); i++) {
+            const gt_ceiling part = parts[i].ceiling;
+            const bool beaten = ceilings->measured[part] && rate > ceilings->throughput[part] &&
+                                gt_tuner_left_ns(tuner, GT_SHARE_EXPLAIN) > 0;
+            if ((all || beaten) && !measure_part(tuner, part, parts[i].kind, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 /* While both directions are busy each moves at the two-way rate; the rest moves at its own. */
@@ -94,16 +124,7 @@ bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
 {
     gt_evidence *evidence = tuner->evidence;
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
-    const int64_t again_until_ns = gt_tuner_refine_until(tuner, usual_length_ns, GT_SHARE_EXPLAIN);
-    for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (gt_clock_ns() >= (attempt == 0 ? tuner->session->cutoff_ns : again_until_ns))
-            break;
-        if (!measure_part(tuner, GT_CEILING_KERNELS, GT_TRIAL_KERNELS, error) ||
-            !measure_part(tuner, GT_CEILING_HOST, GT_TRIAL_HOST, error) ||
-            !measure_part(tuner, GT_CEILING_LAUNCHES, GT_TRIAL_LAUNCHES, error))
-            return false;
-    }
-    if (!find_link_ceiling(tuner, error))
+    if (!measure_parts(tuner, error) || !find_link_ceiling(tuner, error))
         return false;
     name_bottleneck(&evidence->ceilings,
                     gt_metrics_get(&evidence->winner.result.metrics, GT_THROUGHPUT));

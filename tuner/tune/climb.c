@@ -8,6 +8,9 @@
 static const double slow_request_s = 0.02;
 /* Every device gets this far, so that it is compared near its own best. */
 static const int64_t batch_always_climbed = 64;
+/* While this share of a request's time is fixed, a step may risk that share of the budget. */
+static const double mostly_fixed = 0.6;
+static const double most_risked = 0.2;
 
 /* Sets a knob to the value if the sweep has it; a count, to the largest that isn't above it. */
 static void prefer(const gt_tuner *tuner, gt_setting *setting, gt_knob_id knob, gt_value value)
@@ -32,17 +35,33 @@ static gt_setting nearest_to_baseline(const gt_tuner *tuner)
     return setting;
 }
 
-static bool try_start(gt_tuner *tuner, gt_setting *setting, gt_error *error)
+/* `risk_ns` is what it may cost although that is over its allowance. */
+static bool try_at_risk(gt_tuner *tuner, gt_setting *setting, double risk_ns, gt_error *error)
 {
     gt_setting held = {0};
     gt_setting_put(&held, "device", *gt_setting_get(setting, "device"));
+    if (gt_tuner_left_ns(tuner, GT_SHARE_SEARCH) <= 0 && !gt_tuner_is_dropped(tuner, setting))
+        tuner->evidence->cut_short = true;
     if (!gt_tuner_may_search(tuner, GT_SHARE_SEARCH) ||
         !gt_sweep_repair(tuner->sweep, setting, &held, gt_sweep_includes) ||
-        !gt_tuner_is_worth_trying(tuner, setting))
+        !gt_tuner_could_win(tuner, setting) ||
+        !(gt_tuner_affords(tuner, setting) || gt_tuner_likely_cost_ns(tuner, setting) <= risk_ns))
         return true;
     const bool ok = gt_tuner_try_once(tuner, setting, GT_PHASE_SEARCH, error);
     gt_tuner_review_devices(tuner, gt_session_device(tuner->session, setting));
     return ok;
+}
+
+static bool try_start(gt_tuner *tuner, gt_setting *setting, gt_error *error)
+{
+    return try_at_risk(tuner, setting, 0, error);
+}
+
+static gt_setting with_in_flight(const gt_tuner *tuner, gt_setting setting, int64_t count)
+{
+    prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(count));
+    prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(count));
+    return setting;
 }
 
 static double request_rate(const gt_tuner *tuner, const gt_setting *setting)
@@ -67,31 +86,73 @@ static bool is_futile(const gt_tuner *tuner, const gt_device_record *device, int
            growth * device->best_throughput < gt_tuner_rate_to_beat(tuner) / 2;
 }
 
-static bool climb_batches(gt_tuner *tuner, gt_setting setting, int64_t stride, gt_error *error)
+/* Where requests are slow, a step is taken with one in flight, which shows as well what a batch
+ * gains. It may cost next to nothing more than the last step, however dear it looks. */
+static bool take_step(gt_tuner *tuner, gt_setting *setting, bool steep, gt_error *error)
 {
-    const gt_device_record *device = gt_session_device(tuner->session, &setting);
+    const gt_device_record *device = gt_session_device(tuner->session, setting);
+    if (!steep ||
+        (gt_tuner_affords(tuner, setting) && device->least_latency_ns < slow_request_s * GT_SECOND))
+        return try_start(tuner, setting, error);
+    gt_setting alone = with_in_flight(tuner, *setting, 1);
+    return try_at_risk(tuner, &alone, most_risked * (double)tuner->budget_ns, error);
+}
+
+/* The largest batch within `stride` times this one, or else the next larger. False at the end. */
+static bool next_batch(const gt_tuner *tuner, gt_setting *setting, int64_t stride)
+{
     const gt_values *batches = &tuner->sweep->space.axes[GT_KNOB_BATCH].values;
-    const bool shared = gt_sweep_device(tuner->sweep, &setting)->shares_host_memory;
-    prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string(shared ? "zero_copy" : "pinned"));
-    prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(shared ? 2 : 4));
-    prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(shared ? 2 : 4));
+    const int64_t batch = gt_setting_count(setting, GT_KNOB_BATCH);
+    size_t next = 0;
+    while (next < batches->count && batches->items[next].integer <= batch)
+        next++;
+    if (next == batches->count)
+        return false;
+    const int64_t aim = stride * batch;
+    const int64_t least = batches->items[next].integer;
+    prefer(tuner, setting, GT_KNOB_BATCH, gt_integer(aim > least ? aim : least));
+    return true;
+}
+
+/* Of a request's time, by what it gained from being `growth` times as large. */
+static double fixed_share(double gain, double growth)
+{
+    return (gain - 1) / (growth - 1);
+}
+
+static bool climb_batches(gt_tuner *tuner, gt_setting fed, int64_t stride, gt_error *error)
+{
+    const gt_device_record *device = gt_session_device(tuner->session, &fed);
+    const bool shared = gt_sweep_device(tuner->sweep, &fed)->shares_host_memory;
+    prefer(tuner, &fed, GT_KNOB_TRANSFER, gt_string(shared ? "zero_copy" : "pinned"));
+    fed = with_in_flight(tuner, fed, shared ? 2 : 4);
+    gt_setting_put(&fed, "batch", tuner->sweep->space.axes[GT_KNOB_BATCH].values.items[0]);
     double requests = 0;
     double reached = 0;
-    for (int64_t batch = batches->items[0].integer;
-         batch < stride * batches->items[batches->count - 1].integer; batch *= stride) {
-        prefer(tuner, &setting, GT_KNOB_BATCH, gt_integer(batch));
+    int64_t last_batch = 0;
+    bool steep = true;
+    do {
+        const int64_t batch = gt_setting_count(&fed, GT_KNOB_BATCH);
+        gt_setting step = fed;
         if (batch > batch_always_climbed && is_futile(tuner, device, batch, stride))
             break;
-        if (!try_start(tuner, &setting, error))
+        if (!take_step(tuner, &step, steep, error))
             return false;
-        requests = fmax(requests, request_rate(tuner, &setting));
+        requests = fmax(requests, request_rate(tuner, &step));
         if (batch > 16 && device->best_throughput < 1.05 * reached)
             break;
+        steep = last_batch == 0 || fixed_share(device->best_throughput / reached,
+                                               (double)batch / (double)last_batch) >= mostly_fixed;
+        last_batch = batch;
         reached = device->best_throughput;
-    }
+    } while (next_batch(tuner, &fed, stride));
     if (!shared) /* on a CPU, binding alone can change the rate severalfold */
         tuner->request_rates[device - tuner->session->devices] = requests;
-    return true;
+    const gt_candidate *best = gt_tuner_best(tuner, device);
+    if (best == NULL)
+        return true;
+    gt_setting_put(&fed, "batch", *gt_setting_get(gt_candidate_setting(best), "batch"));
+    return try_start(tuner, &fed, error); /* in case that step had one in flight */
 }
 
 /* Doubles or halves the batch for as long as that gains. */
@@ -120,10 +181,10 @@ static bool try_other_ways(gt_tuner *tuner, const gt_setting *best, gt_error *er
     prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string("zero_copy"));
     if (!try_start(tuner, &setting, error))
         return false;
-    setting = *best;
-    prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(8));
-    prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(8));
-    prefer(tuner, &setting, GT_KNOB_HOST_THREADS, gt_integer(8));
+    setting = with_in_flight(tuner, *best, 8);
+    if (!gt_tuner_affords(tuner, &setting))
+        setting = with_in_flight(tuner, *best, 4);
+    prefer(tuner, &setting, GT_KNOB_HOST_THREADS, *gt_setting_get(&setting, "in_flight"));
     return gt_tuner_is_at_ceiling(tuner) ||
            (try_start(tuner, &setting, error) && walk_batches(tuner, &setting, true, error) &&
             walk_batches(tuner, &setting, false, error));

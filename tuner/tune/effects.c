@@ -171,6 +171,15 @@ static void plan_reading(study *self, const char *knob, gt_value value)
                   .candidate = gt_tuner_find(tuner, &setting)};
 }
 
+/* Single requests don't show what several in flight would give, so such a figure is no ground for
+ * calling a value slower. It does show how far behind another device is. */
+static bool is_understated(const study *self, const reading *taken)
+{
+    return gt_candidate_is_ok(taken->candidate) && taken->candidate->trial->result.rough &&
+           !gt_setting_equal(&taken->setting, self->winner) && relative_of(self, taken) < 1 &&
+           strcmp(taken->knob, "device") != 0;
+}
+
 static gt_variation describe(const study *self, const reading *taken)
 {
     const gt_tuner *tuner = self->tuner;
@@ -180,11 +189,13 @@ static gt_variation describe(const study *self, const reading *taken)
                               .also = gt_setting_changes(&taken->setting, &alone),
                               .status = GT_STATUS_NOT_MEASURED,
                               .relative = NAN};
-    if (taken->candidate == NULL)
+    if (taken->candidate == NULL || is_understated(self, taken))
         return variation;
     const bool own = gt_setting_equal(&taken->setting, self->winner);
     const gt_result *result =
         own ? &tuner->evidence->winner.result : &taken->candidate->trial->result;
+    if (!own && gt_tuner_failed_audition(tuner, taken->candidate))
+        result = &taken->candidate->alone->measured.result;
     variation.status = result->status;
     variation.metrics = result->metrics;
     variation.relative = own ? 1 : relative_of(self, taken);

@@ -55,11 +55,11 @@ static bool describe_worker(gt_session *session, gt_arena *arena, const gt_reque
  * and the baseline of many small launches ran a third slower than in a new process. So settings
  * with several threads are kept from those with one, and the search from the figures of the
  * baseline. */
-static const char *company(const gt_session *session, const gt_request *request,
+static const char *company(gt_arena *arena, const gt_session *session, const gt_request *request,
                            const gt_worker_spec *spec)
 {
     if (session->renewed != NULL && gt_setting_equal(&request->setting, session->renewed))
-        return "renewed";
+        return gt_arena_format(arena, "renewed %u", session->renewals);
     if (spec->device->type == GT_DEVICE_CPU)
         return "any";
     if (gt_setting_count(&request->setting, GT_KNOB_HOST_THREADS) > 1)
@@ -74,7 +74,7 @@ static const char *worker_key(gt_arena *arena, const gt_session *session, const 
                               const gt_worker_spec *spec)
 {
     gt_text key = {.arena = arena};
-    gt_text_format(&key, "%s ", company(session, request, spec));
+    gt_text_format(&key, "%s ", company(arena, session, request, spec));
     gt_text_format(&key, "%td %s %s", spec->device - session->machine.devices, spec->binding.cpus,
                    spec->binding.nodes);
     for (size_t i = 0; i < spec->environment_count; i++)

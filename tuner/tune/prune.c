@@ -74,14 +74,13 @@ static bool is_cramped(const gt_tuner *tuner, const gt_setting *setting)
            tuner->sweep->space.axes[GT_KNOB_AFFINITY].values.count > 1;
 }
 
-bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)
+bool gt_tuner_could_win(gt_tuner *tuner, const gt_setting *setting)
 {
     gt_sweep *sweep = tuner->sweep;
     if (tuner->command)
         return gt_sweep_includes(sweep, setting);
-    if (gt_tuner_is_dropped(tuner, setting) || !gt_tuner_affords(tuner, setting) ||
-        is_bound_by_calls(tuner, setting) || is_cramped(tuner, setting) ||
-        !gt_sweep_includes(sweep, setting))
+    if (gt_tuner_is_dropped(tuner, setting) || is_bound_by_calls(tuner, setting) ||
+        is_cramped(tuner, setting) || !gt_sweep_includes(sweep, setting))
         return false;
     gt_footprint footprint;
     gt_error ignored;
@@ -91,6 +90,11 @@ bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)
            gt_setting_count(setting, GT_KNOB_BATCH) <= 8 ||
            !gt_sweep_footprint(sweep, setting, &footprint, &ignored) ||
            footprint.host_bytes <= fmax(most_staging_bytes, 2 * leader_bytes);
+}
+
+bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)
+{
+    return gt_tuner_affords(tuner, setting) && gt_tuner_could_win(tuner, setting);
 }
 
 /* Only copies are sure to move every byte, and only with one device is its link the last word. */

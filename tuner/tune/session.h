@@ -54,7 +54,8 @@ typedef struct gt_session {
     void *context;
 
     gt_scratch scratch;
-    const gt_setting *renewed; /* once set, that setting has a worker to itself */
+    const gt_setting *renewed; /* if set, that setting has a worker to itself, */
+    uint32_t renewals;         /* and a new one whenever this grows */
     gt_pooled_worker workers[GT_WORKERS_KEPT];
 } gt_session;
 

@@ -104,7 +104,8 @@ static void take_finals_into_effects(const gt_tuner *tuner)
              other++) {
             const gt_candidate *candidate = candidate_of(tuner, effect, other);
             if (!gt_candidate_is_ok(candidate) || candidate->final == NULL ||
-                !gt_pooled_is_ok(candidate->final) || !(other->relative > 1))
+                !gt_pooled_is_ok(candidate->final) || !(other->relative > 1) ||
+                gt_tuner_failed_audition(tuner, candidate))
                 continue;
             other->metrics = candidate->final->measured.result.metrics;
             other->relative =
@@ -137,6 +138,24 @@ static gt_finalists find_challengers(const gt_tuner *tuner)
     return finalists;
 }
 
+/* Whether the next larger value of some count is not measured, though the last step up gained. */
+static bool ends_on_a_slope(const gt_evidence *evidence)
+{
+    static const double clear_loss = 0.9;
+    for (const gt_effect *effect = evidence->effects;
+         effect < evidence->effects + evidence->effect_count; effect++) {
+        const gt_variation *values = effect->variations;
+        const gt_value own = *gt_setting_get(&evidence->winner.setting, effect->knob);
+        for (size_t i = 0; own.kind != GT_VALUE_STRING && i + 1 < effect->count; i++) {
+            if (gt_value_equal(values[i].value, own) &&
+                values[i + 1].status == GT_STATUS_NOT_MEASURED &&
+                (i == 0 || !(values[i - 1].relative >= clear_loss)))
+                return true;
+        }
+    }
+    return false;
+}
+
 static bool explain(gt_tuner *tuner, gt_error *error)
 {
     gt_evidence *evidence = tuner->evidence;
@@ -156,6 +175,7 @@ static bool explain(gt_tuner *tuner, gt_error *error)
         !gt_tuner_explain(tuner, error))
         return false;
     take_finals_into_effects(tuner);
+    evidence->cut_short = evidence->cut_short || ends_on_a_slope(evidence);
     return true;
 }
 

@@ -18,6 +18,7 @@ typedef struct gt_candidate {
     double log_loss;  /* mean over the windows; the loss is 1 at the first setting that worked */
     double log_miss;  /* likewise, of the factor by which it misses its worst limit */
     gt_pooled *final; /* its windows in finals, or NULL */
+    const gt_pooled *alone; /* those of its audition, or NULL */
 } gt_candidate;
 
 typedef struct gt_tuner {
@@ -62,6 +63,7 @@ int64_t gt_tuner_refine_until(const gt_tuner *tuner, int64_t usual_ns, double sh
 /* What one short trial on the setting's device may cost, and whether this one can be expected to.
  */
 int64_t gt_tuner_allowance_ns(const gt_tuner *tuner, const gt_setting *setting);
+double gt_tuner_likely_cost_ns(const gt_tuner *tuner, const gt_setting *setting);
 bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting);
 
 /* Whether trials near this candidate are slow enough to be worth sparing. */
@@ -87,6 +89,9 @@ double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics);
 
 /* As the search sees it: missing a limit costs more than it could gain. NaN for a failure. */
 double gt_candidate_loss(const gt_candidate *candidate);
+
+/* Whether it broke a limit when it was timed alone. */
+bool gt_tuner_failed_audition(const gt_tuner *tuner, const gt_candidate *candidate);
 
 /* Whether it worked and may win. */
 bool gt_tuner_is_eligible(const gt_tuner *tuner, const gt_candidate *candidate);
@@ -116,6 +121,8 @@ bool gt_tuner_climb(gt_tuner *tuner, gt_error *error);
  * `climbing` hasn't shown its best yet. */
 void gt_tuner_review_devices(gt_tuner *tuner, const gt_device_record *climbing);
 bool gt_tuner_is_dropped(const gt_tuner *tuner, const gt_setting *setting);
+/* The second also asks whether its trial can be afforded. */
+bool gt_tuner_could_win(gt_tuner *tuner, const gt_setting *setting);
 bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting);
 /* The leader's throughput, if that is the goal and trials may be spared by it; else 0. */
 double gt_tuner_rate_to_beat(const gt_tuner *tuner);
@@ -123,6 +130,11 @@ bool gt_tuner_is_at_ceiling(const gt_tuner *tuner);
 
 /* The items a second that bare copies allow a setting; NaN if the link wasn't measured. */
 double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic);
+
+/* Times a setting in a new process, which becomes the session's `renewed`. It is left not measured
+ * unless that fits well before the share of the budget. NULL on an error. */
+const gt_pooled *gt_tuner_time_alone(gt_tuner *tuner, const gt_measured *measured, int64_t usual_ns,
+                                     double share, gt_error *error);
 
 /* The phases. */
 void gt_tuner_recall(gt_tuner *tuner);

@@ -138,11 +138,6 @@ static gt_reception await(const gt_worker *worker, gt_patience patience, json_t 
     }
 }
 
-gt_patience gt_patience_until(int64_t deadline_ns)
-{
-    return (gt_patience){deadline_ns, deadline_ns, deadline_ns};
-}
-
 /* `reply` is NULL unless all went well. */
 static gt_answer receive(gt_worker *worker, gt_arena *arena, gt_patience patience, json_t **reply)
 {

@@ -65,7 +65,10 @@ typedef struct gt_patience {
     int64_t cutoff_ns; /* on gt_clock_ns: neither goes on past it */
 } gt_patience;
 
-gt_patience gt_patience_until(int64_t deadline_ns);
+static inline gt_patience gt_patience_until(int64_t deadline_ns)
+{
+    return (gt_patience){deadline_ns, deadline_ns, deadline_ns};
+}
 
 /* Adds the trial's latencies to `latencies`, unless that is NULL. */
 gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *request,

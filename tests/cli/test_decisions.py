@@ -1,0 +1,144 @@
+"""What a run chooses, and how it spends its budget, on the made-up machine."""
+
+from itertools import groupby
+from typing import Any, Dict
+
+import pytest
+
+from harness import ONE_SETTING, Gputune
+from simulation import Simulation
+
+LINK_ITEMS = 50e9 / 4096  # a second
+BATCHES = {**ONE_SETTING, "batch": [1, 2, 4, 8, 16, 32, 64]}
+SWEPT = {"batch", "in_flight", "queues", "affinity", "transfer", "transfer_out", "wait", "flush",
+         "host_threads"}
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_search_reaches_the_link_and_stops_early(gputune: Gputune, seed: int) -> None:
+    entry = Simulation(gputune, scatter=0.01, seed=seed).tune(f"--seed={seed}")
+    assert Simulation(gputune).measure(entry["settings"])["throughput"] >= 0.97 * LINK_ITEMS
+    assert entry["evidence"]["bottleneck"] == "link" and entry["seconds"] < 10
+    assert set(entry["explanations"]) == SWEPT
+
+
+def test_a_busy_host_gets_threads(gputune: Gputune) -> None:
+    entry = Simulation(gputune, host_us=2).tune()
+    assert entry["settings"]["host_threads"] == 8 and entry["evidence"]["bottleneck"] == "host"
+
+
+@pytest.mark.parametrize("budget", [3, 10, 30])
+@pytest.mark.parametrize("traits", [{"cpu_kernel_us": 3e6}, {"kernel_us": 2e4}, {"open_ms": 900},
+                                    {"scatter": 0.2, "process_scatter": 0.2}], ids=str)
+def test_nothing_eats_the_budget(gputune: Gputune, traits: Dict[str, float], budget: int) -> None:
+    entry = Simulation(gputune, **traits).tune(f"--budget={budget}s")
+    assert entry["seconds"] <= budget and entry["settings"]["device"] == "Simulated GPU"
+
+
+def test_a_slow_device_is_compared_near_its_own_best(gputune: Gputune) -> None:
+    Simulation(gputune, launches=2000, cpu_kernel_us=400).tune()
+    on_cpu = [int(row["batch"]) for row in gputune.trials("search") if "CPU" in row["device"]]
+    assert max(on_cpu) >= 64
+
+
+@pytest.mark.parametrize("batches", [{}, {"batch": [1, 64, 4096]}], ids=["default", "sparse"])
+def test_slow_requests_do_not_hide_what_batching_gains(gputune: Gputune, batches: Any) -> None:
+    """A request takes 30 ms whatever it holds, and on the CPU 0.3 ms more for each item."""
+    entry = Simulation(gputune, launches=6000, cpu_kernel_us=300).tune(sweep=batches)
+    assert entry["settings"]["device"] == "Simulated GPU" and entry["settings"]["batch"] >= 4096
+
+
+@pytest.mark.parametrize("traits, cut", [
+    ({}, False), ({"kernel_us": 500}, False), ({"launches": 6000}, True),
+    ({"launches": 40000, "kernel_us": 2e4, "cpu_kernel_us": 2}, True)], ids=str)
+def test_the_report_says_when_more_budget_may_find_better(gputune: Gputune, cut: bool,
+                                                          traits: Dict[str, float]) -> None:
+    machine = Simulation(gputune, **traits)
+    found = machine.tune()["result"]["throughput"]
+    report = " ".join(machine("report", "workload.profile.yaml").stdout.split())
+    assert ("The search was cut short" in report) == cut
+    assert (machine.tune("--budget=10m")["result"]["throughput"] > 1.1 * found) == cut
+
+
+def test_a_value_timed_on_single_requests_is_not_called_slower(gputune: Gputune) -> None:
+    explanation = Simulation(gputune, launches=6000).tune()["explanations"]["in_flight"]
+    assert any(row["in_flight"] == "8" and row["requests"] == "1"
+               for row in gputune.trials("search", "explain"))
+    assert "8" not in explanation["relative"] and "8 was not measured" in explanation["why"]
+
+
+def test_every_knob_has_a_figure_when_time_is_short(gputune: Gputune) -> None:
+    entry = Simulation(gputune, launches=2000).tune("--budget=5s")
+    assert "was not measured in time" in str(entry["explanations"])
+    assert all(len(entry["explanations"][knob]["relative"]) > 1 for knob in SWEPT)
+
+
+def test_the_search_keeps_to_its_trials_and_to_the_rules(gputune: Gputune) -> None:
+    sweep = {**ONE_SETTING, "batch": [1, 2, 4], "in_flight": [1, 2, 4], "queues": [1, 2, 4]}
+    Simulation(gputune).tune("--trials=6", sweep=sweep, where=["batch * in_flight <= 4"])
+    rows = gputune.trials("baseline", "search", "confirm", "explain")
+    assert all(int(row["batch"]) * int(row["in_flight"]) <= 4 for row in rows)
+    assert all(int(row["queues"]) <= int(row["in_flight"]) for row in rows)
+    searched = gputune.trials("baseline", "search")
+    assert len({(row["batch"], row["in_flight"], row["queues"]) for row in searched}) == 6
+
+
+def test_finalists_are_timed_in_turns(gputune: Gputune) -> None:
+    entry = Simulation(gputune).tune(sweep={**ONE_SETTING, "batch": [1, 32]})
+    assert entry["settings"]["batch"] == 32
+    assert [row["batch"] for row in gputune.trials("confirm")][:6] == "1 32 32 1 1 32".split()
+
+
+def test_a_tie_goes_to_less_memory(gputune: Gputune) -> None:
+    sweep = {**ONE_SETTING, "batch": [512, 1024, 2048], "in_flight": 4, "queues": 4,
+             "transfer": "pinned"}
+    assert Simulation(gputune).tune(sweep=sweep)["settings"]["batch"] == 512
+
+
+def test_a_tied_challenger_leaves_the_winner_in_place(gputune: Gputune) -> None:
+    """Many settings are alike here, so a new winner would mostly be explained for nothing."""
+    second_finals = second_explanations = 0
+    for seed in range(20):
+        machine = Simulation(gputune, item_bytes=1e5, host_us=18, scatter=0.02, seed=seed)
+        machine.tune(parameters={"idle": [1, 2, 3, 4]}, sweep={"batch": [32, 64, 128, 256]})
+        rows = gputune.trials("confirm", "explain")
+        turns = [len(list(turn)) for _, turn in groupby(row["phase"] for row in rows)]
+        second_finals += turns[2] > 4  # more than the windows in new processes
+        second_explanations += len(turns) > 3
+    assert second_finals >= 5 and second_explanations <= second_finals / 4
+
+
+@pytest.mark.parametrize("limits, batch", [({}, 64), ({"device_memory": "100KiB"}, 8),
+                                           ({"latency_p99": "40us"}, 16)])
+def test_a_limit_rules_out_faster_settings(gputune: Gputune, limits: Any, batch: int) -> None:
+    entry = Simulation(gputune).tune(sweep=BATCHES, goal={"limits": limits})
+    assert entry["settings"]["batch"] == batch
+
+
+@pytest.mark.parametrize("metric", ["latency_p50", "latency_p99"])
+def test_a_winner_must_keep_a_limit_in_a_new_process(gputune: Gputune, metric: str) -> None:
+    """The baseline and the search have a process each. In any other, a request of 16 takes 41 us
+    instead of 31."""
+    machine = Simulation(gputune, later_from=2, later_speed=0.75)
+    entry = machine.tune(sweep=BATCHES, goal={"limits": {metric: "40us"}})
+    assert entry["settings"]["batch"] == 8
+    assert entry["result"]["latency_p99_us"] == pytest.approx(23.1 / 0.75, rel=0.02)
+    assert "batch=16, 32 and 64 break the limit" in entry["explanations"]["batch"]["why"]
+
+
+def test_a_limit_that_no_new_process_keeps_is_missed(gputune: Gputune) -> None:
+    machine = Simulation(gputune, later_speed=0.5)
+    machine.tune(sweep=ONE_SETTING, goal={"limits": {"latency_p99": "20us"}}, code=1)
+    assert not list(gputune.folder.glob("*.profile.yaml"))
+
+
+@pytest.mark.parametrize("slow, share, said", [(3, 0.99, "at that ceiling"),
+                                               (9, 1.24, "the headroom is not known")])
+def test_a_ceiling_below_the_winner_is_timed_again(gputune: Gputune, slow: int, share: float,
+                                                   said: str) -> None:
+    sweep = {**ONE_SETTING, "in_flight": 2, "queues": 2}
+    machine = Simulation(gputune, kernel_us=5000, ceiling_speed=0.8, slow_ceilings=slow)
+    entry = machine.tune(sweep=sweep, baseline={"in_flight": 2, "queues": 2})
+    assert entry["evidence"]["share"] == pytest.approx(share, abs=0.015)
+    (finding,) = [one for one in entry["advice"] if one["id"] == "bottleneck"]
+    assert said in finding["evidence"]

@@ -1,0 +1,47 @@
+"""Whether a run's figures can be trusted, on the made-up machine, where the truth is known."""
+
+import statistics
+
+import pytest
+
+from harness import ONE_SETTING, Gputune
+from simulation import Simulation
+
+SEEDS = range(40)
+
+
+def test_the_winner_is_the_mean_of_three_processes(gputune: Gputune) -> None:
+    result = Simulation(gputune, later_from=2, later_speed=0.7).tune(sweep=ONE_SETTING)["result"]
+    truth = Simulation(gputune).measure(ONE_SETTING)["throughput"]
+    rates = [truth, truth, 0.7 * truth]
+    mean, margin = statistics.mean(rates), 4.303 * statistics.stdev(rates) / 3**0.5
+    assert result["throughput"] == pytest.approx(mean, rel=0.003)
+    assert result["throughput_ci"] == pytest.approx([mean - margin, mean + margin], rel=0.006)
+
+
+def test_rounding_never_narrows_the_interval(gputune: Gputune) -> None:
+    """At the link's 12,207,031 items a second, 2% is 244,141."""
+    sweep = {**ONE_SETTING, "batch": 1024, "in_flight": 4, "queues": 4, "transfer": "pinned"}
+    assert Simulation(gputune).tune(sweep=sweep)["result"]["throughput_ci"] == [11.9e6, 12.5e6]
+
+
+@pytest.mark.parametrize("between, widest", [(0.01, 0.03), (0.05, 0.15), (0.15, 0.45)])
+def test_the_interval_holds_however_processes_differ(gputune: Gputune, between: float,
+                                                     widest: float) -> None:
+    results = [Simulation(gputune, scatter=0.01, process_scatter=between, seed=seed)
+               .tune(sweep=ONE_SETTING)["result"] for seed in SEEDS]
+    truth = Simulation(gputune).measure(ONE_SETTING)["throughput"]
+    intervals = [result["throughput_ci"] for result in results]
+    assert sum(low <= truth <= high for low, high in intervals) >= 0.9 * len(SEEDS)
+    assert statistics.median((high - low) / 2 for low, high in intervals) < widest * truth
+
+
+def test_a_knob_that_does_nothing_claims_no_gain(gputune: Gputune) -> None:
+    sweep = {**ONE_SETTING, "flush": ["each", "late"]}
+    claims = changes = 0
+    for seed in SEEDS:
+        machine = Simulation(gputune, scatter=0.03, process_scatter=0.01, seed=seed)
+        entry = machine.tune(sweep=sweep, baseline={"flush": "each"})
+        claims += entry["result"].get("speedup_ci", [1])[0] > 1
+        changes += entry["settings"]["flush"] != "each"
+    assert claims <= len(SEEDS) / 20 and changes <= len(SEEDS) / 5

@@ -1,0 +1,42 @@
+/* A made-up machine, for tests of a run's decisions. These files replace the clock and the workers
+ * in a second build of the program, so a run takes no real time and goes the same way every time.
+ * GPUTUNE_SIMULATED changes its traits: NAME=NUMBER, with commas between; see traits.c. */
+#ifndef TESTS_SIMULATED_SIMULATED_H
+#define TESTS_SIMULATED_SIMULATED_H
+
+#include "model/trial.h"
+
+typedef enum trait {
+    TRAIT_ITEM_BYTES,
+    TRAIT_LAUNCHES,
+    TRAIT_CALL_US,
+    TRAIT_KERNEL_US,
+    TRAIT_HOST_US,
+    TRAIT_CPU_KERNEL_US,
+    TRAIT_ZERO_COPY_GBS,
+    TRAIT_HOLDS_WORK,
+    TRAIT_OPEN_MS,
+    TRAIT_BUILD_MS,
+    TRAIT_SCATTER,
+    TRAIT_PROCESS_SCATTER,
+    TRAIT_SEED,
+    TRAIT_LATER_FROM,
+    TRAIT_LATER_SPEED,
+    TRAIT_CEILING_SPEED,
+    TRAIT_SLOW_CEILINGS,
+    TRAIT_COUNT,
+} trait;
+
+double simulated(trait which);
+
+/* A process that has opened a device. */
+typedef struct simulated_process {
+    bool on_cpu;
+    uint32_t number; /* of those that were opened before it */
+} simulated_process;
+
+/* Fills in the result, adds the requests' latencies, and returns how long it all took. */
+int64_t simulated_trial(simulated_process process, const gt_request *request, gt_result *result,
+                        gt_histogram *latencies);
+
+#endif

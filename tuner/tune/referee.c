@@ -1,0 +1,130 @@
+/* Who leads a final, who is tied with the leader, and who wins. */
+#include <math.h>
+
+#include "tune/contest.h"
+
+/* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
+static const double latency_headroom = 0.15;
+static const double precise_enough = 0.015;
+
+static const gt_metrics *metrics_of(const gt_pooled *pooled)
+{
+    return &pooled->measured.result.metrics;
+}
+
+gt_standing gt_contest_standing(const gt_contest *final, const gt_entrant *entry)
+{
+    const gt_goal *goal = final->tuner->goal;
+    if (!entry->contends || !gt_candidate_is_ok(entry->candidate) ||
+        !gt_pooled_is_ok(entry->pooled))
+        return GT_OUT;
+    if (gt_goal_broken_limit(goal, metrics_of(entry->pooled)) != NULL)
+        return GT_BEYOND;
+    if (gt_tuner_failed_audition(final->tuner, entry->candidate))
+        return GT_DOUBTFUL;
+    for (size_t i = 0; i < goal->limits.count; i++) {
+        const gt_metric *limit = &goal->limits.items[i];
+        const gt_samples samples = gt_pooled_samples(entry->pooled, limit->name);
+        const double least = limit->unit == GT_UNIT_TIME ? latency_headroom * limit->value : 0;
+        const double margin = fmax(gt_samples_margin(&samples), least);
+        const double value = gt_metrics_get(metrics_of(entry->pooled), limit->name);
+        if (gt_goal_miss(goal, limit, value + (gt_goal_is_floor(goal, limit) ? -margin : margin)) >
+            1)
+            return GT_WITHIN;
+    }
+    return GT_SURELY_WITHIN;
+}
+
+static double gain_over(const gt_contest *final, const gt_entrant *a, const gt_entrant *b)
+{
+    return gt_goal_gain(final->tuner->goal, metrics_of(a->pooled), metrics_of(b->pooled));
+}
+
+static const gt_entrant *leader(const gt_contest *final)
+{
+    const gt_goal *goal = final->tuner->goal;
+    const gt_entrant *best = NULL;
+    gt_standing best_standing = GT_OUT;
+    for (const gt_entrant *entry = final->entrants; entry < final->entrants + final->count;
+         entry++) {
+        const gt_standing own = gt_contest_standing(final, entry);
+        if (own == GT_OUT || own > best_standing)
+            continue;
+        if (own < best_standing ||
+            (own == GT_BEYOND ? gt_goal_worst_miss(goal, metrics_of(entry->pooled)) <
+                                    gt_goal_worst_miss(goal, metrics_of(best->pooled))
+                              : gain_over(final, entry, best) > 1)) {
+            best = entry;
+            best_standing = own;
+        }
+    }
+    return best;
+}
+
+static bool is_behind(const gt_contest *final, const gt_entrant *entry, const gt_entrant *best)
+{
+    const double gain = gain_over(final, best, entry);
+    return gain > GT_NEVER_A_TIE ||
+           (gain > GT_ALWAYS_A_TIE && gt_samples_differ(&entry->pooled->measured.objective,
+                                                        &best->pooled->measured.objective));
+}
+
+/* The setting in the profile, then the one that the user runs today; then less memory, less latency
+ * and less CPU. Last comes the winner of an earlier final, since a new one must be explained anew.
+ */
+static bool wins_tie(const gt_contest *final, const gt_pooled *a, const gt_pooled *b)
+{
+    const gt_tuner *tuner = final->tuner;
+    const gt_setting *incumbents[] = {
+        tuner->options->stored, tuner->sweep->baseline_assumed ? NULL : &tuner->sweep->baseline};
+    for (size_t i = 0; i < GT_COUNT(incumbents); i++) {
+        if (incumbents[i] != NULL && gt_setting_equal(&b->measured.setting, incumbents[i]))
+            return false;
+        if (incumbents[i] != NULL && gt_setting_equal(&a->measured.setting, incumbents[i]))
+            return true;
+    }
+    const double ratios[] = {
+        gt_result_memory_bytes(&a->measured.result) / gt_result_memory_bytes(&b->measured.result),
+        gt_metrics_get(metrics_of(a), GT_LATENCY_P50) /
+            gt_metrics_get(metrics_of(b), GT_LATENCY_P50),
+        gt_metrics_get(metrics_of(a), GT_HOST_CORES) / gt_metrics_get(metrics_of(b), GT_HOST_CORES),
+    };
+    for (size_t i = 0; i < GT_COUNT(ratios); i++) {
+        if (fabs(log(ratios[i])) > 0.05)
+            return ratios[i] < 1;
+    }
+    return tuner->evidence->confirmed &&
+           gt_setting_equal(&a->measured.setting, &tuner->evidence->winner.setting);
+}
+
+const gt_entrant *gt_contest_winner(const gt_contest *final)
+{
+    const gt_entrant *best = leader(final);
+    const gt_entrant *winner = best;
+    if (best == NULL || gt_contest_standing(final, best) == GT_BEYOND)
+        return best;
+    for (const gt_entrant *entry = final->entrants; entry < final->entrants + final->count;
+         entry++) {
+        if (!entry->resting &&
+            gt_contest_standing(final, entry) == gt_contest_standing(final, best) &&
+            !is_behind(final, entry, best) && wins_tie(final, entry->pooled, winner->pooled))
+            winner = entry;
+    }
+    return winner;
+}
+
+bool gt_contest_review(gt_contest *final)
+{
+    const gt_entrant *best = leader(final);
+    bool precise = true;
+    for (gt_entrant *entry = final->entrants; entry < final->entrants + final->count; entry++) {
+        const gt_samples *objective = &entry->pooled->measured.objective;
+        const bool lost = best == NULL || gt_contest_standing(final, entry) == GT_OUT ||
+                          (gt_contest_standing(final, best) == GT_SURELY_WITHIN &&
+                           is_behind(final, entry, best) && gain_over(final, best, entry) > 1.05);
+        entry->resting = lost && entry->pooled != final->baseline;
+        precise = precise &&
+                  (lost || gt_samples_margin(objective) <= precise_enough * fabs(objective->mean));
+    }
+    return precise;
+}
