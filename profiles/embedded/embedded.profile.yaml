@@ -5,58 +5,59 @@ machines:
     match: {device: "pthread-haswell-AMD EPYC", platform: "Portable Computing Language", driver: "3.1+debian", cpu: "AMD EPYC"}
     workload_digest: "ced64843a49cec27"
     goal: {maximize: "throughput"}
-    settings: {device: "pthread-haswell-AMD EPYC", batch: 4096, in_flight: 8, queues: 8, affinity: "inherit", transfer: "zero_copy", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
-    result: {throughput: 473000, throughput_ci: [331000, 614000], latency_p50_us: 63700, latency_p99_requests: 80, host_cores: 1.97, device_memory_bytes: 0, speedup: 18.9, speedup_ci: [12.2, 29.1], verified: true, confirmed: true}
+    settings: {device: "pthread-haswell-AMD EPYC", batch: 1024, in_flight: 8, queues: 8, affinity: "inherit", transfer: "zero_copy", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
+    result: {throughput: 514000, throughput_ci: [144000, 883000], latency_p50_us: 12000, latency_p99_requests: 120, host_cores: 1.99, device_memory_bytes: 0, speedup: 19.0, speedup_ci: [9.08, 39.7], verified: true, confirmed: true}
     baseline:
       assumed: true
       settings: {device: "pthread-haswell-AMD EPYC", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
-      result: {throughput: 25100, throughput_ci: [17200, 33000], latency_p50_us: 33.0, latency_p99_us: 97.8, host_cores: 1.39, device_memory_bytes: 8192, verified: true, confirmed: true}
+      result: {throughput: 27100, throughput_ci: [22700, 31400], latency_p50_us: 31.9, latency_p99_us: 78.3, host_cores: 1.31, device_memory_bytes: 8192, verified: true, confirmed: true}
     explanations:
       batch:
-        why: "batch=1 is 6.8 times slower: fewer items share each request's fixed cost. batch=256, 1024, 2048 and 8192 are within the noise (79%)."
-        relative: {"1": 0.15, "256": 0.83, "1024": 0.86, "2048": 0.81, "4096": 1.0, "8192": 0.82}
+        why: "batch=1 to 512 are 9% to 16 times slower (most at 1): fewer items share each request's fixed cost; batch=2048 is 19% slower, 4096 is 23% slower and 8192 is 21% slower."
+        relative: {"1": 0.064, "64": 0.91, "256": 0.7, "512": 0.9, "1024": 1.0, "2048": 0.81, "4096": 0.77, "8192": 0.79}
       in_flight:
-        why: "in_flight=1 (with queues=1), 2 (with queues=2) and 4 (with queues=4) are within the noise (79%)."
-        relative: {"1": 0.85, "2": 0.58, "4": 0.93, "8": 1.0}
+        why: "in_flight=2 (with queues=2) is 2.3 times slower. in_flight=1 (with queues=1) is 17% faster and 4 (with queues=4) is 21% faster (unconfirmed)."
+        relative: {"1": 1.17, "2": 0.43, "4": 1.21, "8": 1.0}
       queues:
-        why: "queues=1, 2 and 4 are within the noise (79%)."
-        relative: {"1": 0.85, "2": 0.88, "4": 0.9, "8": 1.0}
+        why: "queues=1 is 20% slower. queues=4 is 13% faster (unconfirmed); queues=2 makes no difference."
+        relative: {"1": 0.8, "2": 1.01, "4": 1.13, "8": 1.0}
       affinity:
-        why: "affinity=one_core is 2.3 times slower."
-        relative: {inherit: 1.0, one_core: 0.43}
+        why: "affinity=one_core is 2.2 times slower."
+        relative: {inherit: 1.0, one_core: 0.46}
       transfer:
-        why: "transfer=pageable, pinned, mapped and host_ptr are within the noise (79%)."
-        relative: {pageable: 0.83, pinned: 0.65, mapped: 0.93, host_ptr: 0.92, zero_copy: 1.0}
+        why: "transfer=pageable, pinned, mapped and host_ptr are 21% to 2.2 times slower (most at mapped)."
+        relative: {pageable: 0.62, pinned: 0.56, mapped: 0.45, host_ptr: 0.79, zero_copy: 1.0}
       wait:
-        why: "wait=poll and sleep are within the noise (79%)."
-        relative: {block: 1.0, poll: 0.99, sleep: 0.83}
+        why: "wait=poll is 27% slower. wait=sleep is 13% faster (unconfirmed)."
+        relative: {block: 1.0, poll: 0.73, sleep: 1.13}
       flush:
-        why: "flush=late is within the noise (79%)."
-        relative: {each: 1.0, late: 0.88}
+        why: "flush=late is 19% slower."
+        relative: {each: 1.0, late: 0.81}
       group:
-        why: "group=256 is within the noise (79%)."
+        why: "group=256 is 20% slower."
         relative: {"0": 1.0, "256": 0.8}
     advice:
-      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 26.2 us, which is 66% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 10.8, to: {batch: 64}}
-      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 79%; after the change, 0% and 55%.", cause: "With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 2.38, to: {in_flight: 4}}
-      - {id: "noisy-machine", severity: "medium", summary: "The machine was not quiet, so these figures are less sure.", evidence: "The winner's throughput varied by 31% from window to window.", action: "Measure again, with a larger --budget if it stays so."}
-      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "The winner is at that ceiling. The next limit (the calls) allows 400 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 27.7 us, which is 78% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 12.4, to: {batch: 64}}
+      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 78%; after the change, 0% and 62%.", cause: "With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 1.65, to: {in_flight: 4}}
+      - {id: "noisy-machine", severity: "medium", summary: "The machine was not quiet, so these figures are less sure.", evidence: "The winner's throughput varied by 27% from window to window.", action: "Measure again, with a larger --budget if it stays so."}
+      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.22 s.", evidence: "With an empty cache a start takes 1.27 s: 49.1 ms for the context, 1.11 s to build and 102 ms in first launches (fade 102 ms). With your own cache: 69.7 ms. From saved binaries: 46.1 ms. Only after 33,000 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 27.5, gain_in: "start-up time"}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner seems to be the kernels.", evidence: "The winner gave 78% more than that part did alone, so one of the two timings is off, and the headroom is not known. The next limit (the calls) allows 120 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
     evidence:
       engine: "opencl"
       bottleneck: "kernels"
-      share: 1.54
-      ceilings: {host: 29100000000, launches: 188000000, kernels: 306000}
+      share: 1.78
+      ceilings: {host: 12200000000, launches: 59700000, kernels: 289000}
       timelines:
         baseline:
           requests: 4
-          time_us: 146
-          busy: {upload: 0.014, kernels: 0.19, download: 0.0079}
-          upload: "...........+...............+.............+.............+...."
-          kernels: "............+##+............+###..........###+..........####"
-          download: "...............+................+............+.............+"
+          time_us: 141
+          busy: {upload: 0.019, kernels: 0.2, download: 0.0062}
+          upload: ".......++................+.............++...........+......."
+          kernels: "..........+##..............+##...........##+...........###+."
+          download: "..............+................+............+..............+"
         winner:
           requests: 8
-          time_us: 103000
+          time_us: 16200
           busy: {upload: 0.0, kernels: 1.0, download: 0.0}
           upload: "............................................................"
           kernels: "############################################################"
@@ -64,7 +65,6 @@ machines:
       fine:
         - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
         - {id: "zero-copy", text: "Transfers take 2% of the time."}
-        - {id: "cold-start", text: "A start with an empty cache takes only 947 ms."}
   - id: "nvidia-h100-80gb-hbm3+xeon"
     match: {device: "NVIDIA H100 80GB HBM3", platform: "NVIDIA CUDA", driver: "580.178.04", cpu: "Intel(R) Xeon(R) Processor"}
     workload_digest: "ced64843a49cec27"

@@ -6,68 +6,68 @@ machines:
     workload_digest: "b3c3e65b616500de"
     goal: {maximize: "throughput"}
     settings: {device: "pthread-haswell-AMD EPYC", batch: 1024, in_flight: 2, queues: 1, affinity: "inherit", transfer: "zero_copy", transfer_out: "same", wait: "block", flush: "late", host_threads: 1}
-    result: {throughput: 107000, throughput_ci: [42300, 172000], latency_p50_us: 20100, latency_p99_requests: 20, host_cores: 1.98, device_memory_bytes: 36, speedup: 6.44, speedup_ci: [3.5, 11.9], verified: true, confirmed: true}
+    result: {throughput: 67400, throughput_ci: [44400, 90400], latency_p50_us: 26900, latency_p99_requests: 44, host_cores: 1.91, device_memory_bytes: 36, speedup: 4.28, speedup_ci: [3.02, 6.07], verified: true, confirmed: true}
     baseline:
       assumed: true
       settings: {device: "pthread-haswell-AMD EPYC", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
-      result: {throughput: 16700, throughput_ci: [15400, 17900], latency_p50_us: 56.6, latency_p99_us: 102, host_cores: 1.53, device_memory_bytes: 32836, verified: true, confirmed: true}
+      result: {throughput: 15700, throughput_ci: [14500, 16900], latency_p50_us: 60.2, latency_p99_us: 120, host_cores: 1.46, device_memory_bytes: 32836, verified: true, confirmed: true}
     explanations:
       batch:
-        why: "batch=1 is 3.6 times slower: fewer items share each request's fixed cost. batch=64, 256 and 512 are within the noise (49%)."
-        relative: {"1": 0.28, "64": 0.91, "256": 0.9, "512": 0.99, "1024": 1.0}
+        why: "batch=1 is 4.2 times slower: fewer items share each request's fixed cost. batch=64, 256 and 512 are within the noise (34%)."
+        relative: {"1": 0.24, "64": 0.79, "256": 0.81, "512": 0.89, "1024": 1.0}
       in_flight:
-        why: "in_flight=1 is 44% slower: with 1 in flight, the device idles between requests; in_flight=8 is 39% slower. in_flight=4 is within the noise (49%)."
-        relative: {"1": 0.56, "2": 1.0, "4": 0.94, "8": 0.61}
+        why: "in_flight=1, 4 and 8 are within the noise (34%)."
+        relative: {"1": 0.94, "2": 1.0, "4": 0.88, "8": 1.03}
       queues:
-        why: "queues=2, 4 (with in_flight=4) and 8 (with in_flight=8) are within the noise (49%)."
-        relative: {"1": 1.0, "2": 0.77, "4": 1.05, "8": 1.41}
+        why: "queues=2, 4 (with in_flight=4) and 8 (with in_flight=8) are within the noise (34%)."
+        relative: {"1": 1.0, "2": 1.07, "4": 0.77, "8": 1.18}
       affinity:
-        why: "affinity=one_core is 3.3 times slower."
-        relative: {inherit: 1.0, one_core: 0.31}
+        why: "affinity=one_core is 2.5 times slower."
+        relative: {inherit: 1.0, one_core: 0.41}
       transfer:
-        why: "transfer=pageable is 2 times slower and mapped is 39% slower. transfer=pinned and host_ptr are within the noise (49%)."
-        relative: {pageable: 0.49, pinned: 0.68, mapped: 0.61, host_ptr: 0.92, zero_copy: 1.0}
+        why: "transfer=pageable is 31% slower and pinned is 29% slower. transfer=mapped and host_ptr are within the noise (34%)."
+        relative: {pageable: 0.69, pinned: 0.71, mapped: 0.84, host_ptr: 0.88, zero_copy: 1.0}
       transfer_out:
-        why: "transfer_out=host_ptr is 34% slower. transfer_out=pageable, pinned and mapped are within the noise (49%)."
-        relative: {same: 1.0, pageable: 0.79, pinned: 0.79, mapped: 0.96, host_ptr: 0.66}
+        why: "transfer_out=pinned is 32% slower. transfer_out=pageable, mapped and host_ptr are within the noise (34%)."
+        relative: {same: 1.0, pageable: 0.89, pinned: 0.68, mapped: 0.84, host_ptr: 0.8}
       wait:
-        why: "wait=poll is 3 times slower. wait=sleep is within the noise (49%)."
-        relative: {block: 1.0, poll: 0.33, sleep: 0.79}
+        why: "wait=poll is 38% slower. wait=sleep is within the noise (34%)."
+        relative: {block: 1.0, poll: 0.62, sleep: 0.86}
       flush:
-        why: "flush=each is within the noise (49%)."
-        relative: {each: 0.96, late: 1.0}
+        why: "flush=each is within the noise (34%)."
+        relative: {each: 0.8, late: 1.0}
       host_threads:
-        why: "host_threads=2 is 37% slower."
-        relative: {"1": 1.0, "2": 0.63}
+        why: "host_threads=2 is within the noise (34%)."
+        relative: {"1": 1.0, "2": 0.8}
     advice:
-      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 35.3 us, which is 59% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 3.55, to: {batch: 64}}
-      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 43%; after the change, 0% and 33%.", cause: "With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 1.71, to: {in_flight: 4}}
-      - {id: "noisy-machine", severity: "medium", summary: "The machine was not quiet, so these figures are less sure.", evidence: "The winner's throughput varied by 18% from window to window.", action: "Measure again, with a larger --budget if it stays so."}
-      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.19 s.", evidence: "With an empty cache a start takes 1.24 s: 47.2 ms for the context, 1.09 s to build and 101 ms in first launches (fir 101 ms). With your own cache: 103 ms. From saved binaries: 46 ms. Only after 20,000 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 27.0, gain_in: "start-up time"}
-      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "The winner is at that ceiling. The next limit (the calls) allows 420 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 35.7 us, which is 56% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 3.69, to: {batch: 64}}
+      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 71%; after the change, 5% and 10%. Put back alone, one queue is 33% slower; one request in flight is 2.2 times slower.", cause: "One queue runs one command at a time. With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight on 4 queues. Make the queues with clCreateCommandQueue and use them in turn. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 2.21, to: {in_flight: 4, queues: 4}}
+      - {id: "noisy-machine", severity: "medium", summary: "The machine was not quiet, so these figures are less sure.", evidence: "The winner's throughput fell by 19% while it was being confirmed.", action: "Measure again, with a larger --budget if it stays so."}
+      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.7 s.", evidence: "With an empty cache a start takes 1.77 s: 69.9 ms for the context, 1.59 s to build and 108 ms in first launches (fir 108 ms). With your own cache: 126 ms. From saved binaries: 45.6 ms. Only after 27,000 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 38.8, gain_in: "start-up time"}
+      - {id: "bottleneck", severity: "info", summary: "No one part limits the winner.", evidence: "Timed alone, even the slowest part (the kernels) gives 51% more.", action: "Look for gaps in the winner's timeline. `gputune run --trace FILE` writes it."}
     evidence:
       engine: "opencl"
       bottleneck: "kernels"
-      share: 1.07
-      ceilings: {host: 11900000000, launches: 45000000, kernels: 101000}
+      share: 0.66
+      ceilings: {host: 8920000000, launches: 21200000, kernels: 102000}
       timelines:
         baseline:
           requests: 4
-          time_us: 247
-          busy: {upload: 0.011, kernels: 0.55, download: 0.0084}
-          upload: "......+.............+.............+............+............"
-          kernels: "......+########......########+.....########+....############"
-          download: "..............++.............+.............+...............+"
+          time_us: 410
+          busy: {upload: 0.038, kernels: 0.23, download: 0.018}
+          upload: "............#+.........++..............++...........++......"
+          kernels: "..............####........###+...........###+.........####+."
+          download: "..................+...........+..............+.............+"
         winner:
-          requests: 3
-          time_us: 47600
-          busy: {upload: 0.0, kernels: 1.0, download: 0.0}
+          requests: 1
+          time_us: 16800
+          busy: {upload: 0.0, kernels: 0.99, download: 0.0}
           upload: "............................................................"
           kernels: "############################################################"
           download: "............................................................"
       fine:
         - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
-        - {id: "zero-copy", text: "Transfers take 2% of the time."}
+        - {id: "zero-copy", text: "Doing without copies showed no clear gain."}
   - id: "nvidia-h100-80gb-hbm3+xeon"
     match: {device: "NVIDIA H100 80GB HBM3", platform: "NVIDIA CUDA", driver: "580.178.04", cpu: "Intel(R) Xeon(R) Processor"}
     workload_digest: "b3c3e65b616500de"

@@ -6,69 +6,70 @@ machines:
     workload_digest: "153b9d560cccf199"
     goal: {maximize: "throughput"}
     settings: {device: "pthread-haswell-AMD EPYC", batch: 16, in_flight: 2, queues: 2, affinity: "inherit", transfer: "host_ptr", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
-    result: {throughput: 2400, throughput_ci: [2220, 2590], latency_p50_us: 12800, latency_p99_requests: 24, host_cores: 1.99, device_memory_bytes: 492288, speedup: 3.05, speedup_ci: [2.68, 3.48], verified: true, confirmed: true}
+    result: {throughput: 1940, throughput_ci: [1630, 2250], latency_p50_us: 15000, latency_p99_requests: 36, host_cores: 1.96, device_memory_bytes: 492288, speedup: 2.85, speedup_ci: [2.42, 3.35], verified: true, confirmed: true}
     baseline:
       assumed: true
       settings: {device: "pthread-haswell-AMD EPYC", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
-      result: {throughput: 787, throughput_ci: [704, 870], latency_p50_us: 1300, latency_p99_us: 1700, host_cores: 1.27, device_memory_bytes: 87552, verified: true, confirmed: true}
+      result: {throughput: 680, throughput_ci: [653, 707], latency_p50_us: 1480, latency_p99_requests: 172, host_cores: 1.29, device_memory_bytes: 87552, verified: true, confirmed: true}
     explanations:
       batch:
-        why: "batch=1 is 32% slower, 4 is 9% slower and 8 is 3% slower: fewer items share each request's fixed cost. batch=32 and 64 make no difference; batch=256 and 4096 were not measured in time."
-        relative: {"1": 0.68, "4": 0.91, "8": 0.97, "16": 1.0, "32": 1.0, "64": 1.0}
+        why: "batch=1 is 47% slower and 4 is 21% slower: fewer items share each request's fixed cost. batch=8, 32 and 64 are within the noise (26%); batch=256 and 4096 were not measured in time."
+        relative: {"1": 0.53, "4": 0.79, "8": 0.92, "16": 1.0, "32": 1.02, "64": 1.01}
       in_flight:
-        why: "in_flight=1 (with queues=1) is 18% slower: with 1 in flight, the device idles between requests; in_flight=4 is 2% slower. in_flight=8 makes no difference."
-        relative: {"1": 0.82, "2": 1.0, "4": 0.98, "8": 0.98}
+        why: "in_flight=1 (with queues=1), 4 and 8 are within the noise (26%)."
+        relative: {"1": 0.81, "2": 1.0, "4": 0.94, "8": 0.98}
       queues:
-        why: "queues=1 is 16% slower; queues=4 (with in_flight=4) is 3% slower and 8 (with in_flight=8) is 3% slower."
-        relative: {"1": 0.84, "2": 1.0, "4": 0.97, "8": 0.97}
+        why: "queues=1, 4 (with in_flight=4) and 8 (with in_flight=8) are within the noise (26%)."
+        relative: {"1": 0.82, "2": 1.0, "4": 0.94, "8": 0.99}
       affinity:
-        why: "affinity=one_core is 47% slower."
-        relative: {inherit: 1.0, one_core: 0.53}
+        why: "affinity=one_core is 2.2 times slower."
+        relative: {inherit: 1.0, one_core: 0.46}
       transfer:
-        why: "transfer=pageable, pinned, mapped and zero_copy are 2% to 13% slower (most at pageable)."
-        relative: {pageable: 0.87, pinned: 0.98, mapped: 0.97, host_ptr: 1.0, zero_copy: 0.89}
+        why: "transfer=pageable, pinned, mapped and zero_copy are within the noise (26%)."
+        relative: {pageable: 1.04, pinned: 0.92, mapped: 0.96, host_ptr: 1.0, zero_copy: 1.02}
       transfer_out:
-        why: "transfer_out=mapped is 2% slower and zero_copy is 2% slower. transfer_out=pageable is 6% faster (unconfirmed); transfer_out=pinned makes no difference."
-        relative: {same: 1.0, pageable: 1.06, pinned: 0.99, mapped: 0.98, zero_copy: 0.98}
+        why: "transfer_out=pageable, pinned, mapped and zero_copy are within the noise (26%)."
+        relative: {same: 1.0, pageable: 1.02, pinned: 0.94, mapped: 0.96, zero_copy: 0.97}
       wait:
-        why: "wait=poll is 33% slower and sleep is 14% slower."
-        relative: {block: 1.0, poll: 0.67, sleep: 0.86}
+        why: "wait=poll is 33% slower. wait=sleep is within the noise (26%)."
+        relative: {block: 1.0, poll: 0.67, sleep: 0.83}
       flush:
-        why: "flush=late is 4% faster (unconfirmed)."
-        relative: {each: 1.0, late: 1.04}
+        why: "flush=late is within the noise (26%)."
+        relative: {each: 1.0, late: 1.01}
       host_threads:
-        why: "host_threads=2 is 7% faster (unconfirmed)."
-        relative: {"1": 1.0, "2": 1.07}
+        why: "host_threads=2 is within the noise (26%)."
+        relative: {"1": 1.0, "2": 1.02}
     advice:
-      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.09 s.", evidence: "With an empty cache a start takes 1.13 s: 38.4 ms for the context, 867 ms to build and 221 ms in first launches (gates 119 ms, advance 102 ms). With your own cache: 82 ms. From saved binaries: 39.8 ms. Only after 860 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 28.3, gain_in: "start-up time"}
-      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "The winner is at that ceiling. The next limit (the calls) allows 38 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.93 s.", evidence: "With an empty cache a start takes 1.97 s: 43.4 ms for the context, 1.51 s to build and 422 ms in first launches (advance 263 ms, gates 159 ms). With your own cache: 111 ms. From saved binaries: 54.3 ms. Only after 1,300 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 36.4, gain_in: "start-up time"}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "The winner is at that ceiling. The next limit (the calls) allows 16 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
     evidence:
       engine: "opencl"
       bottleneck: "kernels"
-      share: 1.08
-      ceilings: {host: 4040000, launches: 90900, kernels: 2230}
+      share: 1.02
+      ceilings: {host: 3710000, launches: 31400, kernels: 1900}
       timelines:
         baseline:
           requests: 4
-          time_us: 5990
-          busy: {upload: 0.00094, kernels: 0.68, download: 0.00044}
-          upload: "+..............+..............+..............+.............."
-          kernels: "+##############+#############+##############++######+#######"
-          download: "..............+..............+..............+..............+"
+          time_us: 5770
+          busy: {upload: 0.0013, kernels: 0.7, download: 0.0006}
+          upload: "+..............+.............+..............+..............."
+          kernels: "+#############+############+..+#############+###############"
+          download: "..............+............+................+..............+"
         winner:
-          requests: 3
-          time_us: 16800
-          busy: {upload: 3.2e-05, kernels: 1.0, download: 5.1e-05}
-          upload: "+.+........................................................."
+          requests: 2
+          time_us: 17500
+          busy: {upload: 0.00017, kernels: 1.0, download: 4.6e-05}
+          upload: ".+.+........................................................"
           kernels: "############################################################"
-          download: ".+.........................................................+"
+          download: "..+........................................................+"
       fine:
         - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
-        - {id: "launch-bound", text: "The calls alone take 182 us of a request's 1.27 ms."}
-        - {id: "no-overlap", text: "Overlapping (in_flight=4) would be about as fast."}
+        - {id: "launch-bound", text: "The calls alone take 313 us of a request's 1.47 ms."}
         - {id: "zero-copy", text: "Transfers take 0% of the time."}
-        - {id: "hidden-copy", text: "Mapping 1 MiB takes 772 ns, too little for a copy."}
+        - {id: "hidden-copy", text: "Mapping 1 MiB takes 1.04 us, too little for a copy."}
         - {id: "noisy-machine", text: "The host was quiet, and nothing drifted."}
+      unmeasured:
+        - {id: "no-overlap", text: "The timings scatter too much to tell."}
   - id: "nvidia-h100-80gb-hbm3+xeon"
     match: {device: "NVIDIA H100 80GB HBM3", platform: "NVIDIA CUDA", driver: "580.178.04", cpu: "Intel(R) Xeon(R) Processor"}
     workload_digest: "153b9d560cccf199"
