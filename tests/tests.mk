@@ -92,7 +92,7 @@ $(BUILD)/tests/icd/warm_cache.so: tests/icd/warm_cache.c
 # These objects come first, so the library's clock and workers are left out.
 $(BUILD)/tests/simulated/gputune: $(call objects_of,$(wildcard tests/simulated/*.c)) $(CLI_OBJECTS) \
 	$(BUILD)/core.a
-	$(LINK) $(GT_LIBS)
+	$(LINK) -Wl,--wrap=gt_system_limits $(GT_LIBS)
 
 # What the command-line tests run besides gputune.
 TEST_TOOLS := all $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1 \

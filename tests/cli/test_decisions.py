@@ -48,6 +48,27 @@ def test_slow_requests_do_not_hide_what_batching_gains(gputune: Gputune, batches
     assert entry["settings"]["device"] == "Simulated GPU" and entry["settings"]["batch"] >= 4096
 
 
+def test_the_climb_suits_a_sweep_without_its_usual_counts(gputune: Gputune) -> None:
+    entry = Simulation(gputune, launches=2000).tune(sweep={"in_flight": [1, 16]})
+    assert entry["settings"]["batch"] >= 4096
+
+
+@pytest.mark.parametrize("traits, keys", [
+    ({"kernel_us": 3e6}, {"sweep": ONE_SETTING}),
+    ({"kernel_us": 5000}, {"sweep": {**ONE_SETTING, "batch": [1, 65536]},
+                           "goal": {"minimize": "latency_p50"}})], ids=["one", "latency"])
+def test_a_search_with_nothing_left_to_gain_is_not_cut_short(gputune: Gputune, traits: Any,
+                                                             keys: Any) -> None:
+    assert "cut_short" not in Simulation(gputune, **traits).tune(**keys)["evidence"]
+
+
+def test_single_requests_do_not_dilute_whole_windows(gputune: Gputune) -> None:
+    machine = Simulation(gputune, launches=20000, kernel_us=500, host_us=100)
+    entry = machine.tune(sweep={"batch": [1, 2, 4], "in_flight": [4]})
+    assert entry["settings"]["batch"] == 4
+    assert max(entry["explanations"]["batch"]["relative"].values()) == 1
+
+
 @pytest.mark.parametrize("traits, cut", [
     ({}, False), ({"kernel_us": 500}, False), ({"launches": 6000}, True),
     ({"launches": 40000, "kernel_us": 2e4, "cpu_kernel_us": 2}, True)], ids=str)
@@ -126,9 +147,19 @@ def test_a_winner_must_keep_a_limit_in_a_new_process(gputune: Gputune, metric: s
     assert "batch=16, 32 and 64 break the limit" in entry["explanations"]["batch"]["why"]
 
 
-def test_a_limit_that_no_new_process_keeps_is_missed(gputune: Gputune) -> None:
-    machine = Simulation(gputune, later_speed=0.5)
-    machine.tune(sweep=ONE_SETTING, goal={"limits": {"latency_p99": "20us"}}, code=1)
+@pytest.mark.parametrize("limit", ["80us", "95us"])
+def test_after_bad_auditions_the_best_that_is_left_wins(gputune: Gputune, limit: str) -> None:
+    """In a new process a request of 16 takes 62 us, and one of 32 takes 94."""
+    machine = Simulation(gputune, later_from=2, later_speed=0.5)
+    entry = machine.tune(sweep=BATCHES, goal={"limits": {"latency_p99": limit}})
+    assert entry["settings"]["batch"] == 16
+
+
+@pytest.mark.parametrize("metric", ["latency_p50", "latency_p99"])
+def test_a_limit_that_no_new_process_keeps_is_missed(gputune: Gputune, metric: str) -> None:
+    machine = Simulation(gputune, later_speed=0.7)
+    entry = machine.tune(sweep=ONE_SETTING, goal={"limits": {metric: "20us"}}, code=1)
+    assert entry["result"][f"{metric}_us"] == pytest.approx(16.1 / 0.7, rel=0.02)
     assert not list(gputune.folder.glob("*.profile.yaml"))
 
 

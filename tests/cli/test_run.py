@@ -173,7 +173,8 @@ def test_a_terminal_gets_one_line_and_a_log_gets_plain_ones(gputune: Gputune) ->
     machine.write_workload(sweep=ONE_SETTING)
     ours, theirs = pty.openpty()
     run = subprocess.Popen([machine.program, "run"], cwd=gputune.folder, stderr=theirs,
-                           stdout=subprocess.DEVNULL, env={**os.environ, "TERM": "xterm"})
+                           stdout=subprocess.DEVNULL,
+                           env={**os.environ, **machine.environment(), "TERM": "xterm"})
     os.close(theirs)
     shown = b""
     try:

@@ -1,5 +1,6 @@
-/* A made-up machine, for tests of a run's decisions. These files replace the clock and the workers
- * in a second build of the program, so a run takes no real time and goes the same way every time.
+/* A made-up machine, for tests of a run's decisions. These files replace the clock, the workers and
+ * the host's limits in a second build of the program, so a run takes no real time and goes the
+ * same way every time.
  * GPUTUNE_SIMULATED changes its traits: NAME=NUMBER, with commas between; see traits.c. */
 #ifndef TESTS_SIMULATED_SIMULATED_H
 #define TESTS_SIMULATED_SIMULATED_H

@@ -43,11 +43,17 @@ static void add_figures(gt_tuner *tuner, gt_candidate *candidate, const gt_trial
         tuner->anchor = metrics;
     const double miss =
         fmin(fmax(gt_goal_worst_miss(tuner->goal, metrics), 1 / worst_miss), worst_miss);
+    if (candidate->windows > 0 && trial->result.rough != candidate->trial->result.rough) {
+        if (trial->result.rough) /* single requests say less than a whole window */
+            return;
+        candidate->windows = 0;
+    }
     candidate->trial = trial;
     candidate->windows++;
     candidate->log_loss +=
         (gt_tuner_log_loss(tuner, metrics) - candidate->log_loss) / candidate->windows;
-    candidate->log_miss += (log(miss) - candidate->log_miss) / candidate->windows;
+    if (!gt_tuner_failed_audition(tuner, candidate))
+        candidate->log_miss += (log(miss) - candidate->log_miss) / candidate->windows;
 }
 
 gt_candidate *gt_tuner_note(gt_tuner *tuner, const gt_trial *trial)
@@ -93,13 +99,6 @@ double gt_candidate_loss(const gt_candidate *candidate)
         return NAN;
     const double penalty = candidate->log_miss > 0 ? 0.2 + 2 * candidate->log_miss : 0;
     return exp(candidate->log_loss + penalty);
-}
-
-bool gt_tuner_failed_audition(const gt_tuner *tuner, const gt_candidate *candidate)
-{
-    const gt_pooled *alone = candidate->alone;
-    return gt_candidate_is_ok(candidate) && alone != NULL && gt_pooled_is_ok(alone) &&
-           gt_goal_broken_limit(tuner->goal, &alone->measured.result.metrics) != NULL;
 }
 
 /* A baseline that the user runs today may be kept though the sweep leaves it out. */

@@ -40,12 +40,13 @@ static bool try_at_risk(gt_tuner *tuner, gt_setting *setting, double risk_ns, gt
 {
     gt_setting held = {0};
     gt_setting_put(&held, "device", *gt_setting_get(setting, "device"));
-    if (gt_tuner_left_ns(tuner, GT_SHARE_SEARCH) <= 0 && !gt_tuner_is_dropped(tuner, setting))
-        tuner->evidence->cut_short = true;
-    if (!gt_tuner_may_search(tuner, GT_SHARE_SEARCH) ||
-        !gt_sweep_repair(tuner->sweep, setting, &held, gt_sweep_includes) ||
+    if (!gt_sweep_repair(tuner->sweep, setting, &held, gt_sweep_includes) ||
         !gt_tuner_could_win(tuner, setting) ||
         !(gt_tuner_affords(tuner, setting) || gt_tuner_likely_cost_ns(tuner, setting) <= risk_ns))
+        return true;
+    if (gt_tuner_left_ns(tuner, GT_SHARE_SEARCH) <= 0 && gt_tuner_find(tuner, setting) == NULL)
+        tuner->evidence->cut_short = true;
+    if (!gt_tuner_may_search(tuner, GT_SHARE_SEARCH))
         return true;
     const bool ok = gt_tuner_try_once(tuner, setting, GT_PHASE_SEARCH, error);
     gt_tuner_review_devices(tuner, gt_session_device(tuner->session, setting));
@@ -57,11 +58,24 @@ static bool try_start(gt_tuner *tuner, gt_setting *setting, gt_error *error)
     return try_at_risk(tuner, setting, 0, error);
 }
 
+/* Several in flight never become one, if the sweep has more. Each gets a queue. */
 static gt_setting with_in_flight(const gt_tuner *tuner, gt_setting setting, int64_t count)
 {
+    const gt_values *counts = &tuner->sweep->space.axes[GT_KNOB_IN_FLIGHT].values;
+    gt_setting_put(&setting, "in_flight", counts->items[0]);
     prefer(tuner, &setting, GT_KNOB_IN_FLIGHT, gt_integer(count));
-    prefer(tuner, &setting, GT_KNOB_QUEUES, gt_integer(count));
+    if (count > 1 && counts->count > 1 && gt_setting_count(&setting, GT_KNOB_IN_FLIGHT) == 1)
+        gt_setting_put(&setting, "in_flight", counts->items[1]);
+    prefer(tuner, &setting, GT_KNOB_QUEUES, *gt_setting_get(&setting, "in_flight"));
     return setting;
+}
+
+/* Or fewer, down to two, if that is too dear. */
+static gt_setting with_up_to(const gt_tuner *tuner, const gt_setting *setting, int64_t count)
+{
+    const gt_setting fed = with_in_flight(tuner, *setting, count);
+    return count <= 2 || gt_tuner_affords(tuner, &fed) ? fed
+                                                       : with_up_to(tuner, setting, count / 2);
 }
 
 static double request_rate(const gt_tuner *tuner, const gt_setting *setting)
@@ -152,6 +166,7 @@ static bool climb_batches(gt_tuner *tuner, gt_setting fed, int64_t stride, gt_er
     if (best == NULL)
         return true;
     gt_setting_put(&fed, "batch", *gt_setting_get(gt_candidate_setting(best), "batch"));
+    fed = with_up_to(tuner, &fed, shared ? 2 : 4);
     return try_start(tuner, &fed, error); /* in case that step had one in flight */
 }
 
@@ -181,9 +196,7 @@ static bool try_other_ways(gt_tuner *tuner, const gt_setting *best, gt_error *er
     prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string("zero_copy"));
     if (!try_start(tuner, &setting, error))
         return false;
-    setting = with_in_flight(tuner, *best, 8);
-    if (!gt_tuner_affords(tuner, &setting))
-        setting = with_in_flight(tuner, *best, 4);
+    setting = with_up_to(tuner, best, 8);
     prefer(tuner, &setting, GT_KNOB_HOST_THREADS, *gt_setting_get(&setting, "in_flight"));
     return gt_tuner_is_at_ceiling(tuner) ||
            (try_start(tuner, &setting, error) && walk_batches(tuner, &setting, true, error) &&

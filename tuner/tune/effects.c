@@ -63,10 +63,10 @@ static bool take_window(study *self, const gt_setting *setting, gt_samples *samp
 {
     gt_tuner *tuner = self->tuner;
     const gt_candidate *before = gt_tuner_find(tuner, setting);
-    const uint32_t windows = before != NULL ? before->windows : 0;
+    const gt_trial *earlier = before != NULL ? before->trial : NULL;
     const gt_candidate *after =
         gt_tuner_try(tuner, setting, GT_PHASE_EXPLAIN, self->window_ns, error);
-    if (gt_candidate_is_ok(after) && after->windows > windows)
+    if (gt_candidate_is_ok(after) && after->trial != earlier && !after->trial->result.rough)
         gt_samples_add(samples, gt_metrics_get(&after->trial->result.metrics, tuner->goal->metric));
     return after != NULL;
 }

@@ -14,7 +14,6 @@ enum {
 
 static const int64_t usual_window_ns = 50 * GT_MS;
 static const int64_t usual_length_ns = 1500 * GT_MS;
-static const int64_t usual_audition_window_ns = 200 * GT_MS;
 
 static int64_t round_cost_ns(const gt_contest *final)
 {
@@ -59,15 +58,15 @@ static int64_t expected_cost_ns(const gt_contest *final, const gt_setting *setti
     return setup_ns + 3 * latency_ns + gt_max_ns(latency_ns, final->window_ns * 5 / 4);
 }
 
-static const gt_pooled *enter(gt_contest *final, const gt_setting *setting, bool contends)
+static const gt_entrant *enter(gt_contest *final, const gt_setting *setting, bool contends)
 {
     gt_candidate *candidate = gt_tuner_find(final->tuner, setting);
     if (candidate->final == NULL)
         candidate->final = gt_pooled_new(final->tuner->arena, setting);
     gt_pooled *pooled = candidate->final;
     pooled->cost_ns = expected_cost_ns(final, setting);
-    final->entrants[final->count++] = (gt_entrant){candidate, pooled, contends, false};
-    return pooled;
+    final->entrants[final->count] = (gt_entrant){candidate, pooled, contends, false};
+    return &final->entrants[final->count++];
 }
 
 /* Enters as many finalists as there is time for; false if not even the first fits. */
@@ -88,34 +87,6 @@ static bool draw_up(gt_contest *final, const gt_finalists *finalists, double sha
     return LEAST_ROUNDS * round_cost_ns(final) <= gt_tuner_left_ns(tuner, GT_SHARE_ALL - 0.04);
 }
 
-static bool limits_a_time(const gt_goal *goal)
-{
-    for (size_t i = 0; i < goal->limits.count; i++) {
-        if (goal->limits.items[i].unit == GT_UNIT_TIME)
-            return true;
-    }
-    return false;
-}
-
-/* Short windows in one process miss delays that a user would meet. So whoever would win is first
- * timed alone, and for longer, until one holds its place. */
-static bool hold_auditions(const gt_contest *final, double share, gt_error *error)
-{
-    gt_tuner *tuner = final->tuner;
-    for (;;) {
-        const gt_entrant *winner = gt_contest_winner(final);
-        if (winner == NULL || winner->candidate->alone != NULL ||
-            gt_contest_standing(final, winner) == GT_BEYOND)
-            return true;
-        const gt_pooled *alone = winner->candidate->alone = gt_tuner_time_alone(
-            tuner, &winner->pooled->measured, usual_audition_window_ns, share, error);
-        tuner->session->renewed = NULL; /* it is yet to be compared with others */
-        if (alone == NULL)
-            return false;
-        gt_pooled_add_latencies(winner->pooled, alone);
-    }
-}
-
 static void declare(const gt_contest *final)
 {
     const gt_tuner *tuner = final->tuner;
@@ -123,13 +94,14 @@ static void declare(const gt_contest *final)
     const gt_entrant *winner = gt_contest_winner(final);
     if (winner == NULL)
         return;
-    const gt_measured *measured = &winner->pooled->measured;
-    const gt_measured *baseline = final->baseline != NULL ? &final->baseline->measured : NULL;
+    const gt_measured *measured = gt_contest_figures(final, winner);
+    const gt_measured *baseline =
+        final->baseline != NULL ? gt_contest_figures(final, final->baseline) : NULL;
     evidence->winner = *measured;
     if (baseline != NULL && baseline->result.status != GT_STATUS_NOT_MEASURED)
         evidence->baseline = *baseline;
     evidence->goal_met = gt_contest_standing(final, winner) != GT_BEYOND;
-    evidence->confirmed = measured->objective.count >= LEAST_ROUNDS;
+    evidence->confirmed = winner->pooled->measured.objective.count >= LEAST_ROUNDS;
     evidence->stored_setting_kept = tuner->options->stored != NULL &&
                                     gt_setting_equal(&measured->setting, tuner->options->stored);
     /* One window differs from the mean of several by less than this 19 times in 20. */
@@ -148,7 +120,7 @@ bool gt_tuner_hold_final(gt_tuner *tuner, const gt_finalists *finalists, double 
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
     if (!run_rounds(&final, share, error))
         return false;
-    if (!tuner->command && limits_a_time(tuner->goal) && !hold_auditions(&final, share, error))
+    if (!gt_contest_hold_auditions(&final, share, error))
         return false;
     declare(&final);
     return true;

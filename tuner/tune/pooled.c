@@ -52,8 +52,6 @@ void gt_pooled_add(gt_pooled *pooled, const gt_goal *goal, const gt_result *wind
 
 void gt_pooled_add_latencies(gt_pooled *pooled, const gt_pooled *other)
 {
-    if (!gt_pooled_is_ok(other))
-        return;
     pooled->measured.result.requests += other->measured.result.requests;
     gt_histogram_merge(&pooled->latencies, &other->latencies);
     gt_metrics_put_latencies(&pooled->measured.result.metrics, &pooled->latencies);

@@ -23,7 +23,7 @@ bool gt_pooled_measure(gt_pooled *pooled, gt_session *session, gt_phase phase, i
 /* Adds a window that worked. */
 void gt_pooled_add(gt_pooled *pooled, const gt_goal *goal, const gt_result *window);
 
-/* Counts the requests of `other`, if it worked, towards the latencies alone. */
+/* Counts the requests of `other` towards the latencies alone. */
 void gt_pooled_add_latencies(gt_pooled *pooled, const gt_pooled *other);
 
 /* One sample a window; none if the metric is absent. */

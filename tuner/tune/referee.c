@@ -3,13 +3,24 @@
 
 #include "tune/contest.h"
 
-/* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
-static const double latency_headroom = 0.15;
 static const double precise_enough = 0.015;
 
 static const gt_metrics *metrics_of(const gt_pooled *pooled)
 {
     return &pooled->measured.result.metrics;
+}
+
+const gt_measured *gt_contest_figures(const gt_contest *final, const gt_entrant *entry)
+{
+    return gt_tuner_failed_audition(final->tuner, entry->candidate)
+               ? &entry->candidate->alone->measured
+               : &entry->pooled->measured;
+}
+
+static double worst_miss(const gt_contest *final, const gt_entrant *entry)
+{
+    return gt_goal_worst_miss(final->tuner->goal,
+                              &gt_contest_figures(final, entry)->result.metrics);
 }
 
 gt_standing gt_contest_standing(const gt_contest *final, const gt_entrant *entry)
@@ -18,14 +29,12 @@ gt_standing gt_contest_standing(const gt_contest *final, const gt_entrant *entry
     if (!entry->contends || !gt_candidate_is_ok(entry->candidate) ||
         !gt_pooled_is_ok(entry->pooled))
         return GT_OUT;
-    if (gt_goal_broken_limit(goal, metrics_of(entry->pooled)) != NULL)
+    if (gt_goal_broken_limit(goal, &gt_contest_figures(final, entry)->result.metrics) != NULL)
         return GT_BEYOND;
-    if (gt_tuner_failed_audition(final->tuner, entry->candidate))
-        return GT_DOUBTFUL;
     for (size_t i = 0; i < goal->limits.count; i++) {
         const gt_metric *limit = &goal->limits.items[i];
         const gt_samples samples = gt_pooled_samples(entry->pooled, limit->name);
-        const double least = limit->unit == GT_UNIT_TIME ? latency_headroom * limit->value : 0;
+        const double least = limit->unit == GT_UNIT_TIME ? GT_LATENCY_HEADROOM * limit->value : 0;
         const double margin = fmax(gt_samples_margin(&samples), least);
         const double value = gt_metrics_get(metrics_of(entry->pooled), limit->name);
         if (gt_goal_miss(goal, limit, value + (gt_goal_is_floor(goal, limit) ? -margin : margin)) >
@@ -42,7 +51,6 @@ static double gain_over(const gt_contest *final, const gt_entrant *a, const gt_e
 
 static const gt_entrant *leader(const gt_contest *final)
 {
-    const gt_goal *goal = final->tuner->goal;
     const gt_entrant *best = NULL;
     gt_standing best_standing = GT_OUT;
     for (const gt_entrant *entry = final->entrants; entry < final->entrants + final->count;
@@ -51,8 +59,7 @@ static const gt_entrant *leader(const gt_contest *final)
         if (own == GT_OUT || own > best_standing)
             continue;
         if (own < best_standing ||
-            (own == GT_BEYOND ? gt_goal_worst_miss(goal, metrics_of(entry->pooled)) <
-                                    gt_goal_worst_miss(goal, metrics_of(best->pooled))
+            (own == GT_BEYOND ? worst_miss(final, entry) < worst_miss(final, best)
                               : gain_over(final, entry, best) > 1)) {
             best = entry;
             best_standing = own;
@@ -122,7 +129,7 @@ bool gt_contest_review(gt_contest *final)
         const bool lost = best == NULL || gt_contest_standing(final, entry) == GT_OUT ||
                           (gt_contest_standing(final, best) == GT_SURELY_WITHIN &&
                            is_behind(final, entry, best) && gain_over(final, best, entry) > 1.05);
-        entry->resting = lost && entry->pooled != final->baseline;
+        entry->resting = lost && entry != final->baseline;
         precise = precise &&
                   (lost || gt_samples_margin(objective) <= precise_enough * fabs(objective->mean));
     }

@@ -72,6 +72,18 @@ static void add_safe_ones(gt_finalists *finalists, gt_candidate *const *ranking,
     }
 }
 
+void gt_finalists_add_roomy(gt_finalists *finalists, gt_tuner *tuner)
+{
+    size_t count = 0;
+    gt_candidate **ranking = gt_tuner_ranking(tuner, tuner->arena, &count);
+    for (size_t i = 0; i < count && ranking[i]->log_miss <= 0; i++) {
+        if (gt_tuner_has_headroom(tuner, &ranking[i]->trial->result.metrics)) {
+            gt_finalists_add(finalists, gt_candidate_setting(ranking[i]));
+            return;
+        }
+    }
+}
+
 /* In the order in which they are kept when time is short. */
 bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *error)
 {
@@ -85,6 +97,8 @@ bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *erro
     const gt_setting *stored = tuner->options->stored;
     if (stored != NULL && gt_tuner_is_eligible(tuner, gt_tuner_find(tuner, stored)))
         gt_finalists_add(finalists, stored);
+    if (tuner->log_stray > 0)
+        gt_finalists_add_roomy(finalists, tuner);
     add_safe_ones(finalists, ranking, count);
     const bool dear = tuner->command || gt_tuner_is_dear(tuner, ranking[0]);
     for (size_t i = 1; i < count && i < (dear ? DEAR_LEADERS : LEADERS); i++) {

@@ -85,6 +85,33 @@ static bool confirm(gt_tuner *tuner, gt_error *error)
     return true;
 }
 
+/* A further final. The winner stays if that confirms nobody. */
+static bool hold_rematch(gt_tuner *tuner, const gt_finalists *finalists, gt_error *error)
+{
+    gt_evidence *evidence = tuner->evidence;
+    const gt_evidence before = *evidence;
+    if (finalists->count > 1 && gt_tuner_left_ns(tuner, GT_SHARE_CONFIRM - 0.03) > 0 &&
+        !gt_tuner_hold_final(tuner, finalists, GT_SHARE_CONFIRM + 0.04, error))
+        return false;
+    if (!evidence->goal_met || !evidence->confirmed)
+        *evidence = before;
+    if (!winner_stands(tuner))
+        take_best_so_far(tuner);
+    return true;
+}
+
+/* When auditions have ruled the leaders out, the winner may be far behind the best that is left. */
+static bool try_roomy_setting(gt_tuner *tuner, gt_error *error)
+{
+    if (tuner->log_stray == 0 || !tuner->evidence->goal_met || !tuner->evidence->confirmed)
+        return true;
+    const gt_setting winner = tuner->evidence->winner.setting;
+    gt_finalists finalists = {0};
+    gt_finalists_add(&finalists, &winner);
+    gt_finalists_add_roomy(&finalists, tuner);
+    return hold_rematch(tuner, &finalists, error);
+}
+
 static const gt_candidate *candidate_of(const gt_tuner *tuner, const gt_effect *effect,
                                         const gt_variation *variation)
 {
@@ -128,6 +155,7 @@ static gt_finalists find_challengers(const gt_tuner *tuner)
         for (const gt_variation *other = effect->variations;
              other < effect->variations + effect->count; other++) {
             if (other->broken_limit == NULL &&
+                (tuner->command || gt_tuner_has_headroom(tuner, &other->metrics)) &&
                 other->relative > (best ? best->relative : 1 + fmin(evidence->noise, 0.08)))
                 best = other;
         }
@@ -138,7 +166,8 @@ static gt_finalists find_challengers(const gt_tuner *tuner)
     return finalists;
 }
 
-/* Whether the next larger value of some count is not measured, though the last step up gained. */
+/* Whether the next larger value of some count is not measured, though the last step up gained.
+ * From the lowest value, a rate may gain, but a time hardly will. */
 static bool ends_on_a_slope(const gt_evidence *evidence)
 {
     static const double clear_loss = 0.9;
@@ -149,7 +178,7 @@ static bool ends_on_a_slope(const gt_evidence *evidence)
         for (size_t i = 0; own.kind != GT_VALUE_STRING && i + 1 < effect->count; i++) {
             if (gt_value_equal(values[i].value, own) &&
                 values[i + 1].status == GT_STATUS_NOT_MEASURED &&
-                (i == 0 || !(values[i - 1].relative >= clear_loss)))
+                (i > 0 ? !(values[i - 1].relative >= clear_loss) : evidence->goal.maximize))
                 return true;
         }
     }
@@ -161,17 +190,11 @@ static bool explain(gt_tuner *tuner, gt_error *error)
     gt_evidence *evidence = tuner->evidence;
     if (!gt_tuner_explain(tuner, error))
         return false;
-    const gt_evidence before = *evidence;
+    const gt_setting explained = evidence->winner.setting;
     const gt_finalists challengers = find_challengers(tuner);
-    if (challengers.count > 1 && gt_tuner_left_ns(tuner, GT_SHARE_CONFIRM - 0.03) > 0 &&
-        !gt_tuner_hold_final(tuner, &challengers, GT_SHARE_CONFIRM + 0.04, error))
+    if (!hold_rematch(tuner, &challengers, error))
         return false;
-    if (!evidence->goal_met || !evidence->confirmed)
-        *evidence = before;
-    if (!winner_stands(tuner))
-        take_best_so_far(tuner);
-    if (evidence->goal_met &&
-        !gt_setting_equal(&evidence->winner.setting, &before.winner.setting) &&
+    if (evidence->goal_met && !gt_setting_equal(&evidence->winner.setting, &explained) &&
         !gt_tuner_explain(tuner, error))
         return false;
     take_finals_into_effects(tuner);
@@ -181,7 +204,8 @@ static bool explain(gt_tuner *tuner, gt_error *error)
 
 static bool run_phases(gt_tuner *tuner, gt_error *error)
 {
-    if (!gt_tuner_search(tuner, error) || !confirm(tuner, error))
+    if (!gt_tuner_search(tuner, error) || !confirm(tuner, error) ||
+        !try_roomy_setting(tuner, error))
         return false;
     if (tuner->evidence->goal_met && !explain(tuner, error))
         return false;

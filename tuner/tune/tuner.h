@@ -40,6 +40,7 @@ typedef struct gt_tuner {
     bool *dropped;         /* by device: no longer searched */
     double *request_rates; /* by device: requests a second when they are small, or 0 */
     int64_t search_trials;
+    double log_stray; /* of the most that a close audition came out worse than its final */
 } gt_tuner;
 
 /* Shares of the budget by which each phase starts its last trial. Time that one doesn't need is
@@ -89,6 +90,12 @@ double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics);
 
 /* As the search sees it: missing a limit costs more than it could gain. NaN for a failure. */
 double gt_candidate_loss(const gt_candidate *candidate);
+
+/* A longer run meets rarer delays, so a time needs this share of its limit to spare. */
+#define GT_LATENCY_HEADROOM 0.15
+
+/* Whether short windows' figures leave that, even if they stray as others have. */
+bool gt_tuner_has_headroom(const gt_tuner *tuner, const gt_metrics *metrics);
 
 /* Whether it broke a limit when it was timed alone. */
 bool gt_tuner_failed_audition(const gt_tuner *tuner, const gt_candidate *candidate);
@@ -155,6 +162,8 @@ typedef struct gt_finalists {
 } gt_finalists;
 
 void gt_finalists_add(gt_finalists *finalists, const gt_setting *setting);
+/* Adds the best setting that has headroom, if any. */
+void gt_finalists_add_roomy(gt_finalists *finalists, gt_tuner *tuner);
 bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *error);
 
 /* Times the finalists and the baseline in turns, by that share of the budget, and sets the

@@ -70,7 +70,8 @@ static bool kill_marked(const char *mark)
     return any;
 }
 
-/* Its session and name are its own, so that what kills gputune by group or by name spares it. */
+/* Its session and name are its own, so that a kill of gputune's group, or `pkill gputune`, spares
+ * it. */
 static _Noreturn void stand_by(int lifeline, const char *mark)
 {
     setsid();
