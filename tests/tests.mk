@@ -27,7 +27,7 @@ BENCH_PROGRAMS := $(BUILD)/tests/bench/loop $(BUILD)/tests/bench/search $(BUILD)
 
 .PHONY: bench
 bench: $(BUILD)/gputune $(BENCH_PROGRAMS) $(BUILD)/tests/bench/gputune-unwaiting \
-	$(if $(shell command -v nvcc),$(BUILD)/tests/bench/loop_cuda)
+	$(BUILD)/tests/simulated/gputune $(if $(shell command -v nvcc),$(BUILD)/tests/bench/loop_cuda)
 
 $(BUILD)/tests/bench/loop_cuda: tests/bench/loop_cuda.cu tests/fixtures/blend.cu
 	@mkdir -p $(@D)

@@ -11,13 +11,14 @@ from typing import List
 
 import gains
 import loops
+import made_up
 import runs
 from workbench import Workbench
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     runs.speed, loops.link, loops.loop, loops.threads, runs.quality, runs.repeat, runs.steady,
     runs.twins_gpu, runs.twins_cpu, runs.scale, gains.gains, gains.limit, gains.keep,
-    loops.embedded)}
+    loops.embedded, made_up.intervals)}
 
 
 def main(names: List[str]) -> int:
