@@ -8,6 +8,7 @@
 static const double much_drift = 1.15;
 static const double much_spread = 0.15;
 static const double much_gap = 0.08;
+static const double much_recovery = 1.25;
 static const double much_load = 0.3;
 enum {
     LEAST_WINDOWS = 4
@@ -75,6 +76,30 @@ static bool look_for_drift(const gt_advisor *advisor, signs *found)
     return true;
 }
 
+/* A baseline that was slowed in the final flatters the speed-up. The advisors' own windows of it
+ * come later, and a disturbance can't make those faster. */
+static void look_for_slowed_baseline(const gt_advisor *advisor, signs *found)
+{
+    const gt_evidence *evidence = advisor->evidence;
+    gt_samples later = {0};
+    for (size_t i = 0; i < evidence->trials.count; i++) {
+        const gt_trial *trial = evidence->trials.items[i];
+        if (trial->request.phase == GT_PHASE_ADVISE && trial->result.status == GT_STATUS_OK &&
+            gt_trial_is_window_of(trial, &evidence->baseline.setting))
+            gt_samples_add(&later, gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT));
+    }
+    const double ratio =
+        later.mean / gt_metrics_get(&evidence->baseline.result.metrics, GT_THROUGHPUT);
+    if (!isfinite(ratio) || ratio < much_recovery)
+        return;
+    add_sign(found,
+             gt_arena_format(advisor->arena,
+                             "Later in the run the baseline was %.0f%% faster than its figure.",
+                             100 * (ratio - 1)),
+             NULL);
+    found->bends_figures = true;
+}
+
 /* A passing burst isn't load, so the quietest trial counts. False if none tells. */
 static bool look_for_load(const gt_advisor *advisor, const gt_trials *watched, signs *found)
 {
@@ -120,6 +145,7 @@ void gt_rule_noisy_machine(gt_advisor *advisor)
     signs found = {.seen.arena = advisor->arena, .remedies.arena = advisor->arena};
     const gt_trials watched = gt_watched_trials(advisor);
     const bool knows_drift = look_for_drift(advisor, &found);
+    look_for_slowed_baseline(advisor, &found);
     const bool knows_load = look_for_load(advisor, &watched, &found);
     look_for_neighbours(advisor, &watched, &found);
     if (advisor->evidence->machine->on_battery)
@@ -132,10 +158,12 @@ void gt_rule_noisy_machine(gt_advisor *advisor)
         finding->evidence = gt_text_string(&found.seen);
         gt_text_add(&found.remedies, found.remedies.length > 0
                                          ? "Then measure again."
-                                         : "Measure again, with a larger --budget if it stays so.");
+                                         : "Tune again when the machine is quieter. If it never "
+                                           "is, give a larger --budget.");
         finding->action = gt_text_string(&found.remedies);
     } else if (knows_load) {
-        gt_find_fine(advisor, "The host was quiet%s.", knows_drift ? ", and nothing drifted" : "");
+        gt_find_fine(advisor, "Other programs took little of the host%s.",
+                     knows_drift ? ", and the winner did not drift" : "");
     } else {
         gt_find_unmeasured(advisor, "Other programs' load on the host.");
     }

@@ -62,6 +62,15 @@ def test_a_search_with_nothing_left_to_gain_is_not_cut_short(gputune: Gputune, t
     assert "cut_short" not in Simulation(gputune, **traits).tune(**keys)["evidence"]
 
 
+def test_a_count_that_has_levelled_off_is_not_cut_short(gputune: Gputune) -> None:
+    """The baseline wins, time allows neither of its neighbours, and batch 1 is as fast."""
+    sweep = {**ONE_SETTING, "batch": [1, 1000, 2000, 4000]}
+    machine = Simulation(gputune, kernel_us=200)
+    entry = machine.tune("--trials=2", sweep=sweep, baseline={"batch": 2000})
+    assert "1000 and 4000 were not measured" in entry["explanations"]["batch"]["why"]
+    assert "cut_short" not in entry["evidence"]
+
+
 def test_single_requests_do_not_dilute_whole_windows(gputune: Gputune) -> None:
     machine = Simulation(gputune, launches=20000, kernel_us=500, host_us=100)
     entry = machine.tune(sweep={"batch": [1, 2, 4], "in_flight": [4]})

@@ -211,6 +211,16 @@ START_TEST(noisy_machine)
 }
 END_TEST
 
+START_TEST(noisy_machine_sees_a_baseline_that_was_slowed)
+{
+    evidence.baseline = (gt_measured){.setting = evidence.winner.setting, .result = giving(1000)};
+    log_run(GT_PHASE_ADVISE, 1100, 0);
+    assert_fine(gt_rule_noisy_machine);
+    log_run(GT_PHASE_ADVISE, 1900, 0);
+    fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM, "the baseline was 50% faster");
+}
+END_TEST
+
 START_TEST(throttled)
 {
     gt_observed *seen = &watched.observed;
@@ -325,6 +335,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, cpu_quota);
     tcase_add_test(tests, remote_numa);
     tcase_add_test(tests, noisy_machine);
+    tcase_add_test(tests, noisy_machine_sees_a_baseline_that_was_slowed);
     tcase_add_test(tests, throttled);
     tcase_add_test(tests, slow_link);
     tcase_add_test(tests, driver_not_registered);

@@ -139,7 +139,8 @@ static bool climb_batches(gt_tuner *tuner, gt_setting fed, int64_t stride, gt_er
     const gt_device_record *device = gt_session_device(tuner->session, &fed);
     const bool shared = gt_sweep_device(tuner->sweep, &fed)->shares_host_memory;
     prefer(tuner, &fed, GT_KNOB_TRANSFER, gt_string(shared ? "zero_copy" : "pinned"));
-    fed = with_in_flight(tuner, fed, shared ? 2 : 4);
+    const int64_t in_flight = shared ? 2 : 4;
+    fed = with_in_flight(tuner, fed, in_flight);
     gt_setting_put(&fed, "batch", tuner->sweep->space.axes[GT_KNOB_BATCH].values.items[0]);
     double requests = 0;
     double reached = 0;
@@ -166,7 +167,7 @@ static bool climb_batches(gt_tuner *tuner, gt_setting fed, int64_t stride, gt_er
     if (best == NULL)
         return true;
     gt_setting_put(&fed, "batch", *gt_setting_get(gt_candidate_setting(best), "batch"));
-    fed = with_up_to(tuner, &fed, shared ? 2 : 4);
+    fed = with_up_to(tuner, &fed, in_flight);
     return try_start(tuner, &fed, error); /* in case that step had one in flight */
 }
 

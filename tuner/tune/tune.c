@@ -1,8 +1,6 @@
 /* The phases of a run, in order. */
 #include "tune/tune.h"
 
-#include <math.h>
-
 #include "advisors/explain.h"
 #include "base/clock.h"
 #include "engines/command/command.h"
@@ -112,93 +110,19 @@ static bool try_roomy_setting(gt_tuner *tuner, gt_error *error)
     return hold_rematch(tuner, &finalists, error);
 }
 
-static const gt_candidate *candidate_of(const gt_tuner *tuner, const gt_effect *effect,
-                                        const gt_variation *variation)
-{
-    gt_setting setting = tuner->evidence->winner.setting;
-    gt_setting_put(&setting, effect->knob, variation->value);
-    gt_setting_put_all(&setting, &variation->also);
-    return gt_tuner_find(tuner, &setting);
-}
-
-/* A value that has been in a final has better figures from there than its few short windows. */
-static void take_finals_into_effects(const gt_tuner *tuner)
-{
-    const gt_evidence *evidence = tuner->evidence;
-    for (const gt_effect *effect = evidence->effects;
-         effect < evidence->effects + evidence->effect_count; effect++) {
-        for (gt_variation *other = effect->variations; other < effect->variations + effect->count;
-             other++) {
-            const gt_candidate *candidate = candidate_of(tuner, effect, other);
-            if (!gt_candidate_is_ok(candidate) || candidate->final == NULL ||
-                !gt_pooled_is_ok(candidate->final) || !(other->relative > 1) ||
-                gt_tuner_failed_audition(tuner, candidate))
-                continue;
-            other->metrics = candidate->final->measured.result.metrics;
-            other->relative =
-                gt_goal_gain(tuner->goal, &other->metrics, &evidence->winner.result.metrics);
-            const gt_metric *broken = gt_goal_broken_limit(tuner->goal, &other->metrics);
-            other->broken_limit = broken != NULL ? broken->name : NULL;
-        }
-    }
-}
-
-/* Values that did better than the winner while it was being explained. */
-static gt_finalists find_challengers(const gt_tuner *tuner)
-{
-    const gt_evidence *evidence = tuner->evidence;
-    gt_finalists finalists = {0};
-    gt_finalists_add(&finalists, &evidence->winner.setting);
-    for (const gt_effect *effect = evidence->effects;
-         effect < evidence->effects + evidence->effect_count; effect++) {
-        const gt_variation *best = NULL;
-        for (const gt_variation *other = effect->variations;
-             other < effect->variations + effect->count; other++) {
-            if (other->broken_limit == NULL &&
-                (tuner->command || gt_tuner_has_headroom(tuner, &other->metrics)) &&
-                other->relative > (best ? best->relative : 1 + fmin(evidence->noise, 0.08)))
-                best = other;
-        }
-        const gt_candidate *candidate = best != NULL ? candidate_of(tuner, effect, best) : NULL;
-        if (candidate != NULL && gt_tuner_is_eligible(tuner, candidate))
-            gt_finalists_add(&finalists, gt_candidate_setting(candidate));
-    }
-    return finalists;
-}
-
-/* Whether the next larger value of some count is not measured, though the last step up gained.
- * From the lowest value, a rate may gain, but a time hardly will. */
-static bool ends_on_a_slope(const gt_evidence *evidence)
-{
-    static const double clear_loss = 0.9;
-    for (const gt_effect *effect = evidence->effects;
-         effect < evidence->effects + evidence->effect_count; effect++) {
-        const gt_variation *values = effect->variations;
-        const gt_value own = *gt_setting_get(&evidence->winner.setting, effect->knob);
-        for (size_t i = 0; own.kind != GT_VALUE_STRING && i + 1 < effect->count; i++) {
-            if (gt_value_equal(values[i].value, own) &&
-                values[i + 1].status == GT_STATUS_NOT_MEASURED &&
-                (i > 0 ? !(values[i - 1].relative >= clear_loss) : evidence->goal.maximize))
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool explain(gt_tuner *tuner, gt_error *error)
 {
     gt_evidence *evidence = tuner->evidence;
     if (!gt_tuner_explain(tuner, error))
         return false;
     const gt_setting explained = evidence->winner.setting;
-    const gt_finalists challengers = find_challengers(tuner);
+    const gt_finalists challengers = gt_tuner_challengers(tuner);
     if (!hold_rematch(tuner, &challengers, error))
         return false;
     if (evidence->goal_met && !gt_setting_equal(&evidence->winner.setting, &explained) &&
         !gt_tuner_explain(tuner, error))
         return false;
-    take_finals_into_effects(tuner);
-    evidence->cut_short = evidence->cut_short || ends_on_a_slope(evidence);
+    gt_tuner_settle_effects(tuner);
     return true;
 }
 

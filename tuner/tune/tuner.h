@@ -166,6 +166,12 @@ void gt_finalists_add(gt_finalists *finalists, const gt_setting *setting);
 void gt_finalists_add_roomy(gt_finalists *finalists, gt_tuner *tuner);
 bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *error);
 
+/* The winner, and the values that did better than it while it was being explained. */
+gt_finalists gt_tuner_challengers(const gt_tuner *tuner);
+
+/* After the last final: takes its figures into the effects, and sees if the search ended early. */
+void gt_tuner_settle_effects(gt_tuner *tuner);
+
 /* Times the finalists and the baseline in turns, by that share of the budget, and sets the
  * evidence's winner. If that can't fit, it leaves the winner alone. */
 bool gt_tuner_hold_final(gt_tuner *tuner, const gt_finalists *finalists, double share,
