@@ -58,11 +58,11 @@ class Gputune:
         path.write_text(textwrap.dedent(text).lstrip("\n"))
         return path
 
-    def trials(self, *phases: str) -> List[Dict[str, str]]:
-        """The timed windows of those phases, after a run with --csv=trials.csv."""
+    def trials(self, *phases: str, kind: str = "throughput") -> List[Dict[str, str]]:
+        """The trials of those phases, after a run with --csv=trials.csv."""
         with open(self.folder / "trials.csv", newline="") as file:
             return [row for row in csv.DictReader(file)
-                    if row["kind"] == "throughput" and row["phase"] in phases]
+                    if row["kind"] == kind and row["phase"] in phases]
 
     def copy(self, *names: str) -> None:
         """Copies files from tests/fixtures into the folder."""

@@ -5,19 +5,11 @@ from pathlib import Path
 from typing import Any, Dict, Set
 
 import pytest
-import yaml
 
 from harness import FIXTURES, Gputune
 from jobs import processes_in, start, wait_until
 from layer import logged, measure, named, planted, read_log
-
-
-def write_variants(gputune: Gputune, *variants: int, **keys: Any) -> None:
-    """workload.yaml. Variants from 7 up are all right."""
-    gputune.copy("faulty.cl")
-    workload = yaml.safe_load((FIXTURES / "faulty.yaml").read_text())
-    workload.update(parameters={"variant": list(variants)}, **keys)
-    gputune.write("workload.yaml", yaml.safe_dump(workload))
+from workloads import write_variants
 
 
 def test_building_is_outside_the_timeout(gputune: Gputune) -> None:

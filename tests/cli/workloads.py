@@ -47,3 +47,11 @@ def polling(gputune: Gputune) -> Path:
     workload["sweep"].update(workload["baseline"])
     del workload["budget"]
     return gputune.write("polling.yaml", json.dumps(workload))
+
+
+def write_variants(gputune: Gputune, *variants: int, **keys: Any) -> None:
+    """workload.yaml. Variants from 7 up are all right."""
+    gputune.copy("faulty.cl")
+    workload = yaml.safe_load((FIXTURES / "faulty.yaml").read_text())
+    workload.update(parameters={"variant": list(variants)}, **keys)
+    gputune.write("workload.yaml", yaml.safe_dump(workload))

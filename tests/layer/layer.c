@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 /* Counts are for each process, from 1. */
@@ -38,6 +39,8 @@ static const char *const fault_names[FAULT_COUNT] = {
     /* or the release of a context. */
     [FAULT_CRASH_CLOSE] = "crash_close",
     [FAULT_HANG_CLOSE] = "hang_close",
+    /* Of the processes that share a log, only one at a time gets a context. */
+    [FAULT_EXCLUSIVE] = "exclusive",
     /* The CPU passes for a discrete GPU that has no way to work on host memory; */
     [FAULT_DISCRETE] = "discrete",
     /* or for one with cl_nv_create_buffer, where the event of a non-blocking map of host memory
@@ -123,6 +126,11 @@ void layer_break(layer_fault crash, layer_fault hang, unsigned long number)
         abort();
     while (number != 0 && number == planted[hang])
         pause();
+}
+
+bool layer_is_taken(void)
+{
+    return planted[FAULT_EXCLUSIVE] != 0 && flock(log_file, LOCK_EX | LOCK_NB) != 0;
 }
 
 bool layer_fails(void)

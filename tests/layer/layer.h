@@ -24,6 +24,7 @@ typedef enum layer_fault {
     FAULT_HANG_BUILD,
     FAULT_CRASH_CLOSE,
     FAULT_HANG_CLOSE,
+    FAULT_EXCLUSIVE,
     FAULT_DISCRETE,
     FAULT_NVIDIA,
     FAULT_INTEL,
@@ -45,6 +46,9 @@ void layer_log_threads(void);
 
 /* Aborts or never returns, if that fault is planted with this number. */
 void layer_break(layer_fault crash, layer_fault hang, unsigned long number);
+
+/* Under FAULT_EXCLUSIVE: whether another process has had a context, and is still there. */
+bool layer_is_taken(void);
 
 /* Counts a call, and says whether it is the one that must fail. */
 bool layer_fails(void);

@@ -11,6 +11,11 @@ static cl_context CreateContext(const cl_context_properties *properties, cl_uint
                                 void *data, cl_int *status)
 {
     ENTER_CREATE(status, NO_DETAILS);
+    if (layer_is_taken()) {
+        layer_log("taken", NO_DETAILS);
+        *status = CL_INVALID_DEVICE;
+        return NULL;
+    }
     return layer_next->clCreateContext(properties, count, devices, notify, data, status);
 }
 

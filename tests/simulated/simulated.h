@@ -18,6 +18,7 @@ typedef enum trait {
     TRAIT_HOLDS_WORK,
     TRAIT_OPEN_MS,
     TRAIT_BUILD_MS,
+    TRAIT_MOST_PROCESSES,
     TRAIT_SCATTER,
     TRAIT_PROCESS_SCATTER,
     TRAIT_DRIFT,
@@ -34,8 +35,10 @@ double simulated(trait which);
 /* A process that has opened a device. */
 typedef struct simulated_process {
     bool on_cpu;
-    uint32_t number; /* of those that were opened before it */
+    uint32_t number; /* of those that had a trial before it */
 } simulated_process;
+
+int64_t simulated_build_ns(bool empty_cache);
 
 /* Fills in the result, adds the requests' latencies, and returns how long it all took. */
 int64_t simulated_trial(simulated_process process, const gt_request *request, gt_result *result,

@@ -25,13 +25,15 @@ static const struct {
     /* To open a device, and to build with an empty cache. */
     [TRAIT_OPEN_MS] = {"open_ms", 200},
     [TRAIT_BUILD_MS] = {"build_ms", 70},
+    /* How many processes may have the GPU open at once. */
+    [TRAIT_MOST_PROCESSES] = {"most_processes", 64},
     /* The standard deviation of the speed of a window of up to 50 ms, of a process, and of the
      * machine from second to second; and their seed. */
     [TRAIT_SCATTER] = {"scatter", 0},
     [TRAIT_PROCESS_SCATTER] = {"process_scatter", 0},
     [TRAIT_DRIFT] = {"drift", 0},
     [TRAIT_SEED] = {"seed", 1},
-    /* Processes are counted from 0. From this one on, they have that speed. */
+    /* Processes count from 0, by their first trials. From this one on, they have that speed. */
     [TRAIT_LATER_FROM] = {"later_from", 1},
     [TRAIT_LATER_SPEED] = {"later_speed", 1},
     /* The speed of the first so many trials of the kernels alone. */

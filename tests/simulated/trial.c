@@ -154,6 +154,11 @@ static double run_loop(simulated_process process, const gt_request *request, gt_
            (result->rough ? alone_ns(&times) : window_ns / 5 + (rounds + 3) * round_ns);
 }
 
+int64_t simulated_build_ns(bool empty_cache)
+{
+    return (int64_t)((empty_cache ? simulated(TRAIT_BUILD_MS) : 5) * GT_MS);
+}
+
 int64_t simulated_trial(simulated_process process, const gt_request *request, gt_result *result,
                         gt_histogram *latencies)
 {
@@ -164,8 +169,7 @@ int64_t simulated_trial(simulated_process process, const gt_request *request, gt
     }
     if (request->kind != GT_TRIAL_START)
         return (int64_t)run_loop(process, request, result, latencies);
-    const bool builds = request->start == GT_START_EMPTY_CACHE;
     result->startup.context_ns = (int64_t)(simulated(TRAIT_OPEN_MS) * GT_MS);
-    result->startup.build_ns = (int64_t)((builds ? simulated(TRAIT_BUILD_MS) : 5) * GT_MS);
+    result->startup.build_ns = simulated_build_ns(request->start == GT_START_EMPTY_CACHE);
     return result->startup.build_ns;
 }

@@ -1,9 +1,27 @@
-/* Workers that are no processes. One's `channel` counts those that were opened before it, and
- * its `output` is the millisecond at which it is open. */
+/* Workers that are no processes. One's `channel` is its place in a table of what they are at. */
 #include "worker/worker.h"
+
+#include <err.h>
 
 #include "base/clock.h"
 #include "simulated.h"
+
+enum {
+    MOST_WORKERS = 64
+};
+
+typedef struct state {
+    bool taken;
+    bool holds_gpu;
+    bool refused;
+    bool numbered;
+    bool empty_cache;
+    simulated_process process;
+    int64_t open_ns; /* the moments at which it is open, and has built what it was asked to */
+    int64_t built_ns;
+} state;
+
+static state states[MOST_WORKERS];
 
 static gt_device_info describe(const char *name, gt_device_type type)
 {
@@ -37,9 +55,13 @@ static bool spend(gt_worker *worker, int64_t cost_ns, int64_t deadline_ns, gt_an
 
 bool gt_worker_start(gt_worker *worker, const gt_worker_spec *spec, gt_error *error)
 {
-    (void)spec;
     (void)error;
-    *worker = (gt_worker){.started = true};
+    int place = 0;
+    while (states[place].taken)
+        if (++place == MOST_WORKERS)
+            errx(2, "workers are started and never stopped");
+    states[place] = (state){.taken = true, .empty_cache = spec->environment_count > 0};
+    *worker = (gt_worker){.started = true, .channel = place};
     return true;
 }
 
@@ -51,6 +73,8 @@ void gt_worker_dismiss(gt_worker *worker)
 void gt_worker_stop(gt_worker *worker, int64_t deadline_ns)
 {
     (void)deadline_ns;
+    if (worker->started)
+        states[worker->channel] = (state){0};
     *worker = (gt_worker){0};
 }
 
@@ -75,23 +99,47 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
 
 void gt_worker_ask_opening(gt_worker *worker, const gt_worker_spec *spec)
 {
-    static int opened;
+    state *own = &states[worker->channel];
+    double holders = 0;
+    for (size_t i = 0; i < MOST_WORKERS; i++)
+        holders += states[i].holds_gpu;
     worker->pci = spec->device->pci;
-    worker->channel = opened++;
-    worker->output = (int)(gt_clock_ns() / GT_MS) + (int)simulated(TRAIT_OPEN_MS);
+    own->process.on_cpu = spec->device->type == GT_DEVICE_CPU;
+    own->refused = !own->process.on_cpu && holders >= simulated(TRAIT_MOST_PROCESSES);
+    own->holds_gpu = !own->process.on_cpu && !own->refused;
+    own->open_ns = gt_clock_ns() + (int64_t)(simulated(TRAIT_OPEN_MS) * GT_MS);
 }
 
 void gt_worker_ask_build(gt_worker *worker, const gt_setting *setting)
 {
-    (void)worker;
     (void)setting;
+    state *own = &states[worker->channel];
+    own->built_ns = own->open_ns + simulated_build_ns(own->empty_cache);
+}
+
+bool gt_worker_has_answer(const gt_worker *worker, int64_t deadline_ns)
+{
+    const int64_t open_ns = states[worker->channel].open_ns;
+    gt_sleep_ns(gt_min_ns(open_ns, deadline_ns) - gt_clock_ns());
+    return open_ns <= deadline_ns;
+}
+
+void gt_worker_stop_if_busy(gt_worker *worker, gt_arena *arena, int64_t deadline_ns)
+{
+    (void)arena;
+    gt_answer ignored;
+    spend(worker, states[worker->channel].built_ns - gt_clock_ns(), deadline_ns, &ignored);
 }
 
 gt_answer gt_worker_take_opening(gt_worker *worker, gt_arena *arena, int64_t deadline_ns)
 {
     (void)arena;
+    const state *own = &states[worker->channel];
     gt_answer answer = {.during.opening = true};
-    spend(worker, worker->output * GT_MS - gt_clock_ns(), deadline_ns, &answer);
+    if (spend(worker, own->open_ns - gt_clock_ns(), deadline_ns, &answer) && own->refused) {
+        answer.result = (gt_result){.status = GT_STATUS_FAILED, .detail = "the GPU is taken"};
+        gt_worker_stop(worker, 0);
+    }
     return answer;
 }
 
@@ -99,12 +147,18 @@ gt_answer gt_worker_run(gt_worker *worker, gt_arena *arena, const gt_request *re
                         gt_patience patience, gt_histogram *latencies)
 {
     (void)arena;
-    const simulated_process process = {worker->pci[0] == '\0', (uint32_t)worker->channel};
+    static uint32_t numbered;
+    state *own = &states[worker->channel];
+    if (!own->numbered)
+        own->process.number = numbered++;
+    own->numbered = true;
     gt_answer answer = {0};
-    gt_histogram own = {0};
-    const int64_t cost_ns = simulated_trial(process, request, &answer.result, &own);
+    gt_histogram taken = {0};
+    int64_t cost_ns = simulated_trial(own->process, request, &answer.result, &taken);
+    if (request->kind == GT_TRIAL_START && own->built_ns != 0)
+        cost_ns = gt_max_ns(own->built_ns - gt_clock_ns(), 0);
     const int64_t deadline_ns = gt_min_ns(gt_clock_ns() + patience.trial_ns, patience.cutoff_ns);
     if (spend(worker, cost_ns, deadline_ns, &answer) && latencies != NULL)
-        gt_histogram_merge(latencies, &own);
+        gt_histogram_merge(latencies, &taken);
     return answer;
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "tune/tuner.h"
 
 static const double slow_request_s = 0.02;
@@ -214,17 +213,6 @@ static gt_setting first_step(const gt_tuner *tuner, gt_value device)
     return setting;
 }
 
-/* For the most host threads, a driver's own thread and a compiler. */
-static bool has_cores_to_spare(const gt_tuner *tuner, const gt_setting *setting)
-{
-    const gt_machine *machine = &tuner->session->machine;
-    const gt_values *threads = &tuner->sweep->space.axes[GT_KNOB_HOST_THREADS].values;
-    const double wanted = gt_value_number(threads->items[threads->count - 1]) + 2;
-    return gt_text_equal(gt_setting_word(setting, GT_KNOB_AFFINITY), "inherit") &&
-           machine->inherited_count >= wanted &&
-           (machine->cpu_quota == 0 || machine->cpu_quota >= wanted);
-}
-
 /* A CPU driver takes about a second to compile, which can pass during a GPU's climb. */
 static void build_ahead_on_cpu(gt_tuner *tuner, const gt_values *devices)
 {
@@ -232,9 +220,8 @@ static void build_ahead_on_cpu(gt_tuner *tuner, const gt_values *devices)
         const gt_setting setting = first_step(tuner, devices->items[i]);
         if (gt_sweep_device(tuner->sweep, &setting)->type != GT_DEVICE_CPU)
             continue;
-        if (i > 0 && gt_session_device(tuner->session, &setting)->spent_ns == 0 &&
-            has_cores_to_spare(tuner, &setting))
-            gt_pool_start_ahead(tuner->session, &setting);
+        if (i > 0 && gt_session_device(tuner->session, &setting)->spent_ns == 0)
+            gt_tuner_build_ahead(tuner, &setting);
         return;
     }
 }
@@ -265,7 +252,6 @@ bool gt_tuner_climb(gt_tuner *tuner, gt_error *error)
         ok = climb_device(tuner, devices->items[i], i == 0, error);
         gt_tuner_review_devices(tuner, NULL);
     }
-    gt_pool_stop_unused(tuner->session);
     tuner->session->cutoff_ns = cutoff_ns;
     return ok;
 }

@@ -206,9 +206,8 @@ static bool doubt_ceiling(gt_tuner *tuner, gt_error *error)
                                    GT_PHASE_SEARCH, error);
 }
 
-bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
+static bool search(gt_tuner *tuner, gt_error *error)
 {
-    tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
     if (!gt_tuner_try_once(tuner, &tuner->sweep->baseline, GT_PHASE_BASELINE, error))
         return false;
     shorten_timeout(tuner);
@@ -223,4 +222,14 @@ bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
     return (tuner->command || (gt_tuner_climb(tuner, error) && doubt_ceiling(tuner, error))) &&
            (stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error)) &&
            follow_model(tuner, error) && polish(tuner, error);
+}
+
+/* No compiler may run beside the trials whose figures are reported. */
+bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
+{
+    tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
+    gt_tuner_open_beside_baseline(tuner);
+    const bool ok = search(tuner, error);
+    gt_pool_stop_unready(tuner->session);
+    return ok;
 }

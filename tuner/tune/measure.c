@@ -148,21 +148,26 @@ static bool run(gt_session *session, const gt_request *request, gt_histogram *la
     return ok && (!gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted"));
 }
 
-/* Points a start's caches at a folder of the run's own. The user's are never emptied. */
+bool gt_session_choose_caches(gt_session *session, gt_request *start, gt_error *error)
+{
+    if (start->start == GT_START_OWN_CACHE)
+        return true;
+    if (gt_pool_folder(session, error) == NULL)
+        return false;
+    const char *folder = gt_path_join(session->arena, session->scratch.path,
+                                      start->start == GT_START_BINARIES ? "bare" : "caches");
+    if (start->start != GT_START_FILLED_CACHE && !gt_pool_has_begun(session, start))
+        gt_folder_remove(folder);
+    start->environment = gt_caches_in(session->arena, folder, &start->environment_count);
+    return true;
+}
+
 static bool run_start(gt_session *session, const gt_request *request, gt_result *result,
                       gt_error *error)
 {
     gt_request start = *request;
-    if (request->start != GT_START_OWN_CACHE) {
-        if (gt_pool_folder(session, error) == NULL)
-            return false;
-        const char *folder = gt_path_join(session->arena, session->scratch.path,
-                                          request->start == GT_START_BINARIES ? "bare" : "caches");
-        if (request->start != GT_START_FILLED_CACHE)
-            gt_folder_remove(folder);
-        start.environment = gt_caches_in(session->arena, folder, &start.environment_count);
-    }
-    return run(session, &start, NULL, result, error);
+    return gt_session_choose_caches(session, &start, error) &&
+           run(session, &start, NULL, result, error);
 }
 
 bool gt_session_measure_link(gt_session *session, const gt_setting *setting, gt_phase phase,

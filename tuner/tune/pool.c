@@ -10,6 +10,7 @@
 #define RENEWED "renewed"
 
 static const int64_t closing_ns = 2 * GT_SECOND;
+static const int64_t idle_answer_ns = 50 * GT_MS;
 
 /* The worker with that key, or else a free place, or else the one unused for longest. */
 static gt_pooled_worker *find_worker(gt_session *session, const char *key)
@@ -84,9 +85,17 @@ static const char *company(const gt_session *session, const gt_request *request,
     return near_baseline ? "baseline" : "search";
 }
 
+static const char *start_key(gt_arena *arena, const gt_request *start)
+{
+    return gt_arena_format(arena, "start %d %s", start->start,
+                           gt_setting_text(arena, &start->setting));
+}
+
 static const char *worker_key(gt_arena *arena, const gt_session *session, const gt_request *request,
                               const gt_worker_spec *spec)
 {
+    if (request->kind == GT_TRIAL_START)
+        return start_key(arena, request);
     gt_text key = {.arena = arena};
     gt_text_format(&key, "%s ", company(session, request, spec));
     gt_text_format(&key, "%td %s %s", spec->device - session->machine.devices, spec->binding.cpus,
@@ -98,30 +107,51 @@ static const char *worker_key(gt_arena *arena, const gt_session *session, const 
 
 static bool start_opening(gt_pooled_worker *pooled, const gt_worker_spec *spec, gt_error *error)
 {
+    pooled->device = spec->device;
     pooled->opening = gt_worker_start(&pooled->worker, spec, error);
     if (pooled->opening)
         gt_worker_ask_opening(&pooled->worker, spec);
     return pooled->opening;
 }
 
-/* Starts the worker unless it is running. */
-static bool run_in(gt_session *session, gt_pooled_worker *pooled, const gt_worker_spec *spec,
-                   const gt_request *request, gt_patience patience, gt_histogram *latencies,
-                   gt_answer *answer, gt_error *error)
+static gt_answer take_opening(gt_session *session, gt_pooled_worker *pooled, int64_t deadline_ns)
 {
-    gt_worker *worker = &pooled->worker;
-    if (!worker->started && !start_opening(pooled, spec, error))
+    pooled->opening = false;
+    const gt_answer answer = gt_worker_take_opening(&pooled->worker, session->arena, deadline_ns);
+    gt_listers_stop(&session->listers);
+    return answer;
+}
+
+/* Starts the worker unless it is running. The answer is that of its opening. */
+static bool open_worker(gt_session *session, gt_pooled_worker *pooled, const gt_worker_spec *spec,
+                        gt_patience patience, gt_answer *answer, gt_error *error)
+{
+    *answer = (gt_answer){0};
+    if (!pooled->worker.started && !start_opening(pooled, spec, error))
         return false;
-    if (pooled->opening) {
-        pooled->opening = false;
-        const int64_t opening_ns = gt_min_ns(patience.build_ns, GT_LONGEST_OPENING_NS);
-        *answer = gt_worker_take_opening(worker, session->arena,
-                                         gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
-        if (answer->result.status != GT_STATUS_OK)
-            return true;
-    }
-    *answer = gt_worker_run(worker, session->arena, request, patience, latencies);
+    const int64_t opening_ns = gt_min_ns(patience.build_ns, GT_LONGEST_OPENING_NS);
+    if (pooled->opening)
+        *answer = take_opening(session, pooled,
+                               gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
     return true;
+}
+
+/* A GPU in exclusive mode takes one process at a time, and a small one has room for few. So if
+ * it refused a worker, ours that hold it are stopped. Returns whether there were any. */
+static bool give_way(gt_session *session, const gt_device_info *device, const gt_answer *opening)
+{
+    const gt_status status = opening->result.status;
+    if (status != GT_STATUS_FAILED && status != GT_STATUS_UNSUPPORTED)
+        return false;
+    bool any = false;
+    for (gt_pooled_worker *idle = session->workers; idle < session->workers + GT_WORKERS_KEPT;
+         idle++) {
+        if (idle->worker.started && idle->device == device && device->type != GT_DEVICE_CPU) {
+            gt_worker_stop(&idle->worker, 0);
+            any = true;
+        }
+    }
+    return any;
 }
 
 /* The driver may name processes as another PID namespace does, so ours are told apart by number. */
@@ -139,7 +169,8 @@ static void discount_idle_workers(const gt_session *session, const gt_pooled_wor
 /* An idle worker keeps its inputs and spare memory: at most what its largest trial took. */
 static void make_room(gt_session *session, gt_pooled_worker *busy, double share)
 {
-    double held = busy != NULL ? fmax(share, busy->memory_share) : share;
+    busy->memory_share = fmax(share, busy->worker.started ? busy->memory_share : 0);
+    double held = busy->memory_share;
     for (gt_pooled_worker *idle = session->workers; idle < session->workers + GT_WORKERS_KEPT;
          idle++) {
         if (idle == busy || !idle->worker.started)
@@ -149,29 +180,28 @@ static void make_room(gt_session *session, gt_pooled_worker *busy, double share)
         else
             held += idle->memory_share;
     }
-    if (busy != NULL)
-        busy->memory_share = fmax(share, busy->worker.started ? busy->memory_share : 0);
 }
 
 static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const char *key,
                           const gt_request *request, gt_patience patience, gt_histogram *latencies,
                           gt_answer *answer, gt_error *error)
 {
-    const double share = gt_sweep_memory_share(&session->sweep, request, NULL);
-    if (request->kind == GT_TRIAL_START) {
-        make_room(session, NULL, share);
-        gt_pooled_worker fresh = {0};
-        const bool ok = run_in(session, &fresh, spec, request, patience, NULL, answer, error);
-        /* A driver may write its cache as it closes, which only a slow build makes worth a wait. */
-        const int64_t compile_ns = ok ? gt_startup_compile_ns(&answer->result.startup) : 0;
-        gt_worker_stop(&fresh.worker, gt_min_ns(gt_clock_ns() + compile_ns, session->cutoff_ns));
-        return ok;
-    }
     gt_pooled_worker *pooled = claim_worker(session, key);
-    make_room(session, pooled, share);
-    if (!run_in(session, pooled, spec, request, patience, latencies, answer, error))
+    pooled->ahead = false;
+    make_room(session, pooled, gt_sweep_memory_share(&session->sweep, request, NULL));
+    if (!open_worker(session, pooled, spec, patience, answer, error) ||
+        (give_way(session, spec->device, answer) &&
+         !open_worker(session, pooled, spec, patience, answer, error)))
         return false;
+    if (answer->result.status != GT_STATUS_OK)
+        return true;
+    *answer = gt_worker_run(&pooled->worker, session->arena, request, patience, latencies);
     discount_idle_workers(session, pooled, &answer->result.observed.other_processes);
+    /* A driver may write its cache as it closes, which only a slow build makes worth a wait. */
+    if (request->kind == GT_TRIAL_START)
+        gt_worker_stop(&pooled->worker,
+                       gt_min_ns(gt_clock_ns() + gt_startup_compile_ns(&answer->result.startup),
+                                 session->cutoff_ns));
     return true;
 }
 
@@ -202,29 +232,46 @@ void gt_pool_renew(gt_session *session, const gt_setting *setting)
     }
 }
 
-/* Whatever fails here is met again, and reported, by the setting's trial. */
-void gt_pool_start_ahead(gt_session *session, const gt_setting *setting)
+gt_pooled_worker *gt_pool_start_ahead(gt_session *session, const gt_request *request)
 {
-    const gt_request request = {.phase = GT_PHASE_SEARCH, .setting = *setting};
     gt_arena arena = {0};
     gt_worker_spec spec;
     gt_error ignored;
-    if (describe_worker(session, &arena, &request, &spec, &ignored)) {
-        gt_pooled_worker *pooled =
-            claim_worker(session, worker_key(&arena, session, &request, &spec));
-        if (!pooled->worker.started && start_opening(pooled, &spec, &ignored)) {
-            pooled->memory_share = 0;
-            gt_worker_ask_build(&pooled->worker, setting);
-        }
-    }
+    gt_pooled_worker *pooled = NULL;
+    if (describe_worker(session, &arena, request, &spec, &ignored))
+        pooled = claim_worker(session, worker_key(&arena, session, request, &spec));
+    const bool started =
+        pooled != NULL && !pooled->worker.started && start_opening(pooled, &spec, &ignored);
     gt_arena_release(&arena);
+    if (!started)
+        return NULL;
+    pooled->memory_share = 0;
+    pooled->ahead = true;
+    return pooled;
 }
 
-void gt_pool_stop_unused(gt_session *session)
+bool gt_pool_await_opening(gt_session *session, gt_pooled_worker *pooled, int64_t deadline_ns)
 {
-    for (size_t i = 0; i < GT_WORKERS_KEPT; i++) {
-        if (session->workers[i].opening)
-            gt_worker_stop(&session->workers[i].worker, 0);
+    return gt_worker_has_answer(&pooled->worker, deadline_ns) &&
+           take_opening(session, pooled, gt_clock_ns() + idle_answer_ns).result.status ==
+               GT_STATUS_OK;
+}
+
+bool gt_pool_has_begun(gt_session *session, const gt_request *start)
+{
+    const char *key = start_key(session->arena, start);
+    const gt_pooled_worker *pooled = find_worker(session, key);
+    return pooled->worker.started && gt_text_equal(pooled->key, key);
+}
+
+void gt_pool_stop_unready(gt_session *session)
+{
+    for (gt_pooled_worker *pooled = session->workers; pooled < session->workers + GT_WORKERS_KEPT;
+         pooled++) {
+        if (pooled->ahead && pooled->worker.started && pooled->opening)
+            (void)take_opening(session, pooled, gt_clock_ns());
+        if (pooled->ahead && pooled->worker.started)
+            gt_worker_stop_if_busy(&pooled->worker, session->arena, gt_clock_ns() + idle_answer_ns);
     }
 }
 
@@ -235,5 +282,6 @@ void gt_pool_release(gt_session *session)
         gt_worker_dismiss(&session->workers[i].worker);
     for (size_t i = 0; i < GT_WORKERS_KEPT; i++)
         gt_worker_stop(&session->workers[i].worker, deadline_ns);
+    gt_listers_stop(&session->listers);
     gt_scratch_release(&session->scratch);
 }

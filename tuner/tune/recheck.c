@@ -25,7 +25,7 @@ bool gt_tuner_wants_only_speed(const gt_tuner *tuner)
 static bool fits(const gt_tuner *tuner, const gt_measured *measured, const gt_solo *solo)
 {
     const gt_trials *log = &tuner->session->trials;
-    int64_t start_ns = 0;
+    int64_t start_ns = tuner->opened_ahead_ns;
     for (size_t i = 0; i < log->count && log->items[i]->request.phase == GT_PHASE_BASELINE; i++)
         start_ns += log->items[i]->cost_ns;
     const int64_t latency_ns = (int64_t)gt_metrics_get(&measured->result.metrics, GT_LATENCY_P50);

@@ -20,9 +20,11 @@ bool gt_session_init(gt_session *session, gt_arena *arena, const char *path, gt_
 bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_error *error)
 {
     gt_scratch_clear_abandoned();
-    if (!gt_machine_survey(session->arena, &session->machine, error) ||
+    if (!gt_machine_survey_keeping(session->arena, &session->machine, &session->listers, error) ||
         (session->host = gt_host_new(error)) == NULL)
         return false;
+    if (session->workload->engine == GT_ENGINE_COMMAND) /* it must find the driver as ever */
+        gt_listers_stop(&session->listers);
     session->start_ns += session->machine.lost_ns;
     session->devices = GT_NEW(session->arena, gt_device_record, session->machine.device_count);
     return gt_sweep_init(&session->sweep, session->arena, session->workload, &session->machine,

@@ -4,6 +4,7 @@
 
 #include "base/scratch.h"
 #include "tune/ledger.h"
+#include "tune/survey.h"
 #include "tune/sweep.h"
 #include "worker/worker.h"
 
@@ -25,7 +26,9 @@ typedef struct gt_pooled_worker {
     const char *key; /* its device and binding */
     size_t last_trial;
     double memory_share; /* of its largest trial */
-    bool opening;        /* its answer to that has yet to be taken */
+    const gt_device_info *device;
+    bool opening; /* its answer to that has yet to be taken */
+    bool ahead;   /* it was started before it was needed, and has had no trial */
 } gt_pooled_worker;
 
 enum {
@@ -57,6 +60,7 @@ typedef struct gt_session {
     gt_scratch scratch;
     const gt_setting *renewed; /* if set, that setting has a worker to itself */
     gt_pooled_worker workers[GT_WORKERS_KEPT];
+    gt_listers listers; /* until the first of those is open */
 } gt_session;
 
 /* The first loads the workload; the second surveys the machine and builds the sweep. The session
@@ -77,6 +81,9 @@ gt_device_record *gt_session_device(const gt_session *session, const gt_setting 
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
                                    gt_histogram *latencies, gt_error *error);
 
+/* Points a start's caches at a folder of the run's own. The user's are never emptied. */
+bool gt_session_choose_caches(gt_session *session, gt_request *start, gt_error *error);
+
 /* Times bare copies in the setting's worker. The device's record keeps the best rates seen. */
 bool gt_session_measure_link(gt_session *session, const gt_setting *setting, gt_phase phase,
                              gt_error *error);
@@ -89,10 +96,14 @@ bool gt_pool_run(gt_session *session, const gt_request *request, gt_patience pat
                  gt_histogram *latencies, gt_answer *answer, gt_error *error);
 /* Makes the setting the session's `renewed`, whose next trial starts a new worker. */
 void gt_pool_renew(gt_session *session, const gt_setting *setting);
-/* Starts the setting's worker and its build, and doesn't wait. The second stops those that no trial
- * has used, since they may still be at work. */
-void gt_pool_start_ahead(gt_session *session, const gt_setting *setting);
-void gt_pool_stop_unused(gt_session *session);
+/* Starts the request's worker, and doesn't wait. NULL if it is running already, or can't start. */
+gt_pooled_worker *gt_pool_start_ahead(gt_session *session, const gt_request *request);
+/* Whether it is open by the deadline. One that is only late is left to go on. */
+bool gt_pool_await_opening(gt_session *session, gt_pooled_worker *pooled, int64_t deadline_ns);
+/* Whether the worker for that start is running already. */
+bool gt_pool_has_begun(gt_session *session, const gt_request *start);
+/* Stops the workers that were started ahead and are still at work. */
+void gt_pool_stop_unready(gt_session *session);
 const char *gt_pool_folder(gt_session *session, gt_error *error); /* made when first needed */
 void gt_pool_release(gt_session *session);
 

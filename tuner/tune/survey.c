@@ -120,9 +120,16 @@ static void look_around(gt_arena *arena, const gt_host *host, gt_machine *machin
     mention_unlisted(arena, machine);
 }
 
-bool gt_machine_survey(gt_arena *arena, gt_machine *machine, gt_error *error)
+void gt_listers_stop(gt_listers *listers)
 {
-    gt_worker workers[GT_ENGINE_COMMAND] = {0};
+    for (gt_engine engine = 0; engine < GT_ENGINE_COMMAND; engine++)
+        gt_worker_stop(&listers->of[engine], 0);
+}
+
+bool gt_machine_survey_keeping(gt_arena *arena, gt_machine *machine, gt_listers *listers,
+                               gt_error *error)
+{
+    gt_worker *workers = listers->of;
     bool ok = true;
     for (gt_engine engine = 0; ok && engine < GT_ENGINE_COMMAND; engine++)
         ok = ask(&workers[engine], engine, NULL, error);
@@ -135,12 +142,18 @@ bool gt_machine_survey(gt_arena *arena, gt_machine *machine, gt_error *error)
     for (gt_engine engine = 0; host != NULL && ok && engine < GT_ENGINE_COMMAND; engine++)
         ok = take_devices(&self, &workers[engine], engine, error);
     machine->lost_ns = self.troubled ? gt_clock_ns() - start_ns : 0;
-    for (gt_engine engine = 0; engine < GT_ENGINE_COMMAND; engine++)
-        gt_worker_stop(&workers[engine], 0);
     gt_machine_order_devices(arena, machine);
     if (host == NULL)
         return false;
     look_around(arena, host, machine);
     gt_host_free(host);
     return ok && (!gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted"));
+}
+
+bool gt_machine_survey(gt_arena *arena, gt_machine *machine, gt_error *error)
+{
+    gt_listers listers = {0};
+    const bool ok = gt_machine_survey_keeping(arena, machine, &listers, error);
+    gt_listers_stop(&listers);
+    return ok;
 }

@@ -41,7 +41,8 @@ typedef struct gt_tuner {
     bool *dropped;         /* by device: no longer searched */
     double *request_rates; /* by device: requests a second when they are small, or 0 */
     int64_t search_trials;
-    double log_stray; /* of the most that a close audition came out worse than its final */
+    int64_t opened_ahead_ns; /* what the baseline's worker took to open, outside its first trial */
+    double log_stray;        /* of the most that a close audition came out worse than its final */
 } gt_tuner;
 
 /* Shares of the budget by which each phase starts its last trial. Time that one doesn't need is
@@ -128,6 +129,11 @@ bool gt_tuner_may_search(const gt_tuner *tuner, double share);
 /* A trial of the search, unless the setting has had one. */
 bool gt_tuner_try_once(gt_tuner *tuner, const gt_setting *setting, gt_phase phase, gt_error *error);
 bool gt_tuner_climb(gt_tuner *tuner, gt_error *error);
+
+/* While a GPU's first worker builds the baseline, the others that the run will need open. */
+void gt_tuner_open_beside_baseline(gt_tuner *tuner);
+/* Has the setting's worker open and build beside the next trials, if there are cores to spare. */
+void gt_tuner_build_ahead(gt_tuner *tuner, const gt_setting *setting);
 
 /* A device leaves the search when nothing works on it, or when it is far behind. The one that is
  * `climbing` hasn't shown its best yet. */

@@ -36,16 +36,22 @@ bool gt_channel_send(int socket, json_t *message)
     return done == length;
 }
 
-static gt_reception read_line(int socket, int64_t deadline_ns, gt_text *line)
+bool gt_channel_await(int socket, int64_t deadline_ns)
 {
-    while (line->length == 0 || line->bytes[line->length - 1] != '\n') {
+    for (;;) {
         const int64_t left_ns = gt_min_ns(deadline_ns - gt_clock_ns(), longest_poll_ns);
         struct pollfd watched = {.fd = socket, .events = POLLIN};
         const int ready = poll(&watched, 1, (int)(gt_max_ns(left_ns, 0) / GT_MS) + (left_ns > 0));
-        if (gt_interrupted() || (ready <= 0 && left_ns <= 0))
+        if (gt_interrupted() || ready > 0 || left_ns <= 0)
+            return ready > 0 && !gt_interrupted();
+    }
+}
+
+static gt_reception read_line(int socket, int64_t deadline_ns, gt_text *line)
+{
+    while (line->length == 0 || line->bytes[line->length - 1] != '\n') {
+        if (!gt_channel_await(socket, deadline_ns))
             return GT_CHANNEL_LATE;
-        if (ready <= 0)
-            continue;
         char chunk[16384];
         ssize_t got = recv(socket, chunk, sizeof chunk, MSG_PEEK);
         const char *end = got > 0 ? memchr(chunk, '\n', (size_t)got) : NULL;

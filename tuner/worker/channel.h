@@ -15,6 +15,10 @@ typedef enum gt_reception {
 /* Takes the reference. False if the other end is gone. */
 bool gt_channel_send(int socket, json_t *message);
 
+/* Whether there is something to receive, or the other end is gone, before that and any interrupt.
+ */
+bool gt_channel_await(int socket, int64_t deadline_ns);
+
 gt_reception gt_channel_receive(int socket, int64_t deadline_ns, json_t **message);
 
 #endif

@@ -32,7 +32,7 @@ typedef struct server {
     gt_setting baseline;
     const char *cpus;
     gt_pipeline *pipeline;
-    int64_t context_ns;
+    gt_startup so_far; /* what the opening took, and a build ahead of any trial */
 } server;
 
 static const char *text_of(gt_arena *arena, const json_t *message, const char *key)
@@ -107,7 +107,7 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
         return NULL;
     const int64_t start_ns = gt_clock_ns();
     self->pipeline = gt_pipeline_new(&self->spec, error);
-    self->context_ns = gt_clock_ns() - start_ns;
+    self->so_far.context_ns = gt_clock_ns() - start_ns;
     return self->pipeline != NULL ? json_object() : NULL;
 }
 
@@ -115,7 +115,7 @@ static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_erro
 {
     const gt_request request = gt_decode_request(arena, json_object_get(message, "request"));
     gt_histogram *latencies = GT_NEW(arena, gt_histogram, 1);
-    gt_result result = {.startup.context_ns = self->context_ns};
+    gt_result result = {.startup = self->so_far};
     gt_watcher *watcher = request.watched ? gt_watcher_start(&self->device, self->cpus) : NULL;
     const bool ok =
         request.kind == GT_TRIAL_START
@@ -129,12 +129,24 @@ static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_erro
                      gt_encode_histogram(latencies));
 }
 
+static json_t *do_nothing(server *self, gt_arena *arena, json_t *message, gt_error *error)
+{
+    (void)self;
+    (void)arena;
+    (void)message;
+    (void)error;
+    return json_object();
+}
+
 static json_t *answer(server *self, json_t *message)
 {
     static const struct {
         const char *name;
         json_t *(*answer)(server *self, gt_arena *arena, json_t *message, gt_error *error);
-    } asks[] = {{"list", list_devices}, {"open", open_device}, {"trial", run_trial}};
+    } asks[] = {{"list", list_devices},
+                {"open", open_device},
+                {"trial", run_trial},
+                {"nothing", do_nothing}};
     gt_arena arena = {0};
     gt_error error = {GT_ERROR_FAILED, "the worker was asked something that it doesn't know"};
     json_t *reply = NULL;
@@ -150,12 +162,14 @@ static json_t *answer(server *self, json_t *message)
     return reply;
 }
 
-static void build_ahead(const server *self, json_t *message)
+static void build_ahead(server *self, json_t *message)
 {
     gt_arena arena = {0};
     const gt_setting setting = gt_decode_setting(&arena, message);
+    const int64_t start_ns = gt_clock_ns();
     if (self->pipeline != NULL)
         gt_pipeline_build(self->pipeline, &setting, &arena);
+    self->so_far.build_ns += gt_clock_ns() - start_ns;
     gt_arena_release(&arena);
 }
 

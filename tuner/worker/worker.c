@@ -196,6 +196,19 @@ void gt_worker_ask_build(gt_worker *worker, const gt_setting *setting)
     gt_channel_send(worker->channel, json_pack("{so}", "build", gt_encode_setting(setting)));
 }
 
+bool gt_worker_has_answer(const gt_worker *worker, int64_t deadline_ns)
+{
+    return gt_channel_await(worker->channel, deadline_ns);
+}
+
+void gt_worker_stop_if_busy(gt_worker *worker, gt_arena *arena, int64_t deadline_ns)
+{
+    json_t *reply = NULL;
+    gt_channel_send(worker->channel, json_pack("{ss}", "ask", "nothing"));
+    (void)receive(worker, arena, gt_patience_until(deadline_ns), &reply);
+    json_decref(reply);
+}
+
 gt_answer gt_worker_take_opening(gt_worker *worker, gt_arena *arena, int64_t deadline_ns)
 {
     json_t *reply = NULL;

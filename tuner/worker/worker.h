@@ -62,6 +62,12 @@ gt_answer gt_worker_take_opening(gt_worker *worker, gt_arena *arena, int64_t dea
 /* Has the setting's program built once the device is open. The next trial shows how that went. */
 void gt_worker_ask_build(gt_worker *worker, const gt_setting *setting);
 
+/* Whether something has come from it by the deadline. That is left to be taken. */
+bool gt_worker_has_answer(const gt_worker *worker, int64_t deadline_ns);
+
+/* For one that is open. It is stopped unless it ends its build by the deadline. */
+void gt_worker_stop_if_busy(gt_worker *worker, gt_arena *arena, int64_t deadline_ns);
+
 /* How long a trial may take. Its clock starts again after each build, and after the reference. */
 typedef struct gt_patience {
     int64_t trial_ns;

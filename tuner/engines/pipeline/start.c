@@ -80,7 +80,7 @@ static bool start_workload(gt_pipeline *pipeline, const gt_request *request, gt_
     gt_plan plan;
     if (!gt_plan_init(&plan, arena, pipeline, &request->setting, &(gt_setting){0}, error))
         return false;
-    startup->build_ns = gt_clock_ns() - start_ns;
+    startup->build_ns += gt_clock_ns() - start_ns;
     if (!time_first_launches(&plan, startup, error))
         return false;
     if (request->start == GT_START_OWN_CACHE)

@@ -4,7 +4,8 @@
 
 #include "engines/pipeline/rig.h"
 
-/* A GT_TRIAL_START, which must be the pipeline's first trial. Fills in all but the context. */
+/* A GT_TRIAL_START, which must be the pipeline's first trial. Adds to `startup` all but the
+ * context. */
 bool gt_pipeline_time_start(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,
                             gt_startup *startup, gt_error *error);
 
