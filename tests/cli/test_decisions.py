@@ -1,7 +1,7 @@
 """What a run chooses, and how it spends its budget, on the made-up machine."""
 
 from itertools import groupby
-from typing import Any, Dict
+from typing import Any, Dict, Tuple
 
 import pytest
 
@@ -197,17 +197,31 @@ def test_a_stored_setting_gives_way_to_a_true_lead(gputune: Gputune, stored: int
     assert machine.json("run", env=machine.environment())["settings"]["batch"] == 1024
 
 
+def finals_and_explanations(gputune: Gputune) -> Tuple[bool, bool]:
+    """Whether the last run had a second final, and a second explanation."""
+    rows = gputune.trials("confirm", "explain")
+    turns = [list(turn) for _, turn in groupby(rows, lambda row: row["phase"])]
+    return any(row["transfer"] == "pageable" for row in turns[2]), len(turns) > 3  # the baseline
+
+
 def test_a_tied_challenger_leaves_the_winner_in_place(gputune: Gputune) -> None:
     """Many settings are alike here, so a new winner would mostly be explained for nothing."""
-    second_finals = second_explanations = 0
-    for seed in range(20):
+    seconds = []
+    for seed in range(40):
         machine = Simulation(gputune, item_bytes=1e5, host_us=18, scatter=0.02, seed=seed)
         machine.tune(parameters={"idle": [1, 2, 3, 4]}, sweep={"batch": [32, 64, 128, 256]})
-        rows = gputune.trials("confirm", "explain")
-        turns = [list(turn) for _, turn in groupby(rows, lambda row: row["phase"])]
-        second_finals += any(row["transfer"] == "pageable" for row in turns[2])  # the baseline
-        second_explanations += len(turns) > 3
-    assert second_finals >= 5 and second_explanations <= second_finals / 4
+        seconds.append(finals_and_explanations(gputune))
+    finals, explanations = map(sum, zip(*seconds))
+    assert finals >= 5 and explanations <= finals / 4
+
+
+def test_one_lucky_window_earns_no_final(gputune: Gputune) -> None:
+    """Trials are dear here, so the explanation has no time to spare for every value."""
+    finals = 0
+    for seed in range(20):
+        Simulation(gputune, host_us=2, scatter=0.07, drift=0.04, seed=seed).tune(f"--seed={seed}")
+        finals += finals_and_explanations(gputune)[0]
+    assert finals <= 6
 
 
 @pytest.mark.parametrize("limits, batch", [({}, 64), ({"device_memory": "100KiB"}, 8),

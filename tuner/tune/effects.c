@@ -77,6 +77,14 @@ static double last_share(const reading *value)
     return GT_SHARE_EXPLAIN + (value->turn == 0 ? 0.08 : 0);
 }
 
+/* Of many values that are alike, one window of some will beat the winner by luck. Another window
+ * costs far less than the final that they would get. */
+static bool looks_better(const study *self, const reading *value)
+{
+    return gt_tuner_is_challenge(self->tuner, relative_of(self, value)) &&
+           value->candidate->log_miss <= 0 && gt_tuner_left_ns(self->tuner, GT_SHARE_CONFIRM) > 0;
+}
+
 /* The first pass gives every value a figure, and the later ones refine those that matter. */
 static bool wants_window(const study *self, const reading *value, size_t pass)
 {
@@ -87,9 +95,11 @@ static bool wants_window(const study *self, const reading *value, size_t pass)
         return pass == 0 && gt_tuner_affords(tuner, &value->setting) &&
                gt_tuner_left_ns(tuner, last_share(value)) > 0;
     const bool seen = value->fresh.count > 0;
-    return pass > 0 && !tuner->command && gt_clock_ns() < self->refine_until_ns &&
-           value->fresh.count < pass &&
-           relative_of(self, value) > (seen ? close_call : clearly_worse);
+    if (pass == 0 || tuner->command || value->fresh.count >= pass)
+        return false;
+    return looks_better(self, value) ||
+           (gt_clock_ns() < self->refine_until_ns &&
+            relative_of(self, value) > (seen ? close_call : clearly_worse));
 }
 
 /* A knob's turn among its own values: what the baseline has comes first. */

@@ -37,6 +37,11 @@ static void take_finals_into_effects(const gt_tuner *tuner)
     }
 }
 
+bool gt_tuner_is_challenge(const gt_tuner *tuner, double relative)
+{
+    return relative > 1 + fmin(tuner->evidence->noise, 0.08);
+}
+
 gt_finalists gt_tuner_challengers(const gt_tuner *tuner)
 {
     const gt_evidence *evidence = tuner->evidence;
@@ -49,7 +54,8 @@ gt_finalists gt_tuner_challengers(const gt_tuner *tuner)
              other < effect->variations + effect->count; other++) {
             if (other->broken_limit == NULL &&
                 (tuner->command || gt_tuner_has_headroom(tuner, &other->metrics)) &&
-                other->relative > (best ? best->relative : 1 + fmin(evidence->noise, 0.08)))
+                gt_tuner_is_challenge(tuner, other->relative) &&
+                (best == NULL || other->relative > best->relative))
                 best = other;
         }
         const gt_candidate *candidate = best != NULL ? candidate_of(tuner, effect, best) : NULL;

@@ -190,6 +190,8 @@ bool gt_tuner_shortlist(gt_tuner *tuner, gt_finalists *finalists, gt_error *erro
 
 /* The winner, and the values that did better than it while it was being explained. */
 gt_finalists gt_tuner_challengers(const gt_tuner *tuner);
+/* Whether a value with that figure, relative to the winner, is one of those. */
+bool gt_tuner_is_challenge(const gt_tuner *tuner, double relative);
 
 /* After the last final: takes its figures into the effects, and sees if the search ended early. */
 void gt_tuner_settle_effects(gt_tuner *tuner);
