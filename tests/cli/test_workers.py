@@ -47,6 +47,15 @@ def test_a_build_that_went_ahead_counts_in_the_cold_start(gputune: Gputune) -> N
     assert "With an empty cache" in findings(entry)["cold-start"]["evidence"]
 
 
+def test_a_build_that_fails_ahead_is_told_and_not_repeated(gputune: Gputune) -> None:
+    write_variants(gputune, 6, sweep=ONE_SETTING, budget="120s")
+    log = gputune.folder / "calls"
+    done = gputune("run", code=1, env=logged(log, "discrete"))
+    assert "failed to build" in done.stdout + done.stderr
+    builders = [call["pid"] for call in named(read_log(log), "BuildProgram")]
+    assert builders and len(builders) == len(set(builders))
+
+
 @pytest.mark.parametrize("most", [1, 2])
 def test_a_gpu_that_takes_few_processes_is_tuned_as_well(gputune: Gputune, most: int) -> None:
     usual = Simulation(gputune, host_us=2).tune()

@@ -40,16 +40,20 @@ static bool opens(const gt_tuner *tuner, gt_pooled_worker *pooled)
 }
 
 /* The advice will ask what a start with an empty cache takes. Its opening is part of that figure,
- * so no other goes on beside it; its first launches are left for then. */
+ * so no other goes on beside it; its first launches are left for then. False if it didn't open. */
 static bool begin_cold_start(const gt_tuner *tuner)
 {
     gt_request request = {
         .kind = GT_TRIAL_START, .setting = tuner->sweep->baseline, .start = GT_START_EMPTY_CACHE};
     gt_error ignored;
-    return tuner->options->part == GT_PART_SEARCH ||
-           !has_cores_to_spare(tuner, &request.setting, 2) ||
-           (gt_session_choose_caches(tuner->session, &request, &ignored) &&
-            opens(tuner, start_building(tuner, &request)));
+    if (tuner->options->part == GT_PART_SEARCH || !has_cores_to_spare(tuner, &request.setting, 2) ||
+        !gt_session_choose_caches(tuner->session, &request, &ignored))
+        return true;
+    gt_pooled_worker *pooled = start_building(tuner, &request);
+    const bool open = opens(tuner, pooled);
+    if (!open && pooled != NULL)
+        gt_worker_stop(&pooled->worker, 0);
+    return open;
 }
 
 /* The far end of the sweep stands for all the settings that will share its worker. */

@@ -187,11 +187,12 @@ static bool try_everything(gt_tuner *tuner, gt_error *error)
 }
 
 /* So that one hang doesn't end the search. The baseline has shown what a trial that ends takes. */
-static void shorten_timeout(gt_tuner *tuner)
+static void shorten_timeout(gt_tuner *tuner, int64_t ahead_ns)
 {
     gt_session *session = tuner->session;
     const gt_candidate *baseline = gt_tuner_find(tuner, &tuner->sweep->baseline);
-    const int64_t usual_ns = gt_candidate_is_ok(baseline) ? 3 * baseline->trial->cost_ns : 0;
+    const int64_t usual_ns =
+        gt_candidate_is_ok(baseline) ? 3 * (ahead_ns + baseline->trial->cost_ns) : 0;
     if (session->workload->timeout_ns == 0)
         session->timeout_ns =
             gt_min_ns(session->timeout_ns,
@@ -208,9 +209,12 @@ static bool doubt_ceiling(gt_tuner *tuner, gt_error *error)
 
 static bool search(gt_tuner *tuner, gt_error *error)
 {
+    const int64_t start_ns = gt_clock_ns();
+    gt_tuner_open_beside_baseline(tuner);
+    const int64_t ahead_ns = gt_clock_ns() - start_ns;
     if (!gt_tuner_try_once(tuner, &tuner->sweep->baseline, GT_PHASE_BASELINE, error))
         return false;
-    shorten_timeout(tuner);
+    shorten_timeout(tuner, ahead_ns);
     if (tuner->leader != NULL)
         tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_POLISH + 0.08);
     gt_tuner_review_devices(tuner, gt_session_device(tuner->session, &tuner->sweep->baseline));
@@ -228,7 +232,6 @@ static bool search(gt_tuner *tuner, gt_error *error)
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
 {
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
-    gt_tuner_open_beside_baseline(tuner);
     const bool ok = search(tuner, error);
     gt_pool_stop_unready(tuner->session);
     return ok;

@@ -1,6 +1,6 @@
 /* A message is {"ask": NAME, ...}, and its answer an object that has "error" if it failed.
  * Before the answer, {"building": BOOLEAN} and {"reference": BOOLEAN} tell what begins and ends.
- * {"build": SETTING} gets no answer. */
+ * A build's end has "ns", since it may be read long after. {"build": SETTING} gets no answer. */
 #include "worker/serve.h"
 
 #include <fcntl.h>
@@ -32,7 +32,9 @@ typedef struct server {
     gt_setting baseline;
     const char *cpus;
     gt_pipeline *pipeline;
-    gt_startup so_far; /* what the opening took, and a build ahead of any trial */
+    gt_startup so_far;    /* what the opening took, and a build ahead of any trial */
+    gt_setting unbuilt;   /* a setting whose build ahead failed, */
+    gt_error build_error; /* and how, until a trial has told that */
 } server;
 
 static const char *text_of(gt_arena *arena, const json_t *message, const char *key)
@@ -80,7 +82,11 @@ static bool load_workload(server *self, gt_error *error)
 
 static void announce_build(bool building)
 {
-    gt_channel_send(GT_CHILD_CHANNEL, json_pack("{sb}", "building", building));
+    static int64_t since_ns;
+    const int64_t now_ns = gt_clock_ns();
+    gt_channel_send(GT_CHILD_CHANNEL, json_pack("{sbsI}", "building", building, "ns",
+                                                (json_int_t)(building ? 0 : now_ns - since_ns)));
+    since_ns = now_ns;
 }
 
 static void announce_reference(bool begins)
@@ -114,6 +120,12 @@ static json_t *open_device(server *self, gt_arena *arena, json_t *message, gt_er
 static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_error *error)
 {
     const gt_request request = gt_decode_request(arena, json_object_get(message, "request"));
+    if (self->build_error.kind == GT_ERROR_BUILD &&
+        gt_setting_equal(&request.setting, &self->unbuilt)) {
+        *error = self->build_error;
+        self->build_error.kind = GT_ERROR_NONE;
+        return NULL;
+    }
     gt_histogram *latencies = GT_NEW(arena, gt_histogram, 1);
     gt_result result = {.startup = self->so_far};
     gt_watcher *watcher = request.watched ? gt_watcher_start(&self->device, self->cpus) : NULL;
@@ -165,10 +177,11 @@ static json_t *answer(server *self, json_t *message)
 static void build_ahead(server *self, json_t *message)
 {
     gt_arena arena = {0};
-    const gt_setting setting = gt_decode_setting(&arena, message);
+    const gt_setting setting = gt_decode_setting(&self->arena, message);
     const int64_t start_ns = gt_clock_ns();
-    if (self->pipeline != NULL)
-        gt_pipeline_build(self->pipeline, &setting, &arena);
+    if (self->pipeline != NULL &&
+        !gt_pipeline_build(self->pipeline, &setting, &arena, &self->build_error))
+        self->unbuilt = setting;
     self->so_far.build_ns += gt_clock_ns() - start_ns;
     gt_arena_release(&arena);
 }

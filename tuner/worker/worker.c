@@ -131,7 +131,7 @@ static gt_reception await(const gt_worker *worker, gt_patience patience, json_t 
         const json_t *reference = json_object_get(*reply, "reference");
         if (building == NULL && reference == NULL)
             return reception;
-        patience.trial_ns += during->building ? gt_clock_ns() - since_ns : 0;
+        patience.trial_ns += json_integer_value(json_object_get(*reply, "ns"));
         during->building = json_is_true(building);
         during->reference = reference != NULL ? json_is_true(reference) : during->reference;
         json_decref(*reply);

@@ -76,11 +76,11 @@ bool gt_pipeline_is_spoiled(const gt_pipeline *pipeline)
     return pipeline->spoiled;
 }
 
-void gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_arena *arena)
+bool gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_arena *arena,
+                       gt_error *error)
 {
     gt_plan plan;
-    gt_error ignored;
-    (void)gt_plan_init(&plan, arena, pipeline, setting, setting, &ignored);
+    return gt_plan_init(&plan, arena, pipeline, setting, setting, error);
 }
 
 static bool run_single(trial *self, const gt_checker *checker, gt_error *error)

@@ -24,8 +24,9 @@ typedef struct gt_pipeline_spec {
 gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error);
 void gt_pipeline_free(gt_pipeline *pipeline);
 
-/* Builds the setting's program before its trial, which is left to report any failure. */
-void gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_arena *arena);
+/* Builds the setting's program before its trial. */
+bool gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_arena *arena,
+                       gt_error *error);
 
 /* Adds the timed requests' latencies to `latencies`. GT_ERROR_INPUT is a mistake in the workload
  * that only the built kernels could show. */
