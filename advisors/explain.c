@@ -276,7 +276,7 @@ const char *gt_explain_effect(gt_arena *arena, const gt_evidence *evidence, cons
         .evidence = evidence,
         .effect = effect,
         .chosen = gt_setting_get(&evidence->winner.setting, effect->knob),
-        .noise = fmax(evidence->noise, least_difference),
+        .noise = fmax(fmax(evidence->noise, evidence->effect_noise), least_difference),
         .speed = evidence->goal.maximize && strcmp(evidence->goal.metric, GT_THROUGHPUT) == 0,
     };
     group *groups = GT_NEW(arena, group, effect->count);

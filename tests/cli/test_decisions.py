@@ -207,21 +207,22 @@ def finals_and_explanations(gputune: Gputune) -> Tuple[bool, bool]:
 def test_a_tied_challenger_leaves_the_winner_in_place(gputune: Gputune) -> None:
     """Many settings are alike here, so a new winner would mostly be explained for nothing."""
     seconds = []
-    for seed in range(40):
+    for seed in range(120):
         machine = Simulation(gputune, item_bytes=1e5, host_us=18, scatter=0.02, seed=seed)
         machine.tune(parameters={"idle": [1, 2, 3, 4]}, sweep={"batch": [32, 64, 128, 256]})
         seconds.append(finals_and_explanations(gputune))
     finals, explanations = map(sum, zip(*seconds))
-    assert finals >= 5 and explanations <= finals / 4
+    assert finals >= 5 and explanations <= finals / 6
 
 
-def test_one_lucky_window_earns_no_final(gputune: Gputune) -> None:
+@pytest.mark.parametrize("scatter", [0.07, 0.15])
+def test_lucky_windows_seldom_earn_a_final(gputune: Gputune, scatter: float) -> None:
     """Trials are dear here, so the explanation has no time to spare for every value."""
     finals = 0
     for seed in range(20):
-        Simulation(gputune, host_us=2, scatter=0.07, drift=0.04, seed=seed).tune(f"--seed={seed}")
+        Simulation(gputune, host_us=2, scatter=scatter, seed=seed).tune(f"--seed={seed}")
         finals += finals_and_explanations(gputune)[0]
-    assert finals <= 6
+    assert finals <= 7
 
 
 @pytest.mark.parametrize("limits, batch", [({}, 64), ({"device_memory": "100KiB"}, 8),

@@ -57,6 +57,9 @@ START_TEST(differences_within_the_noise_are_none)
     gt_evidence *run = sample_run();
     run->noise = 0.1;
     ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (10%).");
+    run->effect_noise = 0.2;
+    ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (20%).");
+    run->effect_noise = 0;
     run->noise = 1.1;
     queues[0].relative = 0.11;
     assert_contains(EXPLAIN(run, "queues", queues), "queues=1 is 9.1 times slower");

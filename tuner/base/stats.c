@@ -82,6 +82,11 @@ double gt_samples_spread(const gt_samples *samples)
     return sqrt(samples->squares / (samples->count - 1)) / fabs(samples->mean);
 }
 
+double gt_samples_noise(const gt_samples *samples)
+{
+    return 2.2 * gt_samples_spread(samples);
+}
+
 bool gt_samples_differ(const gt_samples *a, const gt_samples *b)
 {
     if (a->count < 2 || b->count < 2)

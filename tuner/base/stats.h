@@ -31,6 +31,9 @@ gt_samples gt_samples_join(const gt_samples *samples, const double *means, size_
 /* One sample's standard deviation, as a share of the mean; likewise NaN. */
 double gt_samples_spread(const gt_samples *samples);
 
+/* One more value differs from their mean by less than this share 19 times in 20. */
+double gt_samples_noise(const gt_samples *samples);
+
 /* Whether Welch's test tells the two means apart at 95%. */
 bool gt_samples_differ(const gt_samples *a, const gt_samples *b);
 

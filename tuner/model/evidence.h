@@ -71,6 +71,7 @@ typedef struct gt_evidence {
     int64_t budget_needed_ns; /* when unconfirmed: a budget that would do */
     bool cut_short; /* the budget kept the search from settings that were likely to be better */
     double noise;   /* a ratio that differs from 1 by less is not told apart from it */
+    double effect_noise; /* the same by the effects' own, shorter windows; 0 if they can't tell */
 
     /* The setting in the profile, if it was measured again and tied with the best. */
     bool stored_setting_kept;

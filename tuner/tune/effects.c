@@ -13,7 +13,8 @@ static const double clearly_worse = 0.6;
 static const double close_call = 0.85;
 enum {
     PASSES = 4,
-    WINDOWS_BETWEEN_WINNERS = 6
+    WINDOWS_BETWEEN_WINNERS = 6,
+    LEAST_WINDOWS_FOR_NOISE = 4
 };
 
 /* Fresh windows of one value, or the search's trial if there are none. */
@@ -35,6 +36,7 @@ typedef struct study {
     int64_t refine_until_ns;
     size_t windows;
     gt_samples centre; /* the winner's windows, between those of the other values */
+    double centre_figures[GT_MOST_USUAL_VALUES];
 } study;
 
 static double relative_to(const gt_goal *goal, double value, double centre)
@@ -58,17 +60,37 @@ static double relative_of(const study *self, const reading *value)
                value->candidate->log_loss);
 }
 
-static bool take_window(study *self, const gt_setting *setting, gt_samples *samples,
-                        gt_error *error)
+/* `figure` is NaN if the window gave none. */
+static bool take_window(study *self, const gt_setting *setting, double *figure, gt_error *error)
 {
     gt_tuner *tuner = self->tuner;
     const gt_candidate *before = gt_tuner_find(tuner, setting);
     const gt_trial *earlier = before != NULL ? before->trial : NULL;
     const gt_candidate *after =
         gt_tuner_try(tuner, setting, GT_PHASE_EXPLAIN, self->window_ns, error);
-    if (gt_candidate_is_ok(after) && after->trial != earlier && !after->trial->result.rough)
-        gt_samples_add(samples, gt_metrics_get(&after->trial->result.metrics, tuner->goal->metric));
+    const bool timed =
+        gt_candidate_is_ok(after) && after->trial != earlier && !after->trial->result.rough;
+    *figure = timed ? gt_metrics_get(&after->trial->result.metrics, tuner->goal->metric) : NAN;
     return after != NULL;
+}
+
+/* These windows are shorter than the final's, and where one holds few requests it scatters more. */
+static bool time_winner(study *self, gt_error *error)
+{
+    double figure = NAN;
+    if (!take_window(self, self->winner, &figure, error))
+        return false;
+    if (isnan(figure))
+        return true;
+    gt_samples_add(&self->centre, figure);
+    const uint32_t count = self->centre.count;
+    if (count > GT_MOST_USUAL_VALUES)
+        return true;
+    self->centre_figures[count - 1] = figure;
+    const gt_samples usual = gt_samples_of_usual(self->centre_figures, count);
+    self->tuner->evidence->effect_noise =
+        count >= LEAST_WINDOWS_FOR_NOISE ? gt_samples_noise(&usual) : 0;
+    return true;
 }
 
 /* A knob without any figure is a worse loss than some advice, so its first value may run late. */
@@ -120,10 +142,12 @@ static bool take_reading(study *self, reading *value, gt_error *error)
 {
     self->tuner->session->cutoff_ns = gt_tuner_moment(self->tuner, last_share(value) + 0.05);
     const bool centre_is_due = self->windows++ % WINDOWS_BETWEEN_WINNERS == 0;
-    if ((centre_is_due && !self->tuner->command &&
-         !take_window(self, self->winner, &self->centre, error)) ||
-        !take_window(self, &value->setting, &value->fresh, error))
+    double figure = NAN;
+    if ((centre_is_due && !self->tuner->command && !time_winner(self, error)) ||
+        !take_window(self, &value->setting, &figure, error))
         return false;
+    if (!isnan(figure))
+        gt_samples_add(&value->fresh, figure);
     value->candidate = gt_tuner_find(self->tuner, &value->setting);
     return true;
 }
@@ -232,6 +256,7 @@ bool gt_tuner_explain(gt_tuner *tuner, gt_error *error)
     }
     for (size_t i = 0; i < self.count; i++)
         self.readings[i].turn = turn_of(&self, &self.readings[i]);
+    evidence->effect_noise = 0;
     if (!take_readings(&self, error))
         return false;
     evidence->effects = GT_NEW(tuner->arena, gt_effect, space->axis_count);

@@ -114,8 +114,7 @@ static void declare(const gt_contest *final)
     evidence->confirmed = winner->pooled->measured.objective.count >= LEAST_ROUNDS;
     evidence->stored_setting_kept = tuner->options->stored != NULL &&
                                     gt_setting_equal(&measured->setting, tuner->options->stored);
-    /* One window differs from the mean of several by less than this 19 times in 20. */
-    evidence->noise = fmax(GT_ALWAYS_A_TIE - 1, 2.2 * gt_samples_spread(&measured->objective));
+    evidence->noise = fmax(GT_ALWAYS_A_TIE - 1, gt_samples_noise(&measured->objective));
 }
 
 bool gt_tuner_hold_final(gt_tuner *tuner, const gt_finalists *finalists, double share,

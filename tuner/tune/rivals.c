@@ -5,6 +5,8 @@
 
 /* A value that reaches this share of the winner shows that the gains have levelled off. */
 static const double level = 0.9;
+/* What is left of one window's noise when three are held against the winner's six or so. */
+static const double of_three = 0.7;
 
 static const gt_candidate *candidate_of(const gt_tuner *tuner, const gt_effect *effect,
                                         const gt_variation *variation)
@@ -39,7 +41,9 @@ static void take_finals_into_effects(const gt_tuner *tuner)
 
 bool gt_tuner_is_challenge(const gt_tuner *tuner, double relative)
 {
-    return relative > 1 + fmin(tuner->evidence->noise, 0.08);
+    const gt_evidence *evidence = tuner->evidence;
+    const double by_luck = fmax(fmin(evidence->noise, 0.08), of_three * evidence->effect_noise);
+    return relative > fmin(1 + by_luck, GT_NEVER_A_TIE);
 }
 
 gt_finalists gt_tuner_challengers(const gt_tuner *tuner)

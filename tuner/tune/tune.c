@@ -53,6 +53,7 @@ static void take_best_so_far(gt_tuner *tuner)
     evidence->stored_setting_kept = false;
     evidence->noise = unconfirmed_noise;
     evidence->effect_count = 0;
+    evidence->effect_noise = 0;
 }
 
 /* A setting that has been wrong once, in any phase, never wins. */
