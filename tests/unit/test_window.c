@@ -5,6 +5,10 @@
 
 static const gt_pace pace = {.warm_ns = 5 * GT_MS, .warm_rounds = 1, .window_ns = 20 * GT_MS};
 
+enum {
+    MOST_THREADS = 8
+};
+
 typedef struct outcome {
     double rate;
     int64_t end_ms;
@@ -14,7 +18,9 @@ typedef struct outcome {
 static outcome share_device(const gt_pace *own_pace, size_t threads, int64_t turn_ms)
 {
     gt_window window;
-    gt_stint stints[] = {{.round_items = 10}, {.round_items = 10}, {.round_items = 10}};
+    gt_stint stints[MOST_THREADS];
+    for (size_t i = 0; i < threads; i++)
+        stints[i] = (gt_stint){.round_items = 10};
     gt_window_init(&window, own_pace, threads, 0);
     outcome seen = {0};
     for (bool stop = false; !stop && seen.end_ms < 100000;) {
@@ -52,6 +58,13 @@ START_TEST(threads_that_hog_the_device_in_turn_are_not_each_given_all_of_it)
 }
 END_TEST
 
+/* As on one core: a few rounds in a row, and then a long wait. */
+START_TEST(short_turns_are_not_timed_without_the_waits_between_them)
+{
+    ck_assert_double_eq_tol(share_device(&pace, MOST_THREADS, _i).rate, 10000, 200);
+}
+END_TEST
+
 START_TEST(a_clear_loser_gets_a_quarter_of_the_window)
 {
     gt_pace hurried = pace;
@@ -79,6 +92,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, a_thread_that_is_kept_out_is_not_waited_for);
     tcase_add_loop_test(tests, threads_that_hog_the_device_in_turn_are_not_each_given_all_of_it, 0,
                         3);
+    tcase_add_loop_test(tests, short_turns_are_not_timed_without_the_waits_between_them, 2, 13);
     tcase_add_test(tests, a_clear_loser_gets_a_quarter_of_the_window);
     tcase_add_test(tests, a_failure_stops_threads_that_are_still_warming_up);
     return "window";

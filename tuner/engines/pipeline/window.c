@@ -7,14 +7,13 @@
 /* A thread waits this long for the others, and for this many of its own rounds. */
 static const int64_t patience_ns = 100 * GT_MS;
 enum {
-    PATIENT_ROUNDS = 8,
-    EDGE_ROUNDS = 4 /* of the window, that a thread misses at its ends with nothing amiss */
+    PATIENT_ROUNDS = 8
 };
 
 void gt_window_init(gt_window *window, const gt_pace *pace, size_t threads, int64_t now_ns)
 {
     *window = (gt_window){.pace = *pace,
-                          .warm_until_ns = now_ns + pace->warm_ns,
+                          .start_ns = now_ns,
                           .threads = threads,
                           .open.missing = threads,
                           .shut.missing = threads};
@@ -25,7 +24,7 @@ static bool is_passed(const gt_milestone *milestone)
     return atomic_load_explicit(&milestone->passed, memory_order_relaxed);
 }
 
-static void arrive(gt_milestone *milestone, gt_stint *stint, int64_t now_ns)
+static void arrive(gt_milestone *milestone, gt_stint *stint, int64_t round_ns, int64_t now_ns)
 {
     bool last = false;
     if (stint->arrived_ns == 0) {
@@ -35,6 +34,7 @@ static void arrive(gt_milestone *milestone, gt_stint *stint, int64_t now_ns)
     const bool tired =
         stint->rounds_waited++ >= PATIENT_ROUNDS && now_ns - stint->arrived_ns >= patience_ns;
     if ((last || tired) && !atomic_exchange(&milestone->passed, true)) {
+        milestone->round_ns = round_ns;
         milestone->moment_ns = now_ns;
         milestone->cpu_ns = gt_process_cpu_ns();
     }
@@ -42,11 +42,16 @@ static void arrive(gt_milestone *milestone, gt_stint *stint, int64_t now_ns)
 
 static void warm_up(gt_window *window, gt_stint *stint, int64_t round_ns, int64_t now_ns)
 {
-    if (stint->rounds++ >= window->pace.warm_rounds && now_ns >= window->warm_until_ns)
-        arrive(&window->open, stint, now_ns);
+    stint->lead_ns = round_ns - gt_max_ns(stint->start_ns, window->start_ns);
+    stint->start_ns = round_ns;
+    if (stint->rounds++ >= window->pace.warm_rounds &&
+        now_ns - window->start_ns >= window->pace.warm_ns)
+        arrive(&window->open, stint, round_ns, now_ns);
     if (is_passed(&window->open))
-        *stint =
-            (gt_stint){.round_items = stint->round_items, .timing = true, .start_ns = round_ns};
+        *stint = (gt_stint){.round_items = stint->round_items,
+                            .timing = true,
+                            .start_ns = round_ns,
+                            .lead_ns = stint->lead_ns};
 }
 
 static bool has_timed_enough(const gt_window *window, const gt_stint *stint)
@@ -69,7 +74,7 @@ bool gt_window_end_round(gt_window *window, gt_stint *stint, int64_t round_ns, i
     stint->rounds++;
     stint->length_ns = round_ns - stint->start_ns;
     if (has_timed_enough(window, stint))
-        arrive(&window->shut, stint, now_ns);
+        arrive(&window->shut, stint, round_ns, now_ns);
     return is_passed(&window->shut);
 }
 
@@ -78,15 +83,22 @@ void gt_window_abandon(gt_window *window)
     atomic_store(&window->shut.passed, true);
 }
 
+/* The round across the shutting ends early, as the other threads stop. So it is taken to be as long
+ * as the one across the opening. */
+static double part_of_round(const gt_stint *stint, int64_t part_ns)
+{
+    return fmax(-1, fmin((double)part_ns / (double)gt_max_ns(stint->lead_ns, 1), 1));
+}
+
 double gt_window_rate(const gt_window *window, const gt_stint *stint)
 {
-    if (stint->length_ns == 0)
+    if (!stint->timing)
         return 0;
-    const double rounds = (double)stint->rounds;
-    const double own_ns = (double)stint->length_ns;
-    const double all_ns = (double)(window->shut.moment_ns - window->open.moment_ns);
-    return rounds * (double)stint->round_items * GT_SECOND /
-           fmax(own_ns, all_ns - EDGE_ROUNDS * own_ns / rounds);
+    const int64_t open_ns = window->open.round_ns;
+    const int64_t shut_ns = window->shut.round_ns;
+    const double rounds = part_of_round(stint, stint->start_ns - open_ns) + (double)stint->rounds +
+                          part_of_round(stint, shut_ns - stint->start_ns - stint->length_ns);
+    return rounds * (double)stint->round_items * GT_SECOND / (double)(shut_ns - open_ns);
 }
 
 double gt_window_cores(const gt_window *window)

@@ -1,8 +1,9 @@
 /* When the threads of a request loop start and stop timing, and what rate they reached together.
  *
- * A round is one request in each of a thread's slots. A thread is timed from one round to another,
- * while all threads are at work. A driver's lock can keep a thread out for seconds, so the others
- * wait only so long for it, and the time for which it was out counts against it. */
+ * A round is one request in each of a thread's slots. All threads are timed between the same two
+ * moments, and a round that straddles one counts in part. Leaving those out would flatter threads
+ * that take turns, since the longest waits are the likeliest to straddle. A driver's lock can keep
+ * a thread out for seconds, so the others wait only so long for it. */
 #ifndef GT_ENGINES_PIPELINE_WINDOW_H
 #define GT_ENGINES_PIPELINE_WINDOW_H
 
@@ -22,13 +23,15 @@ typedef struct gt_pace {
 typedef struct gt_milestone {
     atomic_size_t missing;
     atomic_bool passed;
-    int64_t moment_ns; /* these two are for after the threads have ended */
+    /* These are for after the threads have ended. */
+    int64_t round_ns;
+    int64_t moment_ns;
     int64_t cpu_ns;
 } gt_milestone;
 
 typedef struct gt_window {
     gt_pace pace;
-    int64_t warm_until_ns;
+    int64_t start_ns;
     size_t threads;
     gt_milestone open;
     gt_milestone shut;
@@ -39,7 +42,8 @@ typedef struct gt_stint {
     uint64_t round_items;
     bool timing;
     uint64_t rounds;    /* of the warm-up, then timed */
-    int64_t start_ns;   /* the round that it is timed from */
+    int64_t start_ns;   /* its latest round of the warm-up, which it is timed from */
+    int64_t lead_ns;    /* the length of that round */
     int64_t length_ns;  /* up to its last timed round */
     int64_t arrived_ns; /* at the next milestone, or 0 */
     uint64_t rounds_waited;
