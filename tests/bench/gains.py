@@ -1,7 +1,9 @@
 """Whether what a run promises holds when it is measured again."""
 
+import math
 from typing import Any, List
 
+from loops import ONE_ITEM
 from workbench import PROGRAM, Entry, Setting, Workbench, brief, in_turns, output_of, set_flags
 
 ADVISED = ["overlap", "late-submit", "mapped-buffers", "gru-devices", "cuda-write", "filter"]
@@ -42,9 +44,10 @@ def p99_us(bench: Workbench, name: str, setting: Setting) -> Any:
 
 
 def limit(bench: Workbench) -> None:
-    """blend-link under a latency limit that its free winner breaks."""
+    """blend-link under a limit between its free winner's latency and that of a single item."""
     free = bench.default_run("blend-link")
-    limit_us = round(free["result"]["latency_p50_us"] / 4)
+    least_us = p99_us(bench, "blend-link", {**ONE_ITEM, "device": free["settings"]["device"]})
+    limit_us = round(math.sqrt(least_us * free["result"]["latency_p50_us"]))
     name = with_keys(bench, "limited", f"goal: {{limits: {{latency_p99: {limit_us}us}}}}")
     entry = bench.run(name)
     bench.note(f"under {limit_us} us: {brief(entry['settings'])}, at "

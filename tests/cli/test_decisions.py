@@ -22,6 +22,15 @@ def test_the_search_reaches_the_link_and_stops_early(gputune: Gputune, seed: int
     assert set(entry["explanations"]) == SWEPT
 
 
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_zero_copy_is_found_where_it_wins_only_on_large_batches(gputune: Gputune,
+                                                                seed: int) -> None:
+    machine = Simulation(gputune, call_us=2, zero_copy_gbs=66, map_us=6, scatter=0.01, seed=seed)
+    entry = machine.tune(f"--seed={seed}")
+    assert entry["settings"]["transfer"] == "zero_copy"
+    assert entry["result"]["throughput"] > 1.05 * LINK_ITEMS
+
+
 def test_a_busy_host_gets_threads(gputune: Gputune) -> None:
     entry = Simulation(gputune, host_us=2).tune()
     assert entry["settings"]["host_threads"] == 8 and entry["evidence"]["bottleneck"] == "host"

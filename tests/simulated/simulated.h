@@ -15,6 +15,7 @@ typedef enum trait {
     TRAIT_HOST_US,
     TRAIT_CPU_KERNEL_US,
     TRAIT_ZERO_COPY_GBS,
+    TRAIT_MAP_US,
     TRAIT_HOLDS_WORK,
     TRAIT_OPEN_MS,
     TRAIT_BUILD_MS,

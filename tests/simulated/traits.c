@@ -20,6 +20,8 @@ static const struct {
     [TRAIT_CPU_KERNEL_US] = {"cpu_kernel_us", 0},
     /* How fast kernels reach host memory. Pinned copies have 50 GB/s. */
     [TRAIT_ZERO_COPY_GBS] = {"zero_copy_gbs", 30},
+    /* What each way in zero_copy adds to a request's time on the GPU. */
+    [TRAIT_MAP_US] = {"map_us", 0},
     /* With 1, nothing starts before a flush. */
     [TRAIT_HOLDS_WORK] = {"holds_work", 0},
     /* To open a device, and to build with an empty cache. */

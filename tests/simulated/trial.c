@@ -41,10 +41,12 @@ static void add_transfers(simulated_process process, const gt_request *request, 
             times->host_ns += bytes / pageable_rate;
         if (process.on_cpu)
             continue;
-        if (modes[way] == GT_TRANSFER_ZERO_COPY)
-            reaching_ns = bytes / simulated(TRAIT_ZERO_COPY_GBS);
-        else
+        if (modes[way] != GT_TRANSFER_ZERO_COPY) {
             times->copy_ns[way] = bytes / link_rate;
+            continue;
+        }
+        reaching_ns = bytes / simulated(TRAIT_ZERO_COPY_GBS);
+        times->kernels_ns += simulated(TRAIT_MAP_US) * GT_US;
     }
     times->kernels_ns += reaching_ns;
 }

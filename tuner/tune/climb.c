@@ -11,6 +11,11 @@ static const int64_t batch_always_climbed = 64;
 /* While this share of a request's time is fixed, a step may risk that share of the budget. */
 static const double mostly_fixed = 0.6;
 static const double most_risked = 0.2;
+/* Where zero_copy loses by less than this factor, and its requests are this short, it is tried on a
+ * batch so many times as large. */
+static const double zero_copy_in_reach = 1.7;
+static const double short_request_ns = 1e6;
+static const int64_t zero_copy_stride = 8;
 
 /* Sets a knob to the value if the sweep has it; a count, to the largest that isn't above it. */
 static void prefer(const gt_tuner *tuner, gt_setting *setting, gt_knob_id knob, gt_value value)
@@ -189,15 +194,30 @@ static bool walk_batches(gt_tuner *tuner, gt_setting *setting, bool up, gt_error
     }
 }
 
-/* A kernel that touches few of its bytes wants no copy at all. A busy host wants threads, and with
- * them another batch: they contend for the driver's calls, and each has a cache of its own. */
-static bool try_other_ways(gt_tuner *tuner, const gt_setting *best, gt_error *error)
+/* A kernel that touches few of its bytes wants no copy at all. Mapping costs each request more than
+ * a copy's call does, so that may pay only with a larger batch. */
+static bool try_zero_copy(gt_tuner *tuner, const gt_setting *best, gt_error *error)
 {
     gt_setting setting = *best;
     prefer(tuner, &setting, GT_KNOB_TRANSFER, gt_string("zero_copy"));
+    if (gt_setting_equal(&setting, best))
+        return true;
     if (!try_start(tuner, &setting, error))
         return false;
-    setting = with_up_to(tuner, best, 8);
+    const gt_candidate *tried = gt_tuner_find(tuner, &setting);
+    const bool near =
+        gt_candidate_loss(tried) <
+            zero_copy_in_reach * gt_candidate_loss(gt_tuner_find(tuner, best)) &&
+        gt_metrics_get(&tried->trial->result.metrics, GT_LATENCY_P50) < short_request_ns;
+    return !near || !next_batch(tuner, &setting, zero_copy_stride) ||
+           try_start(tuner, &setting, error);
+}
+
+/* A busy host wants threads, and with them another batch: they contend for the driver's calls, and
+ * each has a cache of its own. */
+static bool try_threads(gt_tuner *tuner, const gt_setting *best, gt_error *error)
+{
+    gt_setting setting = with_up_to(tuner, best, 8);
     prefer(tuner, &setting, GT_KNOB_HOST_THREADS, *gt_setting_get(&setting, "in_flight"));
     return gt_tuner_is_at_ceiling(tuner) ||
            (try_start(tuner, &setting, error) && walk_batches(tuner, &setting, true, error) &&
@@ -237,7 +257,8 @@ static bool climb_device(gt_tuner *tuner, gt_value name, bool preferred, gt_erro
     if (best != NULL && !(gt_candidate_loss(tuner->usual) < gt_candidate_loss(best)))
         tuner->usual = best;
     return best == NULL || gt_sweep_device(tuner->sweep, &setting)->shares_host_memory ||
-           try_other_ways(tuner, gt_candidate_setting(best), error);
+           (try_zero_copy(tuner, gt_candidate_setting(best), error) &&
+            try_threads(tuner, gt_candidate_setting(best), error));
 }
 
 bool gt_tuner_climb(gt_tuner *tuner, gt_error *error)
