@@ -77,6 +77,16 @@ def test_a_change_after_the_final_is_no_speedup(gputune: Gputune, speed: float) 
     assert "noisy-machine" in [finding["id"] for finding in entry["advice"]]
 
 
+def test_a_lucky_final_and_a_change_after_it_are_no_speedup(gputune: Gputune) -> None:
+    """`twin` changes nothing, and the new processes are a third faster."""
+    claims = 0
+    for seed in range(100):
+        machine = Simulation(gputune, scatter=0.06, later_from=2, later_speed=1.33, seed=seed)
+        entry = machine.tune(sweep=ONE_SETTING, parameters={"twin": [0, 1]})
+        claims += entry["result"].get("speedup_ci", [1])[0] > 1
+    assert claims <= 100 / 20
+
+
 def test_the_new_processes_requests_count_towards_a_p99(gputune: Gputune) -> None:
     """A request takes 2 ms, so the final's five windows hold only 125."""
     result = Simulation(gputune, kernel_us=2000).tune(sweep=ONE_SETTING)["result"]

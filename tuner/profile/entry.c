@@ -118,16 +118,18 @@ static void put_metrics(json_t *result, const gt_measured *measured, const gt_go
     }
 }
 
-/* Only the winner is timed again after the final, so the gap between its figures may be a change in
- * the machine that the baseline's figure lacks. */
-static double winners_error(const gt_samples *samples, double figure)
+/* The logarithm of the speed-up's margin. The errors of two means add in quadrature. But only the
+ * winner is timed again after the final, so the gap between its figures may be a change in the
+ * machine that the baseline's figure lacks. That comes on top of the baseline's own error. */
+static double speedup_error(const gt_samples *winner, double ours, const gt_samples *baseline,
+                            double theirs)
 {
-    const double own = gt_samples_reported_margin(samples) / figure;
-    const double change = -log(fmax(1 - samples->gap / figure, 0.1));
-    return change > own ? change : own;
+    const double their_error = gt_samples_reported_margin(baseline) / theirs;
+    const double change = -log(fmax(1 - winner->gap / ours, 0.1));
+    const double both = hypot(gt_samples_reported_margin(winner) / ours, their_error);
+    return change + their_error > both ? change + their_error : both;
 }
 
-/* The relative errors of the two means add in quadrature. */
 static void put_speedup(json_t *result, const gt_goal *goal, const gt_measured *winner,
                         const gt_measured *baseline)
 {
@@ -140,8 +142,8 @@ static void put_speedup(json_t *result, const gt_goal *goal, const gt_measured *
         return;
     }
     const double gain = gt_goal_gain(goal, &winner->result.metrics, &baseline->result.metrics);
-    const double spread = exp(hypot(winners_error(&winner->objective, ours),
-                                    gt_samples_reported_margin(&baseline->objective) / theirs));
+    const double spread =
+        exp(speedup_error(&winner->objective, ours, &baseline->objective, theirs));
     put_figure(result, "speedup", gain, DIGITS);
     put_interval(result, "speedup_ci", gain / spread, gain * spread);
 }
