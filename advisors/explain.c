@@ -45,6 +45,20 @@ typedef struct group {
     size_t count;
 } group;
 
+/* Its metric over the winner's. */
+static double ratio_of(const subject *about, const gt_variation *variation)
+{
+    return about->evidence->goal.maximize ? variation->relative : 1 / variation->relative;
+}
+
+/* By the amount that would be printed, so that none stands beside a noise that is larger. */
+static bool is_within_noise(const subject *about, const gt_variation *variation)
+{
+    const double ratio = ratio_of(about, variation);
+    const double factor = fmax(ratio, 1 / ratio);
+    return (gt_is_said_in_percent(factor) ? fabs(ratio - 1) : factor - 1) < about->noise;
+}
+
 static verdict judge(const subject *about, const gt_variation *variation)
 {
     if (about->chosen != NULL && gt_value_equal(*about->chosen, variation->value))
@@ -55,8 +69,7 @@ static verdict judge(const subject *about, const gt_variation *variation)
         return VERDICT_UNMEASURED;
     if (variation->broken_limit != NULL)
         return VERDICT_OVER_LIMIT;
-    /* As a factor, since no loss is over 100% and noise can be. */
-    if (fmax(variation->relative, 1 / variation->relative) < 1 + about->noise)
+    if (is_within_noise(about, variation))
         return VERDICT_SAME;
     if (variation->relative > 1)
         return VERDICT_BETTER;
@@ -104,8 +117,7 @@ static bool has_ratio(const subject *about, const gt_variation *variation)
 /* How far its metric is from the winner's: "47%" or "14 times". */
 static const char *amount(const subject *about, const gt_variation *variation)
 {
-    const double ratio =
-        about->evidence->goal.maximize ? variation->relative : 1 / variation->relative;
+    const double ratio = ratio_of(about, variation);
     const double factor = fmax(ratio, 1 / ratio);
     if (gt_is_said_in_percent(factor))
         return gt_arena_format(about->arena, "%.0f%%", fmax(1, 100 * fabs(ratio - 1)));

@@ -58,6 +58,7 @@ START_TEST(differences_within_the_noise_are_none)
     run->noise = 0.1;
     ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (10%).");
     run->effect_noise = 0.2;
+    queues[0].relative = 0.82; /* 18% slower, though the winner is 22% faster */
     ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (20%).");
     run->effect_noise = 0;
     run->noise = 1.1;

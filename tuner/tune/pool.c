@@ -1,4 +1,4 @@
-/* Keeps a worker for each device and binding in use. Several are alive; one runs at a time. */
+/* Keeps a worker for each device and binding in use. Several are alive; one at a time is timed. */
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
