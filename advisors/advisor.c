@@ -9,44 +9,6 @@
 /* Nobody changes a program for less. */
 static const double least_gain = 1.05;
 
-typedef enum scope {
-    MACHINE,
-    WORKLOAD,
-    PIPELINE,
-} scope;
-
-static const struct {
-    const char *id;
-    void (*run)(gt_advisor *advisor);
-    scope needs;
-} rules[] = {
-#define RULE(id, function, scope) {id, function, scope},
-#include "advisors/rules.def"
-#undef RULE
-};
-
-static scope scope_of(const gt_evidence *evidence)
-{
-    if (evidence->workload_digest == NULL || evidence->winner.result.status != GT_STATUS_OK)
-        return MACHINE;
-    return evidence->engine == GT_ENGINE_COMMAND ? WORKLOAD : PIPELINE;
-}
-
-bool gt_advise(gt_advisor *advisor)
-{
-    advisor->advice = (gt_advice){0};
-    for (size_t i = 0; i < GT_COUNT(rules); i++) {
-        advisor->rule = rules[i].id;
-        if (rules[i].needs <= scope_of(advisor->evidence))
-            rules[i].run(advisor);
-    }
-    gt_advice_sort(&advisor->advice);
-    bool settled = true;
-    for (size_t i = 0; i < advisor->question_count; i++)
-        settled = settled && advisor->questions[i]->answered;
-    return settled || advisor->no_trials != NULL;
-}
-
 static gt_question *add_question(gt_advisor *advisor, double worth)
 {
     gt_question *question = GT_NEW(advisor->arena, gt_question, 1);
@@ -216,4 +178,13 @@ bool gt_comparison_gains(const gt_comparison *comparison)
 gt_severity gt_severity_of_gain(double gain)
 {
     return gain >= 1.5 ? GT_SEVERITY_HIGH : gain >= 1.15 ? GT_SEVERITY_MEDIUM : GT_SEVERITY_LOW;
+}
+
+const gt_device_info *gt_device_of(const gt_advisor *advisor, const gt_setting *setting)
+{
+    const gt_evidence *evidence = advisor->evidence;
+    if (evidence->engine == GT_ENGINE_COMMAND)
+        return NULL;
+    return gt_machine_device(evidence->machine, evidence->engine,
+                             gt_setting_word(setting, GT_KNOB_DEVICE));
 }

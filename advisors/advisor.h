@@ -53,6 +53,9 @@ const gt_comparison *gt_ask_comparison(gt_advisor *advisor, const gt_setting *fr
 const gt_trial *gt_ask_trial(gt_advisor *advisor, const char *key, const gt_request *request,
                              double worth);
 
+/* NULL for a command. */
+const gt_device_info *gt_device_of(const gt_advisor *advisor, const gt_setting *setting);
+
 /* Whether the trial is a plain timing of that setting. */
 bool gt_trial_is_window_of(const gt_trial *trial, const gt_setting *setting);
 

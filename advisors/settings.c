@@ -16,15 +16,6 @@ const gt_measured *gt_working_baseline(const gt_advisor *advisor)
     return baseline->result.status == GT_STATUS_OK ? baseline : NULL;
 }
 
-const gt_device_info *gt_device_of(const gt_advisor *advisor, const gt_setting *setting)
-{
-    const gt_evidence *evidence = advisor->evidence;
-    if (evidence->engine == GT_ENGINE_COMMAND)
-        return NULL;
-    return gt_machine_device(evidence->machine, evidence->engine,
-                             gt_setting_word(setting, GT_KNOB_DEVICE));
-}
-
 gt_setting gt_with_count(const gt_setting *setting, gt_knob_id knob, int64_t count)
 {
     gt_setting changed = *setting;

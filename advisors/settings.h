@@ -8,9 +8,6 @@
 /* NULL if the baseline gave no figures: there is then nothing to describe. */
 const gt_measured *gt_working_baseline(const gt_advisor *advisor);
 
-/* NULL for a command. */
-const gt_device_info *gt_device_of(const gt_advisor *advisor, const gt_setting *setting);
-
 gt_setting gt_with_count(const gt_setting *setting, gt_knob_id knob, int64_t count);
 gt_setting gt_with_word(const gt_setting *setting, gt_knob_id knob, const char *word);
 gt_setting gt_with_transfers(const gt_setting *setting, gt_transfer in, gt_transfer out);

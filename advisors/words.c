@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "advisors/settings.h"
-
 static const double least_difference = 0.03;
 
 static bool goal_is_speed(const gt_advisor *advisor)

@@ -1,8 +1,8 @@
 /* A trial log. What is read from it must be fit to be logged again, and to be listed as CSV. */
 #include "fuzz.h"
 #include "report/csv.h"
-#include "tune/log.h"
-#include "tune/log_lines.h"
+#include "trials/log.h"
+#include "trials/log_lines.h"
 
 void fuzz(gt_arena *arena, gt_bytes input)
 {

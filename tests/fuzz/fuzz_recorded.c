@@ -1,6 +1,6 @@
 /* A recorded space, and the first trials of a search on it. */
 #include "fuzz.h"
-#include "tune/recorded.h"
+#include "replay/recorded.h"
 
 void fuzz(gt_arena *arena, gt_bytes input)
 {

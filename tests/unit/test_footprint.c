@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "scratch_files.h"
-#include "tune/sweep.h"
+#include "sweep/sweep.h"
 
 #define MIB "type: uchar, per_item: 1048576"
 #define IN_AND_OUT(verify) "in: {role: input, " MIB "}, out: {role: output, " MIB verify "}"

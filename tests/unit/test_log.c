@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "scratch_files.h"
-#include "tune/log.h"
-#include "tune/log_lines.h"
+#include "trials/log.h"
+#include "trials/log_lines.h"
 
 static const gt_session *session_new(void)
 {

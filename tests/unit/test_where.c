@@ -4,7 +4,7 @@
 #include "base/pcg32.h"
 #include "scratch_files.h"
 #include "search/search.h"
-#include "tune/sweep.h"
+#include "sweep/sweep.h"
 
 enum {
     SIDE = 4,

@@ -18,14 +18,14 @@ typedef struct outcome {
 static outcome share_device(const gt_pace *own_pace, size_t threads, int64_t turn_ms)
 {
     gt_window window;
-    gt_stint stints[MOST_THREADS];
+    gt_thread_timing stints[MOST_THREADS];
     for (size_t i = 0; i < threads; i++)
-        stints[i] = (gt_stint){.round_items = 10};
+        stints[i] = (gt_thread_timing){.round_items = 10};
     gt_window_init(&window, own_pace, threads, 0);
     outcome seen = {0};
     for (bool stop = false; !stop && seen.end_ms < 100000;) {
-        gt_stint *stint = &stints[(size_t)(seen.end_ms++ / turn_ms) % threads];
-        stop = gt_window_end_round(&window, stint, seen.end_ms * GT_MS, seen.end_ms * GT_MS);
+        gt_thread_timing *timed = &stints[(size_t)(seen.end_ms++ / turn_ms) % threads];
+        stop = gt_window_end_round(&window, timed, seen.end_ms * GT_MS, seen.end_ms * GT_MS);
     }
     for (size_t i = 0; i < threads; i++)
         seen.rate += gt_window_rate(&window, &stints[i]);
@@ -78,11 +78,11 @@ END_TEST
 START_TEST(a_failure_stops_threads_that_are_still_warming_up)
 {
     gt_window window;
-    gt_stint stint = {.round_items = 1};
+    gt_thread_timing timed = {.round_items = 1};
     gt_window_init(&window, &pace, 2, 0);
-    ck_assert(!gt_window_end_round(&window, &stint, 1, 1));
+    ck_assert(!gt_window_end_round(&window, &timed, 1, 1));
     gt_window_abandon(&window);
-    ck_assert(gt_window_end_round(&window, &stint, 2, 2));
+    ck_assert(gt_window_end_round(&window, &timed, 2, 2));
 }
 END_TEST
 

@@ -92,7 +92,7 @@ static bool compare_machine(checking *self, const json_t *entry, json_t **verdic
     if (here.engine != GT_ENGINE_COMMAND && !gt_machine_device(here.machine, here.engine, device)) {
         gt_setting_put(setting, "device",
                        gt_string(gt_machine_device(here.machine, here.engine, NULL)->label));
-        json_object_set_new(now, "settings", gt_entry_settings_new(setting));
+        json_object_set_new(now, "settings", gt_field_settings_new(setting));
     }
     json_object_set_new(now, "match", gt_entry_match_new(&here));
     *verdict = add_verdict(self, entry, now);

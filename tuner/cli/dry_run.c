@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "profile/entry.h"
+#include "profile/fields.h"
 
 /* A larger space, or one with dearer rules, isn't gone through to count what they leave of it. */
 static const double most_counted = 200000;
@@ -33,7 +33,7 @@ static json_t *axes_json(const gt_space *space)
         json_t *values = json_array();
         for (size_t i = 0; i < axis->values.count; i++) {
             const gt_setting one = {1, {{axis->name, axis->values.items[i]}}};
-            json_t *setting = gt_entry_settings_new(&one);
+            json_t *setting = gt_field_settings_new(&one);
             json_array_append(values, json_object_get(setting, axis->name));
             json_decref(setting);
         }
@@ -72,7 +72,7 @@ void gt_show_space(gt_call *call, const gt_session *session, int64_t budget_ns)
                             size < 0x1p53 ? json_integer((json_int_t)size) : json_real(size),
                             "allowed", allowed >= 0 ? json_integer(allowed) : json_null(),
                             "baseline", "assumed", sweep->baseline_assumed, "settings",
-                            gt_entry_settings_new(&sweep->baseline), "budget_seconds",
+                            gt_field_settings_new(&sweep->baseline), "budget_seconds",
                             budget_ns == GT_FOREVER ? json_null()
                                                     : json_real((double)budget_ns / GT_SECOND)));
         return;

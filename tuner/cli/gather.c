@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "tune/log.h"
-#include "tune/log_lines.h"
+#include "trials/log.h"
+#include "trials/log_lines.h"
 
 typedef struct gathering {
     const gt_session *session;

@@ -3,7 +3,7 @@
 #define GT_CLI_GATHER_H
 
 #include "cli/cli.h"
-#include "tune/session.h"
+#include "trials/session.h"
 
 /* Fills in the trials of the search. On success `summary` is the `shards` of --json, which the
  * caller releases. */

@@ -1,7 +1,7 @@
 #include "cli/machine.h"
 
 #include "cli/cli.h"
-#include "tune/survey.h"
+#include "trials/survey.h"
 
 void gt_note_losses(const gt_machine *machine)
 {

@@ -2,7 +2,7 @@
 #ifndef GT_CLI_MACHINE_H
 #define GT_CLI_MACHINE_H
 
-#include "tune/session.h"
+#include "trials/session.h"
 
 void gt_note_losses(const gt_machine *machine);
 

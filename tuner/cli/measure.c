@@ -6,6 +6,7 @@
 #include "cli/machine.h"
 #include "cli/tuning.h"
 #include "profile/entry.h"
+#include "profile/fields.h"
 #include "tune/pooled.h"
 
 /* The time is split into windows, each set up afresh, to give an interval. */
@@ -104,7 +105,7 @@ static void show(gt_call *call, const gt_goal *goal, const gt_measured *measured
         const bool confirmed = measured->objective.count >= 3;
         gt_call_print_json(
             call, json_pack("{ss so so}", "status", gt_status_name(result->status), "settings",
-                            gt_entry_settings_new(&measured->setting), "result",
+                            gt_field_settings_new(&measured->setting), "result",
                             gt_entry_result_for_goal_new(measured, goal, confirmed)));
         return;
     }

@@ -1,8 +1,8 @@
 #include "cli/recorder.h"
 
 #include "cli/cli.h"
-#include "tune/journal.h"
-#include "tune/log_lines.h"
+#include "trials/journal.h"
+#include "trials/log_lines.h"
 
 static bool has_success(const gt_trials *trials)
 {

@@ -2,7 +2,7 @@
 #ifndef GT_CLI_RECORDER_H
 #define GT_CLI_RECORDER_H
 
-#include "tune/log.h"
+#include "trials/log.h"
 
 /* {0} records nothing. */
 typedef struct gt_recorder {

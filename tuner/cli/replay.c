@@ -1,6 +1,6 @@
 /* gputune replay: runs the search on a recorded space. */
 #include "cli/cli.h"
-#include "tune/recorded.h"
+#include "replay/recorded.h"
 
 enum {
     DEFAULT_TRIALS = 100

@@ -3,7 +3,7 @@
 #define GT_CLI_TUNING_H
 
 #include "cli/cli.h"
-#include "tune/session.h"
+#include "trials/session.h"
 
 bool gt_call_overrides(const gt_call *call, const gt_workload *workload, gt_overrides *overrides,
                        gt_error *error);

@@ -53,7 +53,7 @@ typedef struct gt_knob {
     size_t word_count;
     int64_t most;       /* above 0, it is a count from 1 to this */
     int64_t most_swept; /* a count's default sweep doubles up to this, as the machine allows */
-    bool own_worker;    /* changing it needs another worker process, the dearest change */
+    bool own_worker;    /* changing it needs another worker process, the slowest change */
     bool commands_only;
     bool (*parse)(const struct gt_knob *knob, gt_arena *arena, const char *text, gt_value *value,
                   gt_error *error);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "profile/entry.h"
 #include "profile/fields.h"
 
 static void put_text(json_t *object, const char *key, const char *text)
@@ -16,7 +15,7 @@ static void put_changes(json_t *object, const char *key, const gt_setting *setti
 {
     const gt_setting changes = gt_setting_changes(setting, baseline);
     if (changes.count > 0)
-        json_object_set_new(object, key, gt_entry_settings_new(&changes));
+        json_object_set_new(object, key, gt_field_settings_new(&changes));
 }
 
 static json_t *finding_new(const gt_finding *finding, const gt_setting *baseline)

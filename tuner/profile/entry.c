@@ -50,15 +50,6 @@ static void put_interval(json_t *object, const char *key, double low, double hig
                       gt_field_figure_new(gt_round_up_digits(high, DIGITS), DIGITS)));
 }
 
-json_t *gt_entry_settings_new(const gt_setting *setting)
-{
-    json_t *settings = json_object();
-    for (size_t i = 0; i < setting->count; i++)
-        gt_field_put(settings, setting->choices[i].name,
-                     gt_field_value_new(setting->choices[i].value));
-    return settings;
-}
-
 bool gt_entry_setting(gt_arena *arena, const json_t *entry, gt_setting *setting, gt_error *error)
 {
     json_t *settings = json_object_get(entry, "settings");
@@ -210,7 +201,7 @@ static json_t *baseline_new(const gt_evidence *evidence)
                       evidence->winner.result.unverified_reason))
         json_object_del(result, "unverified_reason");
     return json_pack("{sb so so}", "assumed", evidence->baseline_assumed, "settings",
-                     gt_entry_settings_new(&evidence->baseline.setting), "result", result);
+                     gt_field_settings_new(&evidence->baseline.setting), "result", result);
 }
 
 static json_t *explanations_new(gt_arena *scratch, const gt_evidence *evidence)
@@ -282,7 +273,7 @@ json_t *gt_entry_new(const gt_evidence *evidence)
                               gt_entry_match_new(evidence));
     put_string(entry, "workload_digest", evidence->workload_digest);
     json_object_set_new(entry, "goal", gt_field_goal_new(&evidence->goal));
-    json_object_set_new(entry, "settings", gt_entry_settings_new(&evidence->winner.setting));
+    json_object_set_new(entry, "settings", gt_field_settings_new(&evidence->winner.setting));
     put_string(entry, "command", evidence->command);
     json_object_set_new(
         entry, "result",

@@ -12,9 +12,6 @@ json_t *gt_entry_new(const gt_evidence *evidence);
 /* An entry's `match`, from the evidence's machine, engine and winning setting alone. */
 json_t *gt_entry_match_new(const gt_evidence *evidence);
 
-/* An entry's `settings`. */
-json_t *gt_entry_settings_new(const gt_setting *setting);
-
 /* An entry's `result`. A p99 with few requests behind it is kept only if the goal names it. */
 json_t *gt_entry_result_for_goal_new(const gt_measured *measured, const gt_goal *goal,
                                      bool confirmed);

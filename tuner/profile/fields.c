@@ -213,3 +213,12 @@ gt_goal gt_field_goal(gt_arena *arena, const json_t *entry)
     goal.unit = measured != NULL ? measured->unit : GT_UNIT_NONE;
     return goal;
 }
+
+json_t *gt_field_settings_new(const gt_setting *setting)
+{
+    json_t *settings = json_object();
+    for (size_t i = 0; i < setting->count; i++)
+        gt_field_put(settings, setting->choices[i].name,
+                     gt_field_value_new(setting->choices[i].value));
+    return settings;
+}

@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "model/goal.h"
-#include "model/value.h"
+#include "model/setting.h"
 
 /* The text as it is, unless it isn't UTF-8: then it is cleaned. */
 json_t *gt_field_string_new(const char *text);
@@ -24,6 +24,7 @@ void gt_field_put(json_t *object, const char *key, json_t *value);
 /* Sets the key of the metric's name and unit: latency_p50_us, device_memory_bytes. */
 void gt_field_put_metric(json_t *object, const gt_metric *metric, int digits);
 
+json_t *gt_field_settings_new(const gt_setting *setting);
 json_t *gt_field_goal_new(const gt_goal *goal);
 
 /* The readers take NULL for an object, and borrow its strings. What is absent is NULL or NaN. */

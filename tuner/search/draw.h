@@ -12,7 +12,7 @@ typedef struct gt_draw {
     gt_pcg32 random;
     gt_point *stock; /* points that were open once, for when chance can't find any */
     size_t stock_count;
-    gt_point cursor; /* how far the walk that fills the stock has come */
+    gt_point cursor; /* how far the walk that fills the list has come */
     bool walked;
 } gt_draw;
 

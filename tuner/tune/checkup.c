@@ -10,7 +10,7 @@
 #include "base/scratch.h"
 #include "host/caches.h"
 #include "host/watch.h"
-#include "tune/survey.h"
+#include "trials/survey.h"
 #include "worker/worker.h"
 
 static const int64_t link_window_ns = 50 * GT_MS;

@@ -2,7 +2,7 @@
 #ifndef GT_TUNE_POOLED_H
 #define GT_TUNE_POOLED_H
 
-#include "tune/session.h"
+#include "trials/session.h"
 
 typedef struct gt_pooled {
     gt_measured measured; /* it takes the first failure, and keeps it */

@@ -2,7 +2,7 @@
 #ifndef GT_TUNE_TUNE_H
 #define GT_TUNE_TUNE_H
 
-#include "tune/session.h"
+#include "trials/session.h"
 
 typedef struct gt_progress {
     const gt_trial *trial; /* the one that has just ended */

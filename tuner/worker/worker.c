@@ -89,8 +89,8 @@ static const char *output_tail(const gt_worker *worker, gt_arena *arena)
     return length > 0 ? gt_text_clean(arena, tail, (size_t)length) : NULL;
 }
 
-static gt_answer bury(gt_worker *worker, gt_arena *arena, gt_reception reception,
-                      gt_activity during)
+static gt_answer stop_unanswering(gt_worker *worker, gt_arena *arena, gt_reception reception,
+                                  gt_worker_task during)
 {
     gt_result result = {.status = GT_STATUS_TIMED_OUT, .detail = "the worker didn't answer"};
     if (gt_interrupted()) {
@@ -119,7 +119,7 @@ static bool is_harmless(gt_error_kind kind)
 /* Some drivers compile again at a kernel's first launch, where that can't be told from a kernel
  * that hangs. So a trial is also given as long again as its builds took. */
 static gt_reception await(const gt_worker *worker, gt_patience patience, json_t **reply,
-                          gt_activity *during)
+                          gt_worker_task *during)
 {
     for (;;) {
         const int64_t since_ns = gt_clock_ns();
@@ -141,10 +141,10 @@ static gt_reception await(const gt_worker *worker, gt_patience patience, json_t 
 /* `reply` is NULL unless all went well. */
 static gt_answer receive(gt_worker *worker, gt_arena *arena, gt_patience patience, json_t **reply)
 {
-    gt_activity during = {0};
+    gt_worker_task during = {0};
     const gt_reception reception = await(worker, patience, reply, &during);
     if (reception != GT_RECEIVED)
-        return bury(worker, arena, reception, during);
+        return stop_unanswering(worker, arena, reception, during);
     gt_answer answer = {0};
     bool spoiled = json_is_true(json_object_get(*reply, "spoiled"));
     json_t *failure = json_object_get(*reply, "error");

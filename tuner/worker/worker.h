@@ -35,18 +35,18 @@ void gt_worker_dismiss(gt_worker *worker);
 void gt_worker_stop(gt_worker *worker, int64_t deadline_ns);
 
 /* What a worker was at when an exchange ended. It may be building for the reference. */
-typedef struct gt_activity {
+typedef struct gt_worker_task {
     bool opening;
     bool building;
     bool reference;
-} gt_activity;
+} gt_worker_task;
 
 /* How an exchange ended. A worker that crashed or was late is gone, as is one that its failure may
  * have damaged. */
 typedef struct gt_answer {
     gt_result result; /* crashed and timed_out included */
     gt_error_kind error_kind;
-    gt_activity during;
+    gt_worker_task during;
 } gt_answer;
 
 /* Listing is in two steps, so that several engines can list at once. */

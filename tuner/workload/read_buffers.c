@@ -82,19 +82,6 @@ bool gt_read_buffer_shapes(gt_reader *r, const gt_node *buffers)
     return true;
 }
 
-static bool has_fixed_size(const gt_buffer *buffer)
-{
-    if (buffer->image)
-        return (buffer->width->uses | buffer->height->uses) == 0;
-    return buffer->size != NULL ? buffer->size->uses == 0 : buffer->init.kind == GT_DATA_FILE;
-}
-
-bool gt_read_fixed_extent(gt_reader *r, const gt_buffer *buffer, gt_extent *extent)
-{
-    return has_fixed_size(buffer) &&
-           gt_buffer_extent(r->workload, buffer, &r->names->start, extent, r->error);
-}
-
 static bool is_read_back(const gt_buffer *buffer)
 {
     return buffer->role == GT_ROLE_OUTPUT || buffer->role == GT_ROLE_INOUT;
@@ -104,7 +91,7 @@ static bool read_content(gt_reader *r, const gt_node *map, const gt_node *verify
 {
     if (!gt_read_check_count(r, buffer->image ? buffer->width : buffer->size, 1) ||
         !gt_read_check_count(r, buffer->height, 1) ||
-        (has_fixed_size(buffer) && !gt_read_fixed_extent(r, buffer, &(gt_extent){0})))
+        (gt_buffer_has_fixed_size(buffer) && !gt_read_fixed_extent(r, buffer, &(gt_extent){0})))
         return false;
     const gt_node *init = gt_read_find(map, "init");
     const bool needs_data = buffer->role != GT_ROLE_OUTPUT && buffer->role != GT_ROLE_SCRATCH;

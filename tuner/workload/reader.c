@@ -264,3 +264,37 @@ bool gt_read_identifier(gt_reader *r, const gt_node *node, const char *what)
                          text, what);
     return true;
 }
+
+bool gt_buffer_has_fixed_size(const gt_buffer *buffer)
+{
+    if (buffer->image)
+        return (buffer->width->uses | buffer->height->uses) == 0;
+    return buffer->size != NULL ? buffer->size->uses == 0 : buffer->init.kind == GT_DATA_FILE;
+}
+
+bool gt_read_fixed_extent(gt_reader *r, const gt_buffer *buffer, gt_extent *extent)
+{
+    return gt_buffer_has_fixed_size(buffer) &&
+           gt_buffer_extent(r->workload, buffer, &r->names->start, extent, r->error);
+}
+
+const gt_buffer *gt_read_buffer_name(gt_reader *r, const gt_node *node, size_t *index)
+{
+    const gt_names *names = r->names;
+    if (gt_read_text(r, node, "the name of a buffer") == NULL)
+        return NULL;
+    const size_t found = gt_names_find(names, node->text);
+    if (found != GT_NO_SLOT && names->items[found].kind == GT_NAME_BUFFER) {
+        *index = names->items[found].buffer;
+        return &r->workload->buffers[*index];
+    }
+    const char **known = GT_NEW(r->arena, const char *, names->count);
+    size_t count = 0;
+    for (size_t slot = 0; slot < names->count; slot++) {
+        if (names->items[slot].kind == GT_NAME_BUFFER)
+            known[count++] = names->items[slot].text;
+    }
+    gt_error_at(r->error, gt_node_locate(node, node->text, 0), "unknown buffer '%s'.%s", node->text,
+                gt_read_hint(r, node->text, known, count));
+    return NULL;
+}

@@ -141,5 +141,6 @@ bool gt_read_goal(gt_reader *r, const gt_node *node);
 
 /* read_buffers.c: false if the size depends on a knob other than through `per_item`. */
 bool gt_read_fixed_extent(gt_reader *r, const gt_buffer *buffer, gt_extent *extent);
+bool gt_buffer_has_fixed_size(const gt_buffer *buffer);
 
 #endif

@@ -4,22 +4,6 @@
 
 #include "workload/names.h"
 
-size_t gt_names_find(const gt_names *names, const char *text)
-{
-    for (size_t slot = 0; slot < names->global_count; slot++) {
-        const char *name = names->items[slot].text;
-        if (name[0] == text[0] && strcmp(name, text) == 0)
-            return slot;
-    }
-    return GT_NO_SLOT;
-}
-
-gt_uses gt_names_bit(const gt_names *names, const char *knob)
-{
-    const size_t slot = gt_names_find(names, knob);
-    return slot < names->knob_count ? GT_USES(slot) : 0;
-}
-
 bool gt_workload_uses(const gt_workload *workload, const char *knob)
 {
     return (workload->names->used & gt_names_bit(workload->names, knob)) != 0;

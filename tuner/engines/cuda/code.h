@@ -24,9 +24,9 @@ void gt_ptx_read(gt_arena *arena, const char *ptx, gt_cuda_code *code);
 /* Adds the kernels of a cubin, with no signatures. False if it is no cubin, or is cut short. */
 bool gt_cubin_read(gt_arena *arena, gt_bytes cubin, gt_cuda_code *code);
 
-/* For a later process: see pipeline/parcel.h. */
-void gt_cuda_code_put(gt_text *parcel, const gt_cuda_code *code);
-gt_cuda_code gt_cuda_code_take(gt_arena *arena, gt_bytes *parcel);
+/* For a later process: see pipeline/serial.h. */
+void gt_cuda_code_put(gt_text *serial, const gt_cuda_code *code);
+gt_cuda_code gt_cuda_code_take(gt_arena *arena, gt_bytes *serial);
 
 /* A parameter of which only the size is known. */
 gt_parameter gt_cuda_parameter_of_size(size_t bytes);

@@ -36,8 +36,8 @@ void *gt_cuda_object_new(size_t bytes, gt_error *error);
 
 /* program.c */
 gt_program *gt_cuda_program_new(gt_device *device, const gt_build *build, gt_error *error);
-bool gt_cuda_program_save(gt_program *program, gt_text *parcel, gt_error *error);
-gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_bytes parcel,
+bool gt_cuda_program_save(gt_program *program, gt_text *serial, gt_error *error);
+gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                  gt_error *error);
 void gt_cuda_program_free(gt_program *program);
 bool gt_cuda_signature(gt_program *program, const char *name, gt_arena *arena,

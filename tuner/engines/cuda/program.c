@@ -139,15 +139,15 @@ gt_program *gt_cuda_program_new(gt_device *device, const gt_build *build, gt_err
     return NULL;
 }
 
-bool gt_cuda_program_save(gt_program *program, gt_text *parcel, gt_error *error)
+bool gt_cuda_program_save(gt_program *program, gt_text *serial, gt_error *error)
 {
     (void)error;
     for (size_t i = 0; i < program->unit_count; i++)
-        gt_cuda_code_put(parcel, &program->units[i].code);
+        gt_cuda_code_put(serial, &program->units[i].code);
     return true;
 }
 
-gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_bytes parcel,
+gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                  gt_error *error)
 {
     (void)build;
@@ -155,9 +155,9 @@ gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_by
     if (program == NULL)
         return NULL;
     program->device = device;
-    while (parcel.length > 0) {
+    while (serial.length > 0) {
         unit *added = GT_PUSH(&program->arena, program->units, program->unit_count);
-        added->code = gt_cuda_code_take(&program->arena, &parcel);
+        added->code = gt_cuda_code_take(&program->arena, &serial);
         if (!load_module(device, &added->code, &added->module, error)) {
             gt_cuda_program_free(program);
             return NULL;

@@ -69,8 +69,8 @@ bool gt_cl_list(gt_arena *arena, gt_machine *machine, gt_error *error);
 bool gt_cl_find(const gt_device_info *info, gt_device *device, gt_error *error);
 
 gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error *error);
-bool gt_cl_program_save(gt_program *program, gt_text *parcel, gt_error *error);
-gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes parcel,
+bool gt_cl_program_save(gt_program *program, gt_text *serial, gt_error *error);
+gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                gt_error *error);
 void gt_cl_program_free(gt_program *program);
 cl_program gt_cl_compile(gt_device *device, const char *source, const char *options,

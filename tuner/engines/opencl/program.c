@@ -121,24 +121,24 @@ gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error
     return make_program(device, build, NULL, error);
 }
 
-gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes parcel,
+gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                gt_error *error)
 {
-    return make_program(device, build, &parcel, error);
+    return make_program(device, build, &serial, error);
 }
 
-bool gt_cl_program_save(gt_program *program, gt_text *parcel, gt_error *error)
+bool gt_cl_program_save(gt_program *program, gt_text *serial, gt_error *error)
 {
     size_t length = 0;
     cl_int status =
         clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL);
     if (status == CL_SUCCESS && length == 0)
         return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "the driver gives out no binaries");
-    char *binary = GT_NEW(parcel->arena, char, length + 1);
+    char *binary = GT_NEW(serial->arena, char, length + 1);
     if (status == CL_SUCCESS)
         status = clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary,
                                   (void *)&binary, NULL);
-    gt_text_add_bytes(parcel, binary, length);
+    gt_text_add_bytes(serial, binary, length);
     return gt_cl_check(status, "clGetProgramInfo", error);
 }
 

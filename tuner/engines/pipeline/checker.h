@@ -3,7 +3,7 @@
 #define GT_ENGINES_PIPELINE_CHECKER_H
 
 #include "engines/pipeline/compare.h"
-#include "engines/pipeline/rig.h"
+#include "engines/pipeline/resources.h"
 
 /* A scalar of an output that is looked at in every timed result. */
 typedef struct gt_probe {
@@ -28,7 +28,8 @@ typedef struct gt_checker {
     const char *devices_differ;
 } gt_checker;
 
-/* It may run the reference, so no rig may be alive. Release it whether or not this succeeds. */
+/* It may run the reference, so no resources may be alive. Release it whether or not this succeeds.
+ */
 bool gt_checker_init(gt_checker *checker, const gt_plan *plan, gt_error *error);
 void gt_checker_release(gt_checker *checker);
 

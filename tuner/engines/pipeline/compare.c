@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "engines/pipeline/rig.h"
+#include "engines/pipeline/resources.h"
 
 /* Fewer bytes than this equal the poison too often by chance. */
 enum {

@@ -105,8 +105,8 @@ typedef struct gt_device_ops {
     gt_program *(*program_new)(gt_device *device, const gt_build *build, gt_error *error);
     /* What a later process needs to have the same program without compiling it. A loaded program
      * may not know its signatures. */
-    bool (*program_save)(gt_program *program, gt_text *parcel, gt_error *error);
-    gt_program *(*program_load)(gt_device *device, const gt_build *build, gt_bytes parcel,
+    bool (*program_save)(gt_program *program, gt_text *serial, gt_error *error);
+    gt_program *(*program_load)(gt_device *device, const gt_build *build, gt_bytes serial,
                                 gt_error *error);
     void (*program_free)(gt_program *program);
     /* GT_ERROR_INPUT if the program has no such kernel, with the nearest name that it has. */

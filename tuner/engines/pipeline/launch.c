@@ -1,7 +1,9 @@
 /* A kernel step: its range, its arguments and its launch. */
 #include <inttypes.h>
+#include <string.h>
 
-#include "engines/pipeline/rig.h"
+#include "base/clock.h"
+#include "engines/pipeline/resources.h"
 
 static bool optional_count(const gt_expr *expr, const gt_scope *scope, int64_t least, size_t *size,
                            gt_error *error)
@@ -50,7 +52,7 @@ static bool value_varies(const gt_argument *argument)
 
 static const gt_parameter *parameter_of(const gt_slot *slot, const gt_step *step, size_t index)
 {
-    const gt_signature *signature = &slot->rig->plan->built->signatures[step->id];
+    const gt_signature *signature = &slot->resources->plan->built->signatures[step->id];
     return signature->known ? &signature->parameters[index] : NULL;
 }
 
@@ -74,7 +76,7 @@ static bool pack_value(gt_slot *slot, const gt_argument *argument, const gt_para
         return gt_scalar_store(scalar, value, bytes, error) ||
                blame_argument(slot, argument, error);
     }
-    const gt_engine engine = slot->rig->plan->pipeline->workload->engine;
+    const gt_engine engine = slot->resources->plan->pipeline->workload->engine;
     if (!gt_argument_pack(argument, engine, &slot->scope, bytes, length, error))
         return false;
     return parameter == NULL || parameter->bytes == 0 || parameter->bytes == *length ||
@@ -99,16 +101,17 @@ static bool set_value(gt_slot *slot, const gt_launch *launch, size_t index, gt_e
                         &value.length, error))
             return false;
     }
-    return slot->rig->ops->kernel_set(launch->kernel, (uint32_t)index, &value, error) ||
+    return slot->resources->ops->kernel_set(launch->kernel, (uint32_t)index, &value, error) ||
            (error->kind == GT_ERROR_INPUT && blame_argument(slot, argument, error));
 }
 
 static bool prepare(gt_slot *slot, const gt_step *step, gt_launch *launch, gt_error *error)
 {
-    const gt_rig *rig = slot->rig;
+    const gt_resources *resources = slot->resources;
     launch->step = step;
     launch->arguments = GT_NEW(&slot->arena, gt_bound_argument, step->argument_count);
-    launch->kernel = rig->ops->kernel_new(rig->plan->built->program, step->kernel, error);
+    launch->kernel =
+        resources->ops->kernel_new(resources->plan->built->program, step->kernel, error);
     if (launch->kernel == NULL || !work_out_range(step, &slot->scope, &launch->range, error))
         return false;
     launch->range_varies = gt_expr_uses_loop_index(step->shared);
@@ -131,7 +134,7 @@ static bool prepare(gt_slot *slot, const gt_step *step, gt_launch *launch, gt_er
 static gt_memory *take_detour(gt_slot *slot, gt_launch *launch, size_t index, gt_memory *home,
                               size_t offset, gt_error *error)
 {
-    const gt_rig *rig = slot->rig;
+    const gt_resources *resources = slot->resources;
     gt_bound_argument *bound = &launch->arguments[index];
     bound->home = home;
     bound->offset = offset;
@@ -139,30 +142,32 @@ static gt_memory *take_detour(gt_slot *slot, gt_launch *launch, size_t index, gt
         if (other->home == home && other->offset == offset)
             return other->memory;
     }
-    const gt_placed *placed = &rig->plan->buffers[launch->step->arguments[index].buffer];
+    const gt_placed *placed = &resources->plan->buffers[launch->step->arguments[index].buffer];
     const gt_memory_spec spec = {.bytes = placed->extent.item_bytes};
-    if (bound->detour == NULL && !(bound->detour = rig->ops->memory_new(rig->device, &spec, error)))
+    if (bound->detour == NULL &&
+        !(bound->detour = resources->ops->memory_new(resources->device, &spec, error)))
         return NULL;
     gt_slot_note(slot, GT_STAGE_KERNELS, "item copy");
-    return rig->ops->copy(slot->lane, bound->detour, 0, home, offset, spec.bytes, false, error)
+    return resources->ops->copy(slot->lane, bound->detour, 0, home, offset, spec.bytes, false,
+                                error)
                ? bound->detour
                : NULL;
 }
 
 static bool end_detours(gt_slot *slot, const gt_launch *launch, bool awaited, gt_error *error)
 {
-    const gt_rig *rig = slot->rig;
+    const gt_resources *resources = slot->resources;
     for (size_t i = 0; i < launch->step->argument_count; i++) {
         const gt_bound_argument *bound = &launch->arguments[i];
         if (bound->home == NULL)
             continue;
         const gt_parameter *parameter = parameter_of(slot, launch->step, i);
-        const gt_placed *placed = &rig->plan->buffers[launch->step->arguments[i].buffer];
+        const gt_placed *placed = &resources->plan->buffers[launch->step->arguments[i].buffer];
         if ((parameter != NULL && parameter->read_only) || placed->buffer->role == GT_ROLE_CONSTANT)
             continue;
         gt_slot_note(slot, GT_STAGE_KERNELS, "item copy");
-        if (!rig->ops->copy(slot->lane, bound->home, bound->offset, bound->memory, 0,
-                            placed->extent.item_bytes, awaited, error))
+        if (!resources->ops->copy(slot->lane, bound->home, bound->offset, bound->memory, 0,
+                                  placed->extent.item_bytes, awaited, error))
             return false;
     }
     return true;
@@ -170,9 +175,9 @@ static bool end_detours(gt_slot *slot, const gt_launch *launch, bool awaited, gt
 
 static gt_memory *item_memory(gt_slot *slot, gt_launch *launch, size_t index, gt_error *error)
 {
-    const gt_rig *rig = slot->rig;
+    const gt_resources *resources = slot->resources;
     const gt_argument *argument = &launch->step->arguments[index];
-    const gt_placed *placed = &rig->plan->buffers[argument->buffer];
+    const gt_placed *placed = &resources->plan->buffers[argument->buffer];
     gt_held *held = &slot->held[slot->names[argument->buffer]];
     size_t item = 0;
     if (!optional_count(argument->item, &slot->scope, 0, &item, error))
@@ -184,13 +189,13 @@ static gt_memory *item_memory(gt_slot *slot, gt_launch *launch, size_t index, gt
     }
     const size_t offset = item * placed->extent.item_bytes;
     launch->arguments[index].home = NULL;
-    if (offset % rig->ops->view_alignment(rig->device) != 0)
+    if (offset % resources->ops->view_alignment(resources->device) != 0)
         return take_detour(slot, launch, index, held->memory, offset, error);
     if (held->views == NULL)
-        held->views = GT_NEW(&slot->arena, gt_memory *, rig->plan->batch);
+        held->views = GT_NEW(&slot->arena, gt_memory *, resources->plan->batch);
     if (held->views[item] == NULL)
         held->views[item] =
-            rig->ops->view_new(held->memory, offset, placed->extent.item_bytes, error);
+            resources->ops->view_new(held->memory, offset, placed->extent.item_bytes, error);
     return held->views[item];
 }
 
@@ -205,8 +210,8 @@ static bool update_argument(gt_slot *slot, gt_launch *launch, size_t index, gt_e
     if (memory == NULL || memory == launch->arguments[index].memory)
         return memory != NULL;
     launch->arguments[index].memory = memory;
-    return slot->rig->ops->kernel_set(launch->kernel, (uint32_t)index,
-                                      &(gt_kernel_argument){.memory = memory}, error);
+    return slot->resources->ops->kernel_set(launch->kernel, (uint32_t)index,
+                                            &(gt_kernel_argument){.memory = memory}, error);
 }
 
 bool gt_slot_launch(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error)
@@ -222,6 +227,34 @@ bool gt_slot_launch(gt_slot *slot, const gt_step *step, bool awaited, gt_error *
     }
     gt_slot_note(slot, GT_STAGE_KERNELS, step->kernel);
     slot->launches_done++;
-    return slot->rig->ops->launch(slot->lane, launch->kernel, &launch->range, awaited, error) &&
+    return slot->resources->ops->launch(slot->lane, launch->kernel, &launch->range, awaited,
+                                        error) &&
            (!launch->has_items || end_detours(slot, launch, awaited, error));
+}
+
+static gt_first_launch *account_of(const gt_launch_times *times, const char *kernel)
+{
+    gt_startup *startup = times->startup;
+    for (size_t i = 0; i < startup->kernel_count; i++) {
+        if (strcmp(startup->kernels[i].kernel, kernel) == 0)
+            return &startup->kernels[i];
+    }
+    gt_first_launch *added = GT_PUSH(times->arena, startup->kernels, startup->kernel_count);
+    added->kernel = kernel;
+    return added;
+}
+
+/* On the host's clock, since events don't see a driver compile. */
+bool gt_slot_launch_timed(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error)
+{
+    const gt_resources *resources = slot->resources;
+    const gt_launch_times *times = resources->plan->pipeline->launch_times;
+    if (!resources->ops->finish(resources->queues[0], error))
+        return false;
+    const int64_t start_ns = gt_clock_ns();
+    if (!gt_slot_launch(slot, step, awaited, error) ||
+        !resources->ops->finish(resources->queues[0], error))
+        return false;
+    account_of(times, step->kernel)->extra_ns += times->sign * (gt_clock_ns() - start_ns);
+    return true;
 }

@@ -1,17 +1,17 @@
 #include "engines/pipeline/loop.h"
 
 #include "base/clock.h"
-#include "engines/pipeline/crew.h"
+#include "engines/pipeline/threads.h"
 #include "engines/pipeline/timeline.h"
 
 /* One host thread, which serves the slots from `first` on in steps of the count of threads. */
 typedef struct feeder {
-    gt_rig *rig;
+    gt_resources *resources;
     const gt_checker *checker;
     gt_window *window;
     size_t first;
     int64_t *started_ns; /* by slot; 0 for a request that didn't start at full load */
-    gt_stint stint;
+    gt_thread_timing progress;
     volatile uint64_t sink;
     gt_histogram latencies;
     gt_timeline timeline;
@@ -42,7 +42,7 @@ read_bytes(const uint8_t *bytes, size_t length)
 
 uint64_t gt_slot_read(const gt_slot *slot)
 {
-    const gt_plan *plan = slot->rig->plan;
+    const gt_plan *plan = slot->resources->plan;
     uint64_t all = 0;
     for (size_t i = 0; plan->pipeline->workload->touch_all && i < plan->buffer_count; i++) {
         if (gt_role_is_downloaded(plan->buffers[i].buffer->role))
@@ -64,36 +64,37 @@ static void do_host_work(int64_t work_ns)
 
 static bool start_request(feeder *self, gt_slot *slot, int64_t now_ns)
 {
-    const gt_rig *rig = slot->rig;
-    const gt_pipeline *pipeline = rig->plan->pipeline;
+    const gt_resources *resources = slot->resources;
+    const gt_pipeline *pipeline = resources->plan->pipeline;
     self->started_ns[slot->index] = now_ns;
-    if (rig->parts.host)
+    if (resources->parts.host)
         gt_slot_fill(slot, (slot->variant + 1) % pipeline->rotation.variants);
-    if (rig->parts.device && !gt_slot_submit(slot, self->error))
+    if (resources->parts.device && !gt_slot_submit(slot, self->error))
         return false;
-    if (rig->parts.host && pipeline->workload->host_work_ns > 0)
+    if (resources->parts.host && pipeline->workload->host_work_ns > 0)
         do_host_work(pipeline->workload->host_work_ns);
     return true;
 }
 
 static bool end_request(feeder *self, gt_slot *slot)
 {
-    const gt_rig *rig = slot->rig;
+    const gt_resources *resources = slot->resources;
     const gt_checker *checker = self->checker;
-    if (rig->parts.device && !gt_slot_wait(slot, self->error))
+    if (resources->parts.device && !gt_slot_wait(slot, self->error))
         return false;
     if (checker != NULL && !gt_check_sample(checker, slot, self->error))
         return false;
-    if (rig->parts.host)
+    if (resources->parts.host)
         self->sink ^= gt_slot_read(slot);
-    return !rig->timed || gt_timeline_take(&self->timeline, slot, self->stint.timing, self->error);
+    return !resources->timed ||
+           gt_timeline_take(&self->timeline, slot, self->progress.timing, self->error);
 }
 
 /* Once it is time to stop, the round's last slot is left idle. */
 static bool run_round(feeder *self, bool *stopping)
 {
-    gt_slot *slots = self->rig->slots;
-    const gt_plan *plan = self->rig->plan;
+    gt_slot *slots = self->resources->slots;
+    const gt_plan *plan = self->resources->plan;
     int64_t first_ns = 0;
     int64_t later_ns = 0; /* the sum of each result's time after the first */
     int64_t results = 0;
@@ -103,10 +104,10 @@ static bool run_round(feeder *self, bool *stopping)
         const int64_t now_ns = gt_clock_ns();
         first_ns = results++ == 0 ? now_ns : first_ns;
         later_ns += now_ns - first_ns;
-        if (self->stint.timing && self->started_ns[i] != 0)
+        if (self->progress.timing && self->started_ns[i] != 0)
             gt_histogram_add(&self->latencies, now_ns - self->started_ns[i]);
         if (i + plan->threads >= plan->in_flight)
-            *stopping = gt_window_end_round(self->window, &self->stint,
+            *stopping = gt_window_end_round(self->window, &self->progress,
                                             first_ns + later_ns / results, now_ns);
         if (!*stopping && !start_request(self, &slots[i], now_ns))
             return false;
@@ -116,8 +117,8 @@ static bool run_round(feeder *self, bool *stopping)
 
 static bool feed(feeder *self)
 {
-    gt_slot *slots = self->rig->slots;
-    const gt_plan *plan = self->rig->plan;
+    gt_slot *slots = self->resources->slots;
+    const gt_plan *plan = self->resources->plan;
     bool ok = true;
     for (size_t i = self->first; ok && i < plan->in_flight; i += plan->threads)
         ok = start_request(self, &slots[i], 0);
@@ -131,23 +132,25 @@ static bool feed(feeder *self)
 static bool run_feeder(void *feeders, size_t index, gt_error *error)
 {
     feeder *self = (feeder *)feeders + index;
-    const gt_rig *rig = self->rig;
+    const gt_resources *resources = self->resources;
     self->error = error;
-    const bool ok = (index == 0 || rig->ops->attach_thread(rig->device, error)) && feed(self);
+    const bool ok =
+        (index == 0 || resources->ops->attach_thread(resources->device, error)) && feed(self);
     if (!ok)
         gt_window_abandon(self->window);
     return ok;
 }
 
-static void sum_up(const gt_rig *rig, const feeder *feeders, gt_result *result,
+static void sum_up(const gt_resources *resources, const feeder *feeders, gt_result *result,
                    gt_histogram *latencies)
 {
-    const gt_plan *plan = rig->plan;
+    const gt_plan *plan = resources->plan;
     double throughput = 0;
     for (size_t i = 0; i < plan->threads; i++) {
-        const gt_stint *stint = &feeders[i].stint;
-        throughput += gt_window_rate(feeders[i].window, stint);
-        result->requests += stint->timing ? stint->rounds * stint->round_items / plan->batch : 0;
+        const gt_thread_timing *progress = &feeders[i].progress;
+        throughput += gt_window_rate(feeders[i].window, progress);
+        result->requests +=
+            progress->timing ? progress->rounds * progress->round_items / plan->batch : 0;
         gt_histogram_merge(latencies, &feeders[i].latencies);
         gt_timeline_collect(&feeders[i].timeline, plan->arena, result);
     }
@@ -158,28 +161,29 @@ static void sum_up(const gt_rig *rig, const feeder *feeders, gt_result *result,
     gt_metrics_put(metrics, GT_HOST_CORES, GT_UNIT_NONE, gt_window_cores(feeders[0].window));
 }
 
-bool gt_loop_run(gt_rig *rig, const gt_checker *checker, const gt_pace *pace, gt_result *result,
-                 gt_histogram *latencies, gt_error *error)
+bool gt_loop_run(gt_resources *resources, const gt_checker *checker, const gt_pace *pace,
+                 gt_result *result, gt_histogram *latencies, gt_error *error)
 {
-    const gt_plan *plan = rig->plan;
+    const gt_plan *plan = resources->plan;
     gt_window window;
     feeder *feeders = GT_NEW(plan->arena, feeder, plan->threads);
     for (size_t i = 0; i < plan->threads; i++) {
         const size_t slots = (plan->in_flight - i + plan->threads - 1) / plan->threads;
-        feeders[i].rig = rig;
+        feeders[i].resources = resources;
         feeders[i].checker = checker;
         feeders[i].window = &window;
         feeders[i].first = i;
-        feeders[i].stint.round_items = slots * plan->batch;
+        feeders[i].progress.round_items = slots * plan->batch;
         feeders[i].started_ns = GT_NEW(plan->arena, int64_t, plan->in_flight + 8);
-        if (rig->timed)
+        if (resources->timed)
             gt_timeline_init(&feeders[i].timeline, plan);
     }
     for (size_t i = 1; i < plan->in_flight; i++) /* neighbours carry different data too */
-        rig->slots[i].variant = (rig->slots[0].variant + i) % plan->pipeline->rotation.variants;
+        resources->slots[i].variant =
+            (resources->slots[0].variant + i) % plan->pipeline->rotation.variants;
     gt_window_init(&window, pace, plan->threads, gt_clock_ns());
-    if (!gt_crew_run(plan->arena, plan->threads, run_feeder, feeders, error))
+    if (!gt_threads_run(plan->arena, plan->threads, run_feeder, feeders, error))
         return false;
-    sum_up(rig, feeders, result, latencies);
+    sum_up(resources, feeders, result, latencies);
     return true;
 }

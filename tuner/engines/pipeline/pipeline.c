@@ -20,7 +20,7 @@ typedef struct trial {
     gt_histogram *latencies;
     gt_plan plan;
     gt_checker checker;
-    gt_rig rig;
+    gt_resources resources;
     int64_t single_ns; /* one request on its own */
 } trial;
 
@@ -39,15 +39,15 @@ gt_pipeline *gt_pipeline_new(const gt_pipeline_spec *spec, gt_error *error)
     pipeline->workload = spec->workload;
     bool ok = true;
     if (spec->workload != NULL) {
-        pipeline->inits = GT_NEW(&pipeline->arena, gt_stock, spec->workload->buffer_count);
-        pipeline->expects = GT_NEW(&pipeline->arena, gt_stock, spec->workload->buffer_count);
+        pipeline->inits = GT_NEW(&pipeline->arena, gt_generated, spec->workload->buffer_count);
+        pipeline->expects = GT_NEW(&pipeline->arena, gt_generated, spec->workload->buffer_count);
         ok = gt_rotation_init(&pipeline->rotation, &pipeline->arena, spec->workload, spec->baseline,
                               error);
     }
     if (ok && (pipeline->device = spec->ops->device_new(spec->device, error)) != NULL) {
-        pipeline->spares.ops = spec->ops;
-        pipeline->spares.device = pipeline->device;
-        pipeline->spares.room_bytes = spare_room_bytes(spec->device);
+        pipeline->memory_cache.ops = spec->ops;
+        pipeline->memory_cache.device = pipeline->device;
+        pipeline->memory_cache.room_bytes = spare_room_bytes(spec->device);
         pipeline->queues = (gt_queues){.ops = spec->ops, .device = pipeline->device};
         return pipeline;
     }
@@ -60,12 +60,12 @@ void gt_pipeline_free(gt_pipeline *pipeline)
     if (pipeline == NULL)
         return;
     for (size_t i = 0; pipeline->workload != NULL && i < pipeline->workload->buffer_count; i++) {
-        gt_stock_release(pipeline->ops, &pipeline->inits[i]);
-        gt_stock_release(pipeline->ops, &pipeline->expects[i]);
+        gt_generated_release(pipeline->ops, &pipeline->inits[i]);
+        gt_generated_release(pipeline->ops, &pipeline->expects[i]);
     }
     for (size_t i = 0; i < GT_PROGRAMS_KEPT; i++)
         gt_built_release(pipeline->ops, &pipeline->programs[i]);
-    gt_spares_release(&pipeline->spares);
+    gt_memory_cache_release(&pipeline->memory_cache);
     gt_queues_release(&pipeline->queues);
     pipeline->ops->device_free(pipeline->device);
     gt_object_free(pipeline);
@@ -85,7 +85,7 @@ bool gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_aren
 
 static bool run_single(trial *self, const gt_checker *checker, gt_error *error)
 {
-    gt_slot *slot = &self->rig.slots[0];
+    gt_slot *slot = &self->resources.slots[0];
     const int64_t start_ns = gt_clock_ns();
     if (!gt_slot_run(slot, slot->requests_done % self->pipeline->rotation.variants, error))
         return false;
@@ -124,15 +124,15 @@ static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
         .give_up_below = self->request->give_up_below,
     };
     self->pipeline->warm = true;
-    return gt_loop_run(&self->rig, checker, &pace, self->result, self->latencies, error);
+    return gt_loop_run(&self->resources, checker, &pace, self->result, self->latencies, error);
 }
 
 static void describe_traffic(const trial *self)
 {
     gt_traffic *traffic = &self->result->traffic;
-    const gt_slot *slot = &self->rig.slots[0];
+    const gt_slot *slot = &self->resources.slots[0];
     traffic->launches = (double)slot->launches_done / (double)slot->requests_done;
-    traffic->host_bytes = self->rig.host_bytes;
+    traffic->host_bytes = self->resources.host_bytes;
     for (size_t i = 0; i < self->plan.buffer_count; i++) {
         const gt_placed *placed = &self->plan.buffers[i];
         if (gt_role_is_uploaded(placed->buffer->role))
@@ -141,7 +141,7 @@ static void describe_traffic(const trial *self)
             traffic->download_bytes += placed->extent.bytes;
     }
     gt_metrics_put(&self->result->metrics, GT_DEVICE_MEMORY, GT_UNIT_BYTES,
-                   (double)self->rig.device_bytes);
+                   (double)self->resources.device_bytes);
 }
 
 static bool check_whole(const void *checker, const gt_slot *slot, gt_error *error)
@@ -159,7 +159,7 @@ static bool time_requests(trial *self, gt_error *error)
     if (self->plan.in_flight > 1 && !rounds_fit(self, 3))
         report_single(self);
     else if (!run_loop(self, checker, error) ||
-             !gt_rig_each_slot(&self->rig, check_whole, checker, error))
+             !gt_resources_each_slot(&self->resources, check_whole, checker, error))
         return false;
     describe_traffic(self);
     self->result->verified = checker->doubt == NULL;
@@ -168,11 +168,12 @@ static bool time_requests(trial *self, gt_error *error)
     return true;
 }
 
-static bool with_rig(trial *self, bool (*use)(trial *self, gt_error *error), gt_error *error)
+static bool with_resources(trial *self, bool (*use)(trial *self, gt_error *error), gt_error *error)
 {
     const bool timed = self->request->kind == GT_TRIAL_TIMELINE;
-    const bool ok = gt_rig_init(&self->rig, &self->plan, timed, error) && use(self, error);
-    gt_rig_release(&self->rig);
+    const bool ok =
+        gt_resources_init(&self->resources, &self->plan, timed, error) && use(self, error);
+    gt_resources_release(&self->resources);
     return ok;
 }
 
@@ -181,8 +182,8 @@ static bool run_throughput(trial *self, gt_error *error)
     const gt_setting *setting = &self->request->setting;
     if (!gt_plan_init(&self->plan, self->arena, self->pipeline, setting, setting, error))
         return false;
-    const bool ok =
-        gt_checker_init(&self->checker, &self->plan, error) && with_rig(self, time_requests, error);
+    const bool ok = gt_checker_init(&self->checker, &self->plan, error) &&
+                    with_resources(self, time_requests, error);
     gt_checker_release(&self->checker);
     return ok;
 }
@@ -192,11 +193,11 @@ static bool time_ceiling(trial *self, gt_error *error)
 {
     bool ok = run_single(self, NULL, error);
     for (size_t i = 1; ok && i < self->plan.in_flight; i++)
-        ok = gt_slot_run(&self->rig.slots[i], 0, error);
+        ok = gt_slot_run(&self->resources.slots[i], 0, error);
     if (self->request->kind == GT_TRIAL_HOST)
-        self->rig.parts = (gt_parts){.host = true};
+        self->resources.parts = (gt_parts){.host = true};
     if (self->request->kind == GT_TRIAL_KERNELS)
-        ok = ok && gt_rig_keep_resident(&self->rig, error);
+        ok = ok && gt_resources_keep_resident(&self->resources, error);
     return ok && run_loop(self, NULL, error);
 }
 
@@ -204,7 +205,7 @@ static bool run_host(trial *self, gt_error *error)
 {
     const gt_setting *setting = &self->request->setting;
     return gt_plan_init(&self->plan, self->arena, self->pipeline, setting, setting, error) &&
-           with_rig(self, time_ceiling, error);
+           with_resources(self, time_ceiling, error);
 }
 
 /* In device memory, and with a second request waiting so that the device is never idle. */
@@ -217,14 +218,14 @@ static bool run_kernels(trial *self, gt_error *error)
     if (gt_setting_count(setting, GT_KNOB_IN_FLIGHT) == 1)
         gt_setting_put(&feed, "in_flight", gt_integer(2));
     return gt_plan_init(&self->plan, self->arena, self->pipeline, setting, &feed, error) &&
-           with_rig(self, time_ceiling, error);
+           with_resources(self, time_ceiling, error);
 }
 
 static bool run_launches(trial *self, gt_error *error)
 {
-    return gt_plan_init_hollow(&self->plan, self->arena, self->pipeline, &self->request->setting,
-                               self->request->launches, error) &&
-           with_rig(self, time_ceiling, error);
+    return gt_plan_init_calls_only(&self->plan, self->arena, self->pipeline,
+                                   &self->request->setting, self->request->launches, error) &&
+           with_resources(self, time_ceiling, error);
 }
 
 static bool run_link(trial *self, gt_error *error)

@@ -2,7 +2,7 @@
 
 enum {
     MOST_STEPS = 1 << 22,
-    HOLLOW_BYTES = 64
+    CALLS_ONLY_BYTES = 64
 };
 
 /* A walk through the steps that runs none of them, to learn where each buffer's memory ends up. */
@@ -112,7 +112,7 @@ static size_t *identity(gt_arena *arena, size_t count)
 static bool choose_storage(gt_plan *plan, gt_error *error)
 {
     const gt_steps none = {0};
-    const gt_steps *steps = plan->hollow ? &none : &plan->pipeline->workload->steps;
+    const gt_steps *steps = plan->calls_only ? &none : &plan->pipeline->workload->steps;
     size_t *groups = identity(plan->arena, plan->buffer_count);
     rehearsal walk = {plan, identity(plan->arena, plan->buffer_count), 0};
     if (!find_swaps(plan, steps, groups, error) ||
@@ -137,8 +137,9 @@ static bool place_buffer(gt_plan *plan, const gt_buffer *buffer, gt_placed *plac
     placed->buffer = buffer;
     if (!gt_buffer_extent(plan->pipeline->workload, buffer, &plan->scope, &placed->extent, error))
         return false;
-    if (plan->hollow)
-        placed->extent = (gt_extent){.items = 1, .item_bytes = HOLLOW_BYTES, .bytes = HOLLOW_BYTES};
+    if (plan->calls_only)
+        placed->extent =
+            (gt_extent){.items = 1, .item_bytes = CALLS_ONLY_BYTES, .bytes = CALLS_ONLY_BYTES};
     if (gt_role_is_uploaded(buffer->role)) {
         placed->transfer = gt_setting_transfer(&plan->feed);
         placed->storage = storage_for(placed->transfer);
@@ -192,12 +193,12 @@ bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error)
     return plan_setting(plan, &setting, error);
 }
 
-bool gt_plan_init_hollow(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
-                         const gt_setting *setting, uint64_t launches, gt_error *error)
+bool gt_plan_init_calls_only(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
+                             const gt_setting *setting, uint64_t launches, gt_error *error)
 {
     *plan = (gt_plan){.arena = arena, .pipeline = pipeline, .feed = *setting};
-    plan->hollow = true;
-    plan->hollow_launches = launches;
+    plan->calls_only = true;
+    plan->empty_launches = launches;
     return plan_setting(plan, setting, error);
 }
 
@@ -206,7 +207,7 @@ gt_memory_spec gt_placed_memory(const gt_placed *placed, gt_transfer storage)
     return (gt_memory_spec){
         .transfer = storage,
         .bytes = placed->extent.bytes,
-        .image = placed->buffer->image && placed->extent.width > 0, /* not in a hollow plan */
+        .image = placed->buffer->image && placed->extent.width > 0, /* not in a calls_only plan */
         .width = placed->extent.width,
         .height = placed->extent.height,
         .channels = placed->buffer->channels,

@@ -30,8 +30,8 @@ typedef struct gt_plan {
     bool has_until;
     uint64_t work_count; /* kernel and fill steps that a request runs, unless it has an `until` */
     /* For the ceiling on launches: this many empty kernels stand in for the steps. */
-    bool hollow;
-    uint64_t hollow_launches;
+    bool calls_only;
+    uint64_t empty_launches;
 } gt_plan;
 
 /* A trial's `feed` is its setting. An empty one is the plainest: pageable, one in flight. */
@@ -42,8 +42,8 @@ bool gt_plan_init(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline, const g
 bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error);
 
 /* The same calls as the setting makes, on buffers of a few bytes. */
-bool gt_plan_init_hollow(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
-                         const gt_setting *setting, uint64_t launches, gt_error *error);
+bool gt_plan_init_calls_only(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
+                             const gt_setting *setting, uint64_t launches, gt_error *error);
 
 gt_memory_spec gt_placed_memory(const gt_placed *placed, gt_transfer storage);
 
@@ -54,7 +54,7 @@ bool gt_plan_expect_table(const gt_plan *plan, size_t buffer, gt_table *table, g
 /* The buffer's `init` on the device, likewise valid. `lane` is idle before and after. */
 gt_memory *gt_plan_init_memory(const gt_plan *plan, size_t buffer, gt_lane *lane, gt_error *error);
 
-void gt_stock_release(const gt_device_ops *ops, gt_stock *stock);
+void gt_generated_release(const gt_device_ops *ops, gt_generated *generated);
 
 /* With `touch: sample`, variants of a random item differ only in this much at each end. */
 enum {

@@ -3,7 +3,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "engines/pipeline/parcel.h"
+#include "engines/pipeline/serial.h"
 #include "engines/pipeline/session.h"
 
 static bool gather_defines(gt_arena *arena, const gt_pipeline *pipeline, const gt_scope *scope,
@@ -119,12 +119,12 @@ static bool read_signatures(const gt_pipeline *pipeline, const gt_steps *steps, 
     return true;
 }
 
-bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *parcel,
+bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *serial,
                    gt_error *error)
 {
     for (size_t i = 0; i < pipeline->workload->step_count; i++)
-        gt_parcel_put_signature(parcel, &built->signatures[i]);
-    return pipeline->ops->program_save(built->program, parcel, error);
+        gt_serial_put_signature(serial, &built->signatures[i]);
+    return pipeline->ops->program_save(built->program, serial, error);
 }
 
 static bool make_program(const gt_pipeline *pipeline, const gt_build *build, gt_built *built,
@@ -138,7 +138,7 @@ static bool make_program(const gt_pipeline *pipeline, const gt_build *build, gt_
         return built->program != NULL && read_signatures(pipeline, &workload->steps, built, error);
     }
     for (size_t i = 0; i < workload->step_count; i++)
-        built->signatures[i] = gt_parcel_take_signature(&built->arena, &saved);
+        built->signatures[i] = gt_serial_take_signature(&built->arena, &saved);
     built->program = pipeline->ops->program_load(pipeline->device, build, saved, error);
     return built->program != NULL;
 }

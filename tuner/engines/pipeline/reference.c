@@ -14,23 +14,6 @@ enum {
     MOST_STAND_INS = 16
 }; /* values of one parameter */
 
-gt_expected gt_reference_expected(const gt_pipeline *pipeline, const gt_bytes *file, size_t buffer,
-                                  uint64_t places, size_t item_bytes)
-{
-    const gt_reference_entry *entry = &gt_reference_header_of(file)->entries[buffer];
-    const bool by_item = pipeline->rotation.truths[buffer] == GT_TRUTH_BY_ITEM;
-    const gt_table table = {
-        .bytes = (const uint8_t *)file->data + entry->offset,
-        .item_bytes = entry->item_bytes,
-        .period = entry->items,
-        .stored = entry->items,
-        .places = places,
-        .layout = by_item ? pipeline->rotation.layout : GT_LAYOUT_STACKED,
-    };
-    return gt_expected_make(pipeline->workload, &pipeline->workload->buffers[buffer], &table,
-                            item_bytes, entry->rms);
-}
-
 /* A batch of 0 names the reference by item. `variant` tells apart those of other parameters. */
 static const char *file_path(const gt_plan *plan, const gt_device_info *device, uint64_t batch,
                              const char *variant)

@@ -25,8 +25,8 @@ static inline const gt_reference_header *gt_reference_header_of(const gt_bytes *
     return (const gt_reference_header *)(const void *)file->data;
 }
 
-/* Maps the reference that `plan`'s outputs of that truth need, making it first if need be. No rig
- * may be alive. The caller unmaps the file. */
+/* Maps the reference that `plan`'s outputs of that truth need, making it first if need be. No
+ * resources may be alive. The caller unmaps the file. */
 bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_error *error);
 
 /* What requests of `places` items should give for one output that the file holds. */

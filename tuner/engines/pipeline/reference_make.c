@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "engines/pipeline/reference.h"
-#include "engines/pipeline/rig.h"
+#include "engines/pipeline/resources.h"
 
 enum {
     ALIGNMENT = 64,
@@ -68,6 +68,23 @@ static bool gather_request(making *work, uint64_t request, gt_error *error)
                gt_slot_output(work->slot, i), count * entry->item_bytes);
     }
     return true;
+}
+
+gt_expected gt_reference_expected(const gt_pipeline *pipeline, const gt_bytes *file, size_t buffer,
+                                  uint64_t places, size_t item_bytes)
+{
+    const gt_reference_entry *entry = &gt_reference_header_of(file)->entries[buffer];
+    const bool by_item = pipeline->rotation.truths[buffer] == GT_TRUTH_BY_ITEM;
+    const gt_table table = {
+        .bytes = (const uint8_t *)file->data + entry->offset,
+        .item_bytes = entry->item_bytes,
+        .period = entry->items,
+        .stored = entry->items,
+        .places = places,
+        .layout = by_item ? pipeline->rotation.layout : GT_LAYOUT_STACKED,
+    };
+    return gt_expected_make(pipeline->workload, &pipeline->workload->buffers[buffer], &table,
+                            item_bytes, entry->rms);
 }
 
 static gt_expected first_request(const making *work, size_t buffer)
@@ -186,16 +203,16 @@ static bool doubt_untouched_items(making *work, size_t buffer, gt_error *error)
     return true;
 }
 
-static bool gather(making *work, gt_rig *rig, gt_error *error)
+static bool gather(making *work, gt_resources *resources, gt_error *error)
 {
     const gt_plan *plan = work->plan;
     const gt_rotation *rotation = &plan->pipeline->rotation;
     const bool by_item = work->truth == GT_TRUTH_BY_ITEM;
-    work->slot = &rig->slots[0];
+    work->slot = &resources->slots[0];
     for (size_t i = 0; i < plan->buffer_count; i++) {
-        rig->sources[i].rewrite = true;
+        resources->sources[i].rewrite = true;
         if (by_item && rotation->varies[i])
-            rig->sources[i].table.layout = GT_LAYOUT_ROTATED;
+            resources->sources[i].table.layout = GT_LAYOUT_ROTATED;
     }
     const uint64_t requests =
         by_item ? (rotation->period + plan->batch - 1) / plan->batch : rotation->variants;
@@ -218,9 +235,10 @@ bool gt_reference_make(const gt_plan *plan, gt_truth truth, gt_bytes *content, g
     making work = {.plan = plan, .truth = truth};
     if (!lay_out(&work, error))
         return false;
-    gt_rig rig;
-    const bool ok = gt_rig_init(&rig, plan, false, error) && gather(&work, &rig, error);
-    gt_rig_release(&rig);
+    gt_resources resources;
+    const bool ok =
+        gt_resources_init(&resources, plan, false, error) && gather(&work, &resources, error);
+    gt_resources_release(&resources);
     if (ok)
         *content = work.content;
     else

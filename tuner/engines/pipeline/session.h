@@ -2,10 +2,10 @@
 #ifndef GT_ENGINES_PIPELINE_SESSION_H
 #define GT_ENGINES_PIPELINE_SESSION_H
 
+#include "engines/pipeline/memory_cache.h"
 #include "engines/pipeline/pipeline.h"
 #include "engines/pipeline/queues.h"
 #include "engines/pipeline/rotation.h"
-#include "engines/pipeline/spares.h"
 
 /* A program built with one set of defines, whose kernels fit the workload's arguments. */
 typedef struct gt_built {
@@ -17,13 +17,13 @@ typedef struct gt_built {
 } gt_built;
 
 /* A buffer's generated data, for as long as the knobs that it depends on stay the same. */
-typedef struct gt_stock {
+typedef struct gt_generated {
     gt_arena arena;
     const char *key;
     uint8_t *bytes;
     gt_memory *memory; /* the same on the device, once it has been asked for */
     size_t memory_bytes;
-} gt_stock;
+} gt_generated;
 
 enum {
     GT_PROGRAMS_KEPT = 32
@@ -38,9 +38,9 @@ struct gt_pipeline {
     gt_rotation rotation;
     gt_built programs[GT_PROGRAMS_KEPT];
     uint64_t uses;
-    gt_stock *inits;   /* by buffer */
-    gt_stock *expects; /* by buffer */
-    gt_spares spares;
+    gt_generated *inits;   /* by buffer */
+    gt_generated *expects; /* by buffer */
+    gt_memory_cache memory_cache;
     gt_queues queues;
     gt_bytes saved; /* if it has data, programs are loaded from it and not built */
     struct gt_launch_times *launch_times; /* while each launch is timed by itself */
@@ -51,7 +51,7 @@ struct gt_pipeline {
 /* Valid until GT_PROGRAMS_KEPT - 1 others have been asked for. */
 const gt_built *gt_program_get(gt_pipeline *pipeline, const gt_scope *scope, gt_error *error);
 /* Makes what `saved` may hold in a later process. */
-bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *parcel,
+bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *serial,
                    gt_error *error);
 void gt_built_release(const gt_device_ops *ops, gt_built *built);
 

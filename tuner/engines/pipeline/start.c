@@ -9,51 +9,19 @@ enum {
     EMPTY_LAUNCHES = 201,
 };
 
-/* The first request's launches are added, and the second's taken away. */
-typedef struct gt_launch_times {
-    gt_arena *arena;
-    gt_startup *startup;
-    int64_t sign;
-} gt_launch_times;
-
-static gt_first_launch *account_of(const gt_launch_times *times, const char *kernel)
-{
-    gt_startup *startup = times->startup;
-    for (size_t i = 0; i < startup->kernel_count; i++) {
-        if (strcmp(startup->kernels[i].kernel, kernel) == 0)
-            return &startup->kernels[i];
-    }
-    gt_first_launch *added = GT_PUSH(times->arena, startup->kernels, startup->kernel_count);
-    added->kernel = kernel;
-    return added;
-}
-
-/* On the host's clock, since events don't see a driver compile. */
-bool gt_slot_launch_timed(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error)
-{
-    const gt_rig *rig = slot->rig;
-    const gt_launch_times *times = rig->plan->pipeline->launch_times;
-    if (!rig->ops->finish(rig->queues[0], error))
-        return false;
-    const int64_t start_ns = gt_clock_ns();
-    if (!gt_slot_launch(slot, step, awaited, error) || !rig->ops->finish(rig->queues[0], error))
-        return false;
-    account_of(times, step->kernel)->extra_ns += times->sign * (gt_clock_ns() - start_ns);
-    return true;
-}
-
 static bool time_first_launches(const gt_plan *plan, gt_startup *startup, gt_error *error)
 {
     gt_launch_times times = {plan->arena, startup, 1};
-    gt_rig rig;
+    gt_resources resources;
     plan->pipeline->launch_times = &times;
-    bool ok = gt_rig_init(&rig, plan, false, error) && gt_slot_run(&rig.slots[0], 0, error);
+    bool ok = gt_resources_init(&resources, plan, false, error) &&
+              gt_slot_run(&resources.slots[0], 0, error);
     times.sign = -1;
     if (ok)
-        gt_slot_check_inputs_kept(&rig.slots[0]);
-    ok = ok && gt_slot_run(&rig.slots[0], 0, error);
+        gt_slot_check_inputs_kept(&resources.slots[0]);
+    ok = ok && gt_slot_run(&resources.slots[0], 0, error);
     plan->pipeline->launch_times = NULL;
-    gt_rig_release(&rig);
+    gt_resources_release(&resources);
     for (size_t i = 0; i < startup->kernel_count; i++)
         startup->kernels[i].extra_ns = gt_max_ns(startup->kernels[i].extra_ns, 0);
     return ok;
@@ -63,10 +31,10 @@ static bool time_first_launches(const gt_plan *plan, gt_startup *startup, gt_err
  * start that needs the file. */
 static void save_binaries(const gt_plan *plan, const char *path)
 {
-    gt_text parcel = {.arena = plan->arena};
+    gt_text serial = {.arena = plan->arena};
     gt_error ignored;
-    if (gt_built_save(plan->pipeline, plan->built, &parcel, &ignored))
-        (void)gt_file_replace(path, parcel.bytes, parcel.length, &ignored);
+    if (gt_built_save(plan->pipeline, plan->built, &serial, &ignored))
+        (void)gt_file_replace(path, serial.bytes, serial.length, &ignored);
 }
 
 static bool start_workload(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,

@@ -2,14 +2,11 @@
 #ifndef GT_ENGINES_PIPELINE_START_H
 #define GT_ENGINES_PIPELINE_START_H
 
-#include "engines/pipeline/rig.h"
+#include "engines/pipeline/resources.h"
 
 /* A GT_TRIAL_START, which must be the pipeline's first trial. Adds to `startup` all but the
  * context. */
 bool gt_pipeline_time_start(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,
                             gt_startup *startup, gt_error *error);
-
-/* gt_slot_launch, while the pipeline has `launch_times`. */
-bool gt_slot_launch_timed(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error);
 
 #endif

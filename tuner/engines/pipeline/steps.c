@@ -1,34 +1,33 @@
 /* Runs a workload's steps for one request. */
 #include <inttypes.h>
 
-#include "engines/pipeline/rig.h"
-#include "engines/pipeline/start.h"
+#include "engines/pipeline/resources.h"
 
 /* An event costs time, so only the request's last work gets one, where that is known. */
 static bool count_work(gt_slot *slot)
 {
-    const gt_plan *plan = slot->rig->plan;
+    const gt_plan *plan = slot->resources->plan;
     slot->work_done++;
-    return slot->rig->awaits_work && (plan->has_until || slot->work_done == plan->work_count);
+    return slot->resources->awaits_work && (plan->has_until || slot->work_done == plan->work_count);
 }
 
 static bool run_fill(gt_slot *slot, const gt_step *step, gt_error *error)
 {
-    const gt_scalar scalar = slot->rig->plan->buffers[step->buffer].buffer->type.scalar;
+    const gt_scalar scalar = slot->resources->plan->buffers[step->buffer].buffer->type.scalar;
     gt_value value;
     uint8_t pattern[8];
     if (!gt_expr_eval(step->value, &slot->scope, &value, error) ||
         !gt_scalar_store(scalar, value, pattern, error))
         return false;
     gt_slot_note(slot, GT_STAGE_KERNELS, "fill");
-    return slot->rig->ops->fill(slot->lane, slot->held[slot->names[step->buffer]].memory, pattern,
-                                gt_scalar_bytes(scalar), count_work(slot), error);
+    return slot->resources->ops->fill(slot->lane, slot->held[slot->names[step->buffer]].memory,
+                                      pattern, gt_scalar_bytes(scalar), count_work(slot), error);
 }
 
 static bool read_flag(gt_slot *slot, size_t name, bool *zero, gt_error *error)
 {
-    const gt_device_ops *ops = slot->rig->ops;
-    const gt_buffer *buffer = slot->rig->plan->buffers[name].buffer;
+    const gt_device_ops *ops = slot->resources->ops;
+    const gt_buffer *buffer = slot->resources->plan->buffers[name].buffer;
     gt_slot_note(slot, GT_STAGE_DOWNLOAD, buffer->name);
     slot->flushed = false;
     if (!ops->download(slot->lane, &slot->until_flag, slot->held[slot->names[name]].memory,
@@ -55,12 +54,12 @@ static bool run_repeat(gt_slot *slot, const gt_step *step, gt_error *error)
            GT_FAIL(error, GT_ERROR_FAILED,
                    "'%s' was still not zero after all %" PRId64
                    " passes of `repeat`, so its `until` never held",
-                   slot->rig->plan->buffers[step->buffer].buffer->name, passes);
+                   slot->resources->plan->buffers[step->buffer].buffer->name, passes);
 }
 
 static bool run_step(gt_slot *slot, const gt_step *step, gt_error *error)
 {
-    if (step->kind == GT_STEP_KERNEL && slot->rig->plan->pipeline->launch_times != NULL)
+    if (step->kind == GT_STEP_KERNEL && slot->resources->plan->pipeline->launch_times != NULL)
         return gt_slot_launch_timed(slot, step, count_work(slot), error);
     if (step->kind == GT_STEP_KERNEL)
         return gt_slot_launch(slot, step, count_work(slot), error);

@@ -22,16 +22,16 @@ void gt_timeline_init(gt_timeline *timeline, const gt_plan *plan)
 
 bool gt_timeline_take(gt_timeline *timeline, gt_slot *slot, bool wanted, gt_error *error)
 {
-    const gt_rig *rig = slot->rig;
+    const gt_resources *resources = slot->resources;
     const bool kept = wanted && timeline->requests < timeline->most_requests &&
                       timeline->count + slot->command_count <= timeline->capacity;
     const size_t count = kept ? slot->command_count : 0;
-    if (!rig->ops->take_times(slot->lane, timeline->times, count, error))
+    if (!resources->ops->take_times(slot->lane, timeline->times, count, error))
         return false;
     for (size_t i = 0; i < count; i++) {
         gt_span span = slot->commands[i];
         span.request = timeline->requests;
-        span.queue = (uint32_t)(slot->index % rig->plan->queues);
+        span.queue = (uint32_t)(slot->index % resources->plan->queues);
         span.start_ns = timeline->times[i].start_ns;
         span.end_ns = timeline->times[i].end_ns;
         /* A map or unmap that carries no data has no name, and some drivers give it no time. */

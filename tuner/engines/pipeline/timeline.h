@@ -2,7 +2,7 @@
 #ifndef GT_ENGINES_PIPELINE_TIMELINE_H
 #define GT_ENGINES_PIPELINE_TIMELINE_H
 
-#include "engines/pipeline/rig.h"
+#include "engines/pipeline/resources.h"
 
 typedef struct gt_timeline {
     gt_span *spans;
@@ -15,7 +15,7 @@ typedef struct gt_timeline {
 
 void gt_timeline_init(gt_timeline *timeline, const gt_plan *plan);
 
-/* After each wait on a timed rig. Keeps the request if it is wanted and there is room. */
+/* After each wait where commands are timed. Keeps the request if it is wanted and there is room. */
 bool gt_timeline_take(gt_timeline *timeline, gt_slot *slot, bool wanted, gt_error *error);
 
 /* Appends one thread's spans to the result's; and then puts them all in order, from time 0. */

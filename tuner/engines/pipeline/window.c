@@ -24,15 +24,16 @@ static bool is_passed(const gt_milestone *milestone)
     return atomic_load_explicit(&milestone->passed, memory_order_relaxed);
 }
 
-static void arrive(gt_milestone *milestone, gt_stint *stint, int64_t round_ns, int64_t now_ns)
+static void arrive(gt_milestone *milestone, gt_thread_timing *thread, int64_t round_ns,
+                   int64_t now_ns)
 {
     bool last = false;
-    if (stint->arrived_ns == 0) {
-        stint->arrived_ns = now_ns;
+    if (thread->arrived_ns == 0) {
+        thread->arrived_ns = now_ns;
         last = atomic_fetch_sub(&milestone->missing, 1) == 1;
     }
     const bool tired =
-        stint->rounds_waited++ >= PATIENT_ROUNDS && now_ns - stint->arrived_ns >= patience_ns;
+        thread->rounds_waited++ >= PATIENT_ROUNDS && now_ns - thread->arrived_ns >= patience_ns;
     if ((last || tired) && !atomic_exchange(&milestone->passed, true)) {
         milestone->round_ns = round_ns;
         milestone->moment_ns = now_ns;
@@ -40,41 +41,42 @@ static void arrive(gt_milestone *milestone, gt_stint *stint, int64_t round_ns, i
     }
 }
 
-static void warm_up(gt_window *window, gt_stint *stint, int64_t round_ns, int64_t now_ns)
+static void warm_up(gt_window *window, gt_thread_timing *thread, int64_t round_ns, int64_t now_ns)
 {
-    stint->lead_ns = round_ns - gt_max_ns(stint->start_ns, window->start_ns);
-    stint->start_ns = round_ns;
-    if (stint->rounds++ >= window->pace.warm_rounds &&
+    thread->lead_ns = round_ns - gt_max_ns(thread->start_ns, window->start_ns);
+    thread->start_ns = round_ns;
+    if (thread->rounds++ >= window->pace.warm_rounds &&
         now_ns - window->start_ns >= window->pace.warm_ns)
-        arrive(&window->open, stint, round_ns, now_ns);
+        arrive(&window->open, thread, round_ns, now_ns);
     if (is_passed(&window->open))
-        *stint = (gt_stint){.round_items = stint->round_items,
-                            .timing = true,
-                            .start_ns = round_ns,
-                            .lead_ns = stint->lead_ns};
+        *thread = (gt_thread_timing){.round_items = thread->round_items,
+                                     .timing = true,
+                                     .start_ns = round_ns,
+                                     .lead_ns = thread->lead_ns};
 }
 
-static bool has_timed_enough(const gt_window *window, const gt_stint *stint)
+static bool has_timed_enough(const gt_window *window, const gt_thread_timing *thread)
 {
     const gt_pace *pace = &window->pace;
-    const double items = (double)(stint->rounds * stint->round_items * window->threads);
-    return stint->arrived_ns != 0 || stint->length_ns >= pace->window_ns ||
-           (stint->length_ns >= pace->window_ns / 4 &&
-            items * GT_SECOND < pace->give_up_below * (double)stint->length_ns);
+    const double items = (double)(thread->rounds * thread->round_items * window->threads);
+    return thread->arrived_ns != 0 || thread->length_ns >= pace->window_ns ||
+           (thread->length_ns >= pace->window_ns / 4 &&
+            items * GT_SECOND < pace->give_up_below * (double)thread->length_ns);
 }
 
-bool gt_window_end_round(gt_window *window, gt_stint *stint, int64_t round_ns, int64_t now_ns)
+bool gt_window_end_round(gt_window *window, gt_thread_timing *thread, int64_t round_ns,
+                         int64_t now_ns)
 {
     if (is_passed(&window->shut))
         return true;
-    if (!stint->timing) {
-        warm_up(window, stint, round_ns, now_ns);
+    if (!thread->timing) {
+        warm_up(window, thread, round_ns, now_ns);
         return false;
     }
-    stint->rounds++;
-    stint->length_ns = round_ns - stint->start_ns;
-    if (has_timed_enough(window, stint))
-        arrive(&window->shut, stint, round_ns, now_ns);
+    thread->rounds++;
+    thread->length_ns = round_ns - thread->start_ns;
+    if (has_timed_enough(window, thread))
+        arrive(&window->shut, thread, round_ns, now_ns);
     return is_passed(&window->shut);
 }
 
@@ -85,20 +87,21 @@ void gt_window_abandon(gt_window *window)
 
 /* The round across the shutting ends early, as the other threads stop. So it is taken to be as long
  * as the one across the opening. */
-static double part_of_round(const gt_stint *stint, int64_t part_ns)
+static double part_of_round(const gt_thread_timing *thread, int64_t part_ns)
 {
-    return fmax(-1, fmin((double)part_ns / (double)gt_max_ns(stint->lead_ns, 1), 1));
+    return fmax(-1, fmin((double)part_ns / (double)gt_max_ns(thread->lead_ns, 1), 1));
 }
 
-double gt_window_rate(const gt_window *window, const gt_stint *stint)
+double gt_window_rate(const gt_window *window, const gt_thread_timing *thread)
 {
-    if (!stint->timing)
+    if (!thread->timing)
         return 0;
     const int64_t open_ns = window->open.round_ns;
     const int64_t shut_ns = window->shut.round_ns;
-    const double rounds = part_of_round(stint, stint->start_ns - open_ns) + (double)stint->rounds +
-                          part_of_round(stint, shut_ns - stint->start_ns - stint->length_ns);
-    return rounds * (double)stint->round_items * GT_SECOND / (double)(shut_ns - open_ns);
+    const double rounds = part_of_round(thread, thread->start_ns - open_ns) +
+                          (double)thread->rounds +
+                          part_of_round(thread, shut_ns - thread->start_ns - thread->length_ns);
+    return rounds * (double)thread->round_items * GT_SECOND / (double)(shut_ns - open_ns);
 }
 
 double gt_window_cores(const gt_window *window)

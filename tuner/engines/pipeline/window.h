@@ -38,7 +38,7 @@ typedef struct gt_window {
 } gt_window;
 
 /* One thread's part. Start with the items of a round, and zeros. */
-typedef struct gt_stint {
+typedef struct gt_thread_timing {
     uint64_t round_items;
     bool timing;
     uint64_t rounds;    /* of the warm-up, then timed */
@@ -47,19 +47,20 @@ typedef struct gt_stint {
     int64_t length_ns;  /* up to its last timed round */
     int64_t arrived_ns; /* at the next milestone, or 0 */
     uint64_t rounds_waited;
-} gt_stint;
+} gt_thread_timing;
 
 void gt_window_init(gt_window *window, const gt_pace *pace, size_t threads, int64_t now_ns);
 
 /* `round_ns` is the mean of the times of the round's results, so that results that arrive in bursts
  * can't bend the rate, and `now_ns` that of its last. Returns whether the thread is to stop. */
-bool gt_window_end_round(gt_window *window, gt_stint *stint, int64_t round_ns, int64_t now_ns);
+bool gt_window_end_round(gt_window *window, gt_thread_timing *thread, int64_t round_ns,
+                         int64_t now_ns);
 
 /* Stops the other threads after a failure. */
 void gt_window_abandon(gt_window *window);
 
 /* A thread's items a second. */
-double gt_window_rate(const gt_window *window, const gt_stint *stint);
+double gt_window_rate(const gt_window *window, const gt_thread_timing *thread);
 double gt_window_cores(const gt_window *window);
 
 #endif

@@ -1,0 +1,209 @@
+/* Allocates and frees what a trial runs in. */
+#include "engines/pipeline/resources.h"
+
+#include "engines/pipeline/threads.h"
+
+static bool staging_init(gt_resources *resources, const gt_placed *placed, gt_block *staging,
+                         gt_error *error)
+{
+    if (!gt_transfer_copies(placed->transfer))
+        return true;
+    resources->host_bytes += placed->extent.bytes;
+    return gt_memory_cache_take_host(&resources->plan->pipeline->memory_cache, placed->transfer,
+                                     placed->extent.bytes, staging, error);
+}
+
+static bool hold_buffer(gt_slot *slot, size_t index, gt_error *error)
+{
+    gt_resources *resources = slot->resources;
+    const gt_placed *placed = &resources->plan->buffers[index];
+    const gt_role role = placed->buffer->role;
+    gt_held *held = &slot->held[index];
+    if (role == GT_ROLE_CONSTANT) {
+        resources->device_bytes += slot->index == 0 ? placed->extent.bytes : 0;
+        return resources->plan->calls_only ||
+               (held->memory = gt_plan_init_memory(resources->plan, index, slot->lane, error)) !=
+                   NULL;
+    }
+    const gt_memory_spec spec = gt_placed_memory(placed, placed->storage);
+    if (!gt_memory_cache_take_memory(&resources->plan->pipeline->memory_cache, &spec, &held->own,
+                                     error))
+        return false;
+    held->memory = held->own.memory;
+    resources->device_bytes += placed->storage != GT_TRANSFER_ZERO_COPY ? spec.bytes : 0;
+    resources->host_bytes += gt_transfer_copies(placed->storage) ? 0 : spec.bytes;
+    resources->awaits_work = resources->awaits_work || !gt_transfer_copies(placed->storage);
+    return (!gt_role_is_uploaded(role) || staging_init(resources, placed, &held->upload, error)) &&
+           (!gt_role_is_downloaded(role) ||
+            staging_init(resources, placed, &held->download, error));
+}
+
+static bool slot_init(gt_resources *resources, size_t index, gt_error *error)
+{
+    const gt_plan *plan = resources->plan;
+    gt_slot *slot = &resources->slots[index];
+    slot->resources = resources;
+    slot->index = index;
+    slot->held = GT_NEW(&slot->arena, gt_held, plan->buffer_count);
+    slot->names = GT_NEW(&slot->arena, size_t, plan->buffer_count);
+    slot->launches = GT_NEW(&slot->arena, gt_launch, plan->pipeline->workload->step_count);
+    slot->scope = gt_scope_copy(&slot->arena, &plan->scope);
+    slot->commands =
+        resources->timed ? GT_NEW(&slot->arena, gt_span, GT_MOST_TIMED_COMMANDS) : NULL;
+    slot->lane =
+        resources->ops->lane_new(resources->queues[index % plan->queues], resources->wait, error);
+    bool ok = slot->lane != NULL;
+    for (size_t i = 0; ok && i < plan->buffer_count; i++)
+        ok = hold_buffer(slot, i, error);
+    return ok;
+}
+
+static bool source_init(gt_resources *resources, size_t index, gt_error *error)
+{
+    const gt_plan *plan = resources->plan;
+    const gt_placed *placed = &plan->buffers[index];
+    const gt_buffer *buffer = placed->buffer;
+    gt_source_data *source = &resources->sources[index];
+    if (gt_role_is_downloaded(buffer->role) && gt_transfer_copies(placed->transfer))
+        resources->last_download = index;
+    if (plan->calls_only || buffer->role == GT_ROLE_CONSTANT || buffer->init.kind == GT_DATA_NONE)
+        return true;
+    if (gt_role_is_uploaded(buffer->role)) {
+        const bool kernels_write_it = buffer->role == GT_ROLE_INOUT || placed->swapped;
+        source->rewrite = plan->pipeline->workload->touch_all ||
+                          (kernels_write_it && !gt_transfer_copies(placed->storage));
+        return gt_plan_init_table(plan, index, &source->table, error);
+    }
+    source->refill = buffer->init.kind == GT_DATA_NUMBER;
+    if (source->refill) {
+        gt_value value;
+        return gt_expr_eval(buffer->init.value, &plan->scope, &value, error) &&
+               gt_scalar_store(buffer->type.scalar, value, source->pattern, error);
+    }
+    resources->device_bytes += placed->extent.bytes;
+    source->original = gt_plan_init_memory(plan, index, resources->slots[0].lane, error);
+    return source->original != NULL;
+}
+
+static bool build_empty(gt_resources *resources, gt_error *error)
+{
+    const gt_pipeline_spec *spec = &resources->plan->pipeline->spec;
+    spec->on_build(true);
+    resources->empty = resources->ops->empty_kernel_new(resources->device, error);
+    spec->on_build(false);
+    return resources->empty != NULL;
+}
+
+typedef struct slot_work {
+    const gt_resources *resources;
+    gt_slot_job *job;
+    const void *context;
+} slot_work;
+
+static bool work_on_share(void *context, size_t member, gt_error *error)
+{
+    const slot_work *work = context;
+    const gt_plan *plan = work->resources->plan;
+    bool ok = true;
+    for (size_t i = member; ok && i < plan->in_flight; i += plan->threads)
+        ok = work->job(work->context, &work->resources->slots[i], error);
+    return ok;
+}
+
+bool gt_resources_each_slot(const gt_resources *resources, gt_slot_job *job, const void *context,
+                            gt_error *error)
+{
+    slot_work work = {resources, job, context};
+    return gt_threads_run(resources->plan->arena, resources->plan->threads, work_on_share, &work,
+                          error);
+}
+
+static bool poison_host(const void *context, const gt_slot *slot, gt_error *error)
+{
+    (void)context;
+    (void)error;
+    gt_slot_poison_host(slot);
+    return true;
+}
+
+bool gt_resources_init(gt_resources *resources, const gt_plan *plan, bool timed, gt_error *error)
+{
+    *resources = (gt_resources){
+        .plan = plan,
+        .ops = plan->pipeline->ops,
+        .device = plan->pipeline->device,
+        .queues = GT_NEW(plan->arena, gt_queue *, plan->queues),
+        .slots = GT_NEW(plan->arena, gt_slot, plan->in_flight),
+        .sources = GT_NEW(plan->arena, gt_source_data, plan->buffer_count),
+        .parts = {.host = !plan->calls_only, .transfers = true, .device = true},
+        .wait = gt_setting_wait(&plan->feed),
+        .flush = gt_setting_flush(&plan->feed),
+        .timed = timed,
+    };
+    bool ok = !plan->calls_only || build_empty(resources, error);
+    for (size_t i = 0; ok && i < plan->queues; i++)
+        ok = (resources->queues[i] = gt_queues_take(&plan->pipeline->queues, i, timed, error)) !=
+             NULL;
+    for (size_t i = 0; ok && i < plan->in_flight; i++)
+        ok = slot_init(resources, i, error);
+    for (size_t i = 0; ok && i < plan->buffer_count; i++)
+        ok = source_init(resources, i, error);
+    for (size_t i = 0; ok && i < plan->in_flight; i++)
+        ok = gt_slot_poison_device(&resources->slots[i], error);
+    return ok && gt_resources_each_slot(resources, poison_host, NULL, error);
+}
+
+bool gt_resources_keep_resident(gt_resources *resources, gt_error *error)
+{
+    resources->parts = (gt_parts){.device = true};
+    resources->awaits_work = true;
+    for (size_t i = 0; i < resources->plan->buffer_count; i++) {
+        const gt_placed *placed = &resources->plan->buffers[i];
+        const gt_role role = placed->buffer->role;
+        if (role != GT_ROLE_INOUT && !(role == GT_ROLE_INPUT && placed->swapped))
+            continue;
+        resources->sources[i].original =
+            gt_plan_init_memory(resources->plan, i, resources->slots[0].lane, error);
+        if (resources->sources[i].original == NULL)
+            return false;
+    }
+    return true;
+}
+
+static void slot_release(const gt_resources *resources, gt_slot *slot)
+{
+    const gt_plan *plan = resources->plan;
+    resources->ops->lane_free(slot->lane);
+    for (size_t i = 0; i < plan->pipeline->workload->step_count; i++) {
+        const gt_launch *launch = &slot->launches[i];
+        resources->ops->kernel_free(launch->kernel);
+        for (size_t j = 0; launch->arguments != NULL && j < launch->step->argument_count; j++)
+            resources->ops->memory_free(launch->arguments[j].detour);
+    }
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        gt_held *held = &slot->held[i];
+        for (size_t j = 0; held->views != NULL && j < plan->batch; j++)
+            resources->ops->memory_free(held->views[j]);
+        gt_memory_cache_give(&plan->pipeline->memory_cache, &held->own);
+        gt_memory_cache_give(&plan->pipeline->memory_cache, &held->upload);
+        gt_memory_cache_give(&plan->pipeline->memory_cache, &held->download);
+    }
+    gt_arena_release(&slot->arena);
+}
+
+void gt_resources_release(gt_resources *resources)
+{
+    const gt_plan *plan = resources->plan;
+    gt_error ignored;
+    bool idle = true;
+    for (size_t i = 0; i < plan->in_flight && resources->slots[i].lane != NULL; i++)
+        idle = gt_slot_unmap(&resources->slots[i], &ignored) && idle;
+    for (size_t i = 0; i < plan->queues && resources->queues[i] != NULL; i++)
+        idle = resources->ops->finish(resources->queues[i], &ignored) && idle;
+    plan->pipeline->spoiled = plan->pipeline->spoiled || !idle;
+    for (size_t i = 0; i < plan->in_flight && resources->slots[i].resources != NULL; i++)
+        slot_release(resources, &resources->slots[i]);
+    for (size_t i = 0; i < plan->queues; i++)
+        gt_queues_give(&plan->pipeline->queues, i, resources->queues[i]);
+    resources->ops->kernel_free(resources->empty);
+}

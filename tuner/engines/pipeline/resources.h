@@ -1,0 +1,150 @@
+/* The queues and memory of one trial, and the life of one request in them. */
+#ifndef GT_ENGINES_PIPELINE_RESOURCES_H
+#define GT_ENGINES_PIPELINE_RESOURCES_H
+
+#include "engines/pipeline/plan.h"
+
+/* Every byte of memory that a kernel should have written, before it has. As a float it is tiny, so
+ * that a kernel which multiplies its old output by zero still works. */
+enum {
+    GT_POISON_BYTE = 0xa5
+};
+
+/* One buffer of one slot. */
+typedef struct gt_held {
+    gt_block own; /* a constant has none: all slots share its memory */
+    gt_memory *memory;
+    gt_memory **views; /* by item, made as they are needed */
+    void *mapped;      /* while it is */
+    gt_block upload;
+    gt_block download; /* of the output by this name, whichever memory holds it */
+} gt_held;
+
+/* One buffer, for all slots. */
+typedef struct gt_source_data {
+    gt_table table;      /* of an input */
+    bool rewrite;        /* all of it for every request, not only the probed places */
+    gt_memory *original; /* copied in at the start of every request, or NULL */
+    bool refill;         /* or else filled with `pattern` */
+    uint8_t pattern[8];
+} gt_source_data;
+
+typedef struct gt_bound_argument {
+    gt_memory *memory; /* as last set */
+    gt_memory *detour; /* holds an item that is not aligned for a view */
+    gt_memory *home;   /* where that item came from for this launch, or NULL */
+    size_t offset;
+} gt_bound_argument;
+
+/* A kernel step in one slot. What can't change between its launches is set once. */
+typedef struct gt_launch {
+    const gt_step *step;
+    gt_kernel *kernel;
+    gt_range range;
+    gt_bound_argument *arguments;
+    bool has_items;
+    bool range_varies;
+    bool values_vary;
+} gt_launch;
+
+/* Where one request in flight lives. Slots sit on cache lines of their own. */
+typedef struct gt_slot {
+    gt_arena arena;
+    struct gt_resources *resources;
+    size_t index;
+    gt_lane *lane;
+    gt_held *held;       /* by the name that it has when a request starts */
+    size_t *names;       /* for each name, its place in `held` now */
+    gt_launch *launches; /* by step id */
+    gt_scope scope;
+    uint64_t variant;
+    bool filled;
+    bool flushed;
+    uint64_t work_done;
+    uint64_t launches_done;
+    uint64_t requests_done;
+    uint64_t until_flag;
+    gt_span *commands; /* of this request, if commands are timed: all but their times */
+    size_t command_count;
+    uint8_t apart[64];
+} gt_slot;
+
+/* Which parts of a request run. The ceilings leave some out. */
+typedef struct gt_parts {
+    bool host;
+    bool transfers;
+    bool device;
+} gt_parts;
+
+typedef struct gt_resources {
+    const gt_plan *plan;
+    const gt_device_ops *ops;
+    gt_device *device;
+    gt_queue **queues;
+    gt_slot *slots;
+    gt_source_data *sources; /* by buffer */
+    gt_kernel *empty;        /* of a calls_only plan */
+    gt_parts parts;
+    gt_wait wait;
+    gt_flush flush;
+    bool timed;
+    bool awaits_work; /* no download at the end stands for the kernels */
+    size_t last_download;
+    uint64_t device_bytes;
+    uint64_t host_bytes;
+} gt_resources;
+
+enum {
+    GT_MOST_TIMED_COMMANDS = 2048
+}; /* of one request */
+
+/* Outputs and scratch buffers start poisoned. Release the resources whether or not this succeeds.
+ */
+bool gt_resources_init(gt_resources *resources, const gt_plan *plan, bool timed, gt_error *error);
+void gt_resources_release(gt_resources *resources);
+
+/* Work on every slot's host memory, shared out among as many threads as the setting has. */
+typedef bool gt_slot_job(const void *context, const gt_slot *slot, gt_error *error);
+bool gt_resources_each_slot(const gt_resources *resources, gt_slot_job *job, const void *context,
+                            gt_error *error);
+
+/* From here on requests move no data: inputs stay as they are on the device. */
+bool gt_resources_keep_resident(gt_resources *resources, gt_error *error);
+
+/* Poisons an idle slot's outputs, and maps its inputs to be filled. */
+bool gt_slot_poison(gt_slot *slot, gt_error *error);
+/* Its two halves. The host's makes no call to the driver. */
+void gt_slot_poison_host(const gt_slot *slot);
+bool gt_slot_poison_device(gt_slot *slot, gt_error *error);
+bool gt_slot_unmap(gt_slot *slot, gt_error *error);
+
+/* A request: fill, submit, wait, and then the outputs are there to read. */
+void gt_slot_fill(gt_slot *slot, uint64_t variant);
+bool gt_slot_submit(gt_slot *slot, gt_error *error);
+bool gt_slot_wait(gt_slot *slot, gt_error *error);
+const uint8_t *gt_slot_output(const gt_slot *slot, size_t buffer);
+bool gt_slot_run(gt_slot *slot, uint64_t variant, gt_error *error);
+
+/* After a request: has inputs that didn't survive it rewritten whole from now on. */
+void gt_slot_check_inputs_kept(gt_slot *slot);
+
+/* The first request's launches are added, and the second's taken away. */
+typedef struct gt_launch_times {
+    gt_arena *arena;
+    gt_startup *startup;
+    int64_t sign;
+} gt_launch_times;
+
+bool gt_slot_run_steps(gt_slot *slot, const gt_steps *steps, gt_error *error);
+bool gt_slot_launch(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error);
+/* gt_slot_launch, while the pipeline has `launch_times`. */
+bool gt_slot_launch_timed(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error);
+
+/* Called for each command as it is enqueued. */
+static inline void gt_slot_note(gt_slot *slot, gt_stage stage, const char *name)
+{
+    if (slot->commands != NULL && slot->command_count < GT_MOST_TIMED_COMMANDS)
+        slot->commands[slot->command_count++] = (gt_span){.stage = stage, .name = name};
+}
+
+#endif
