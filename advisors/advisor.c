@@ -5,9 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-
-/* Nobody changes a program for less. */
-static const double least_gain = 1.05;
+#include "decide/constants.h"
 
 static gt_question *add_question(gt_advisor *advisor, double worth)
 {
@@ -17,40 +15,47 @@ static gt_question *add_question(gt_advisor *advisor, double worth)
     return question;
 }
 
-static gt_question *comparison_question(gt_advisor *advisor, const gt_setting *from,
-                                        const gt_setting *to, double worth)
+/* The verdict answers for the winner over the baseline. */
+static const gt_change *ask(gt_advisor *advisor, const gt_setting *from, const gt_setting *to,
+                            double worth, bool glance)
 {
+    gt_question *question = NULL;
     for (size_t i = 0; i < advisor->question_count; i++) {
         gt_question *asked = advisor->questions[i];
-        if (asked->key == NULL && gt_setting_equal(&asked->comparison.from.setting, from) &&
-            gt_setting_equal(&asked->comparison.to.setting, to))
-            return asked;
+        if (asked->key == NULL && asked->glance == glance &&
+            gt_setting_equal(&asked->change.from.setting, from) &&
+            gt_setting_equal(&asked->change.to.setting, to))
+            question = asked;
     }
-    gt_question *question = add_question(advisor, worth);
-    question->comparison = (gt_comparison){
-        .from = {.setting = *from, .result.status = GT_STATUS_NOT_MEASURED},
-        .to = {.setting = *to, .result.status = GT_STATUS_NOT_MEASURED},
-        .gain = NAN,
-    };
-    const gt_evidence *evidence = advisor->evidence;
-    if (evidence->confirmed && gt_setting_equal(from, &evidence->baseline.setting) &&
-        gt_setting_equal(to, &evidence->winner.setting)) {
-        question->comparison.from = evidence->baseline;
-        question->comparison.to = evidence->winner;
-        gt_answer_comparison(advisor, question);
+    const gt_verdict *verdict = &advisor->evidence->verdict;
+    if (question == NULL) {
+        question = add_question(advisor, worth);
+        question->glance = glance;
+        question->change = (gt_change){.from = {*from, {.status = GT_STATUS_NOT_MEASURED}},
+                                       .to = {*to, {.status = GT_STATUS_NOT_MEASURED}},
+                                       .gain.ratio = NAN};
     }
-    return question;
-}
-
-const gt_comparison *gt_ask_comparison(gt_advisor *advisor, const gt_setting *from,
-                                       const gt_setting *to, double worth)
-{
-    gt_question *question = comparison_question(advisor, from, to, worth);
-    if (!question->answered && advisor->no_trials != NULL) {
-        question->comparison.not_tried = advisor->no_trials;
+    if (verdict->confirmed && gt_setting_equal(from, &verdict->baseline.setting) &&
+        gt_setting_equal(to, &verdict->winner.setting)) {
+        question->change = (gt_change){verdict->baseline, verdict->winner, verdict->gain, NULL};
+        gt_answer_change(advisor, question);
+    } else if (!question->answered && advisor->no_trials != NULL) {
+        question->change.not_tried = advisor->no_trials;
         question->answered = true;
     }
-    return question->answered ? &question->comparison : NULL;
+    return question->answered ? &question->change : NULL;
+}
+
+const gt_change *gt_ask_glance(gt_advisor *advisor, const gt_setting *from, const gt_setting *to,
+                               double worth)
+{
+    return ask(advisor, from, to, worth, true);
+}
+
+const gt_change *gt_ask_change(gt_advisor *advisor, const gt_setting *from, const gt_setting *to,
+                               double worth)
+{
+    return ask(advisor, from, to, worth, false);
 }
 
 const gt_trial *gt_ask_trial(gt_advisor *advisor, const char *key, const gt_request *request,
@@ -78,44 +83,25 @@ const gt_trial *gt_ask_trial(gt_advisor *advisor, const char *key, const gt_requ
     return question->trial;
 }
 
-bool gt_trial_is_window_of(const gt_trial *trial, const gt_setting *setting)
+static const char *failure_of(gt_arena *arena, const gt_measured *side, const gt_measured *other)
 {
-    return trial->request.kind == GT_TRIAL_THROUGHPUT && trial->request.environment_count == 0 &&
-           gt_setting_equal(&trial->request.setting, setting);
-}
-
-static const char *obstacle(gt_arena *arena, const gt_measured *side, const gt_measured *other)
-{
-    if (side->result.status == GT_STATUS_NOT_MEASURED)
-        return GT_NO_TIME_LEFT;
     const gt_setting changes = gt_setting_changes(&side->setting, &other->setting);
     return gt_arena_format(arena, "The trial with %s %s.", gt_setting_text(arena, &changes),
                            gt_status_phrase(side->result.status, false));
 }
 
-void gt_answer_comparison(gt_advisor *advisor, gt_question *question)
+void gt_answer_change(gt_advisor *advisor, gt_question *question)
 {
-    const gt_evidence *evidence = advisor->evidence;
-    gt_comparison *comparison = &question->comparison;
-    const gt_measured *from = &comparison->from;
-    const gt_measured *to = &comparison->to;
+    gt_change *change = &question->change;
     question->answered = true;
-    if (from->result.status != GT_STATUS_OK || to->result.status != GT_STATUS_OK) {
-        comparison->not_tried =
-            gt_status_is_failure(from->result.status) || to->result.status == GT_STATUS_OK
-                ? obstacle(advisor->arena, from, to)
-                : obstacle(advisor->arena, to, from);
-        return;
-    }
-    comparison->gain = gt_goal_gain(&evidence->goal, &to->result.metrics, &from->result.metrics);
-    if (isnan(comparison->gain))
-        comparison->not_tried = "The trials gave no figure for the goal.";
-    /* Few windows give Welch's test little power, so a gap far beyond their spread counts too. */
-    const double spread =
-        fmax(gt_samples_spread(&from->objective), gt_samples_spread(&to->objective));
-    const double doubt = isnan(spread) ? 2 * evidence->noise : 3 * spread;
-    comparison->differ = gt_samples_differ(&from->objective, &to->objective) ||
-                         fabs(log(comparison->gain)) > log1p(doubt);
+    if (gt_status_is_failure(change->from.result.status))
+        change->not_tried = failure_of(advisor->arena, &change->from, &change->to);
+    else if (gt_status_is_failure(change->to.result.status))
+        change->not_tried = failure_of(advisor->arena, &change->to, &change->from);
+    else if (change->gain.rounds < (question->glance ? 1 : GT_CONFIRMING_ROUNDS))
+        change->not_tried = GT_NO_TIME_LEFT;
+    if (change->not_tried != NULL)
+        change->gain = (gt_comparison){.ratio = NAN};
 }
 
 static const char *sentence(gt_arena *arena, const char *format, va_list arguments) GT_PRINTF(2, 0);
@@ -147,7 +133,7 @@ void gt_find_fine(gt_advisor *advisor, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     *GT_PUSH(advisor->arena, advisor->advice.fine, advisor->advice.fine_count) =
-        (gt_remark){advisor->rule, sentence(advisor->arena, format, arguments)};
+        (gt_remark){advisor->rule, sentence(advisor->arena, format, arguments), advisor->subject};
     va_end(arguments);
 }
 
@@ -156,23 +142,23 @@ void gt_find_unmeasured(gt_advisor *advisor, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     *GT_PUSH(advisor->arena, advisor->advice.unmeasured, advisor->advice.unmeasured_count) =
-        (gt_remark){advisor->rule, sentence(advisor->arena, format, arguments)};
+        (gt_remark){advisor->rule, sentence(advisor->arena, format, arguments), NULL};
     va_end(arguments);
 }
 
-void gt_finding_prove(gt_finding *finding, const gt_comparison *comparison)
+void gt_finding_prove(gt_finding *finding, const gt_change *change)
 {
-    finding->gain = comparison->gain;
-    finding->not_tried = comparison->not_tried;
-    if (isnan(comparison->gain))
+    finding->gain = change->gain.ratio;
+    finding->not_tried = change->not_tried;
+    if (isnan(change->gain.ratio))
         return;
-    finding->from = comparison->from.setting;
-    finding->to = comparison->to.setting;
+    finding->from = change->from.setting;
+    finding->to = change->to.setting;
 }
 
-bool gt_comparison_gains(const gt_comparison *comparison)
+bool gt_change_gains(const gt_change *change)
 {
-    return comparison->differ && comparison->gain >= least_gain;
+    return change->gain.order == GT_ORDER_BETTER && change->gain.ratio >= GT_WORTH_ADVISING;
 }
 
 gt_severity gt_severity_of_gain(double gain)

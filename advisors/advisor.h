@@ -11,23 +11,23 @@
 
 #define GT_NO_TIME_LEFT "The budget had no time left for it."
 
-/* Two settings, timed in turns. */
-typedef struct gt_comparison {
+/* Two settings, raced. */
+typedef struct gt_change {
     gt_measured from;
     gt_measured to;
-    double gain;           /* of `to` over `from` on the goal's metric; NaN unless both worked */
-    bool differ;           /* the two are told apart */
-    const char *not_tried; /* if the gain is NaN, why: a sentence */
-} gt_comparison;
+    gt_comparison gain;    /* of `to` over `from`; its ratio is NaN unless they shared a round */
+    const char *not_tried; /* if the ratio is NaN, why: a sentence */
+} gt_change;
 
-/* A comparison, or else one trial. */
+/* A change, or else one trial. */
 typedef struct gt_question {
-    const char *key; /* of a trial; NULL for a comparison */
+    const char *key; /* of a trial; NULL for a change */
     double worth;    /* the gain that it is expected to show: the highest is served first */
     bool answered;
     gt_request request;
     const gt_trial *trial;
-    gt_comparison comparison;
+    gt_change change;
+    bool glance;
 } gt_question;
 
 /* Start with the arena and the evidence. Without a workload, the evidence has no digest. */
@@ -37,16 +37,20 @@ typedef struct gt_advisor {
     const char *no_trials; /* once set, why nothing more can be measured: a sentence */
     gt_question **questions;
     size_t question_count;
-    gt_advice advice; /* of this round's rules so far, in the table's order */
-    const char *rule; /* the id of the one that is running */
+    gt_advice advice;    /* of this round's rules so far, in the table's order */
+    const char *rule;    /* the id of the one that is running */
+    const char *subject; /* the setting that it checks: "baseline", "winner" or NULL */
 } gt_advisor;
 
 /* Runs every rule that applies. False while questions are pending. */
 bool gt_advise(gt_advisor *advisor);
 
-/* The settings needn't be in the sweep. */
-const gt_comparison *gt_ask_comparison(gt_advisor *advisor, const gt_setting *from,
-                                       const gt_setting *to, double worth);
+/* The settings needn't be in the sweep. A glance may be one round: enough to describe the change,
+ * but not to advise it. */
+const gt_change *gt_ask_glance(gt_advisor *advisor, const gt_setting *from, const gt_setting *to,
+                               double worth);
+const gt_change *gt_ask_change(gt_advisor *advisor, const gt_setting *from, const gt_setting *to,
+                               double worth);
 
 /* `key` tells this trial from the rule's others. A window of 0 stands for the usual one. What the
  * request points to must be in the advisor's arena. Trials of equal worth are run in order. */
@@ -56,11 +60,8 @@ const gt_trial *gt_ask_trial(gt_advisor *advisor, const char *key, const gt_requ
 /* NULL for a command. */
 const gt_device_info *gt_device_of(const gt_advisor *advisor, const gt_setting *setting);
 
-/* Whether the trial is a plain timing of that setting. */
-bool gt_trial_is_window_of(const gt_trial *trial, const gt_setting *setting);
-
-/* Answers a comparison whose `from` and `to` have been filled in. */
-void gt_answer_comparison(gt_advisor *advisor, gt_question *question);
+/* Answers a question whose `from`, `to` and `gain` have been filled in. */
+void gt_answer_change(gt_advisor *advisor, gt_question *question);
 
 /* Adds the running rule's finding, with no gain. The address holds until the next one. */
 gt_finding *gt_find(gt_advisor *advisor, gt_severity severity, const char *format, ...)
@@ -68,15 +69,15 @@ gt_finding *gt_find(gt_advisor *advisor, gt_severity severity, const char *forma
 void gt_find_fine(gt_advisor *advisor, const char *format, ...) GT_PRINTF(2, 3);
 void gt_find_unmeasured(gt_advisor *advisor, const char *format, ...) GT_PRINTF(2, 3);
 
-/* Gives the finding the comparison's gain and settings, or its reason for having none. */
-void gt_finding_prove(gt_finding *finding, const gt_comparison *comparison);
+/* Gives the finding the change's gain and settings, or its reason for having none. */
+void gt_finding_prove(gt_finding *finding, const gt_change *change);
 
-/* Whether `to` is clearly better, by enough to be worth a change. */
-bool gt_comparison_gains(const gt_comparison *comparison);
+/* Whether `to` is confirmed to be better, by enough to be worth a change. */
+bool gt_change_gains(const gt_change *change);
 
 gt_severity gt_severity_of_gain(double gain);
 
-#define RULE(id, function, scope) void function(gt_advisor *advisor);
+#define RULE(id, function, scope, subject) void function(gt_advisor *advisor);
 #include "advisors/rules.def"
 #undef RULE
 

@@ -3,31 +3,30 @@
 
 #include "advisors/settings.h"
 #include "advisors/words.h"
+#include "decide/constants.h"
 
 static const double least_cores_saved = 0.4;
-/* Saving a core is advised only if this much of the goal is kept. */
-static const double least_kept = 0.95;
 
 static double cores_of(const gt_measured *measured)
 {
     return gt_metrics_get(&measured->result.metrics, GT_HOST_CORES);
 }
 
-static bool saves_cores(const gt_comparison *change)
+static bool saves_cores(const gt_change *change)
 {
-    return change->gain >= least_kept &&
+    return change->gain.ratio * GT_WORTH_ADVISING >= 1 &&
            cores_of(&change->from) - cores_of(&change->to) >= least_cores_saved;
 }
 
-static const gt_comparison *ask_wait(gt_advisor *advisor, gt_wait wait, double worth)
+static const gt_change *ask_wait(gt_advisor *advisor, gt_wait wait, double worth)
 {
-    const gt_setting *baseline = &advisor->evidence->baseline.setting;
+    const gt_setting *baseline = &advisor->evidence->verdict.baseline.setting;
     const gt_setting other =
         gt_with_word(baseline, GT_KNOB_WAIT, gt_knobs[GT_KNOB_WAIT].words[wait]);
-    return gt_ask_comparison(advisor, baseline, &other, worth);
+    return gt_ask_change(advisor, baseline, &other, worth);
 }
 
-static void report(gt_advisor *advisor, const gt_comparison *change)
+static void report(gt_advisor *advisor, const gt_change *change)
 {
     const bool polls = gt_setting_wait(&change->from.setting) == GT_WAIT_POLL;
     const bool pays = gt_change_pays(advisor, change);
@@ -74,7 +73,7 @@ void gt_rule_busy_wait(gt_advisor *advisor)
         gt_find_fine(advisor, "The process uses only %.2f cores.", cores_of(baseline));
         return;
     }
-    const gt_comparison *change = NULL;
+    const gt_change *change = NULL;
     if (wait == GT_WAIT_POLL && (change = ask_wait(advisor, GT_WAIT_BLOCK, 2)) == NULL)
         return;
     if (change == NULL || !(gt_change_pays(advisor, change) || saves_cores(change)))
@@ -83,10 +82,10 @@ void gt_rule_busy_wait(gt_advisor *advisor)
         return;
     if (saves_cores(change) || (wait == GT_WAIT_POLL && gt_change_pays(advisor, change)))
         report(advisor, change);
-    else if (isnan(change->gain))
+    else if (isnan(change->gain.ratio))
         gt_find_unmeasured(advisor, "%s", change->not_tried);
     else
         gt_find_fine(advisor, "Sleeping while waiting would be %s, on %.2f cores instead of %.2f.",
-                     gt_say_versus(advisor, change->differ ? change->gain : 1),
-                     cores_of(&change->to), cores_of(&change->from));
+                     gt_say_change(advisor, change), cores_of(&change->to),
+                     cores_of(&change->from));
 }

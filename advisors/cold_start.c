@@ -30,8 +30,8 @@ static gt_severity severity_of(int64_t lost_ns, bool at_every_start)
 
 static const gt_measured *subject(const gt_evidence *evidence)
 {
-    return evidence->baseline.result.status == GT_STATUS_OK ? &evidence->baseline
-                                                            : &evidence->winner;
+    return evidence->verdict.baseline.result.status == GT_STATUS_OK ? &evidence->verdict.baseline
+                                                                    : &evidence->verdict.winner;
 }
 
 static const gt_trial *ask_start(gt_advisor *advisor, gt_start start)
@@ -236,7 +236,8 @@ static void judge_command(gt_advisor *advisor, const gt_trial *cold)
     }
     const int64_t extra_ns = cold->cost_ns - warm_ns;
     if (extra_ns < least_ns) {
-        gt_find_fine(advisor, "A run with empty kernel caches takes about as long as any other.");
+        gt_find_unmeasured(advisor, "Emptying the drivers' caches changes little, but the program "
+                                    "may keep a cache of its own.");
         return;
     }
     const bool always =

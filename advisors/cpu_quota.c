@@ -32,8 +32,9 @@ static void judge_workload(gt_advisor *advisor, double quota)
 {
     const gt_evidence *evidence = advisor->evidence;
     const char *const names[] = {"the winner", "the baseline"};
-    const gt_trial *const trials[] = {gt_ask_watched(advisor, &evidence->winner.setting, 2),
-                                      gt_ask_watched(advisor, &evidence->baseline.setting, 2)};
+    const gt_trial *const trials[] = {
+        gt_ask_watched(advisor, &evidence->verdict.winner.setting, 2),
+        gt_ask_watched(advisor, &evidence->verdict.baseline.setting, 2)};
     if (trials[0] == NULL || trials[1] == NULL)
         return;
     for (size_t i = 0; i < GT_COUNT(trials); i++) {

@@ -42,6 +42,7 @@ static const char *more_cores(const gt_advisor *advisor, uint32_t threads)
 static void judge_machine(gt_advisor *advisor)
 {
     const gt_machine *machine = advisor->evidence->machine;
+    advisor->subject = NULL;
     if (machine->inherited_count > 1 || machine->total_count <= 1) {
         gt_find_fine(advisor, "The process may use %u of the machine's %u cores.",
                      machine->inherited_count, machine->total_count);
@@ -72,7 +73,7 @@ static const char *describe_crowd(const gt_advisor *advisor, const gt_observed *
 {
     const gt_evidence *evidence = advisor->evidence;
     const gt_machine *machine = evidence->machine;
-    const gt_setting *setting = &evidence->baseline.setting;
+    const gt_setting *setting = &evidence->verdict.baseline.setting;
     const int64_t copies = gt_setting_count(setting, GT_KNOB_COPIES);
     gt_text text = {.arena = advisor->arena};
     gt_text_format(&text, "The process inherited %s, of the machine's %u",
@@ -106,7 +107,7 @@ static const char *choose_action(const gt_advisor *advisor, const gt_observed *s
 static bool polls(const gt_evidence *evidence)
 {
     return evidence->engine != GT_ENGINE_COMMAND &&
-           gt_setting_wait(&evidence->baseline.setting) == GT_WAIT_POLL;
+           gt_setting_wait(&evidence->verdict.baseline.setting) == GT_WAIT_POLL;
 }
 
 static gt_finding *report(gt_advisor *advisor, const gt_observed *seen, gt_severity severity)
@@ -125,14 +126,14 @@ static gt_finding *report(gt_advisor *advisor, const gt_observed *seen, gt_sever
 /* Threads that take turns may lose nothing by it, and then only a fair trial clears them. */
 static void try_wider(gt_advisor *advisor, const gt_observed *seen)
 {
-    const gt_setting *baseline = &advisor->evidence->baseline.setting;
+    const gt_setting *baseline = &advisor->evidence->verdict.baseline.setting;
     const gt_setting wider = gt_with_word(baseline, GT_KNOB_AFFINITY, "all");
-    const gt_comparison *tried = gt_ask_comparison(advisor, baseline, &wider, GT_WORTH_URGENT);
+    const gt_change *tried = gt_ask_change(advisor, baseline, &wider, GT_WORTH_URGENT);
     if (tried == NULL)
         return;
-    if (isnan(tried->gain) || gt_comparison_gains(tried)) {
+    if (isnan(tried->gain.ratio) || gt_change_gains(tried)) {
         const gt_severity severity =
-            isnan(tried->gain) ? GT_SEVERITY_MEDIUM : gt_severity_of_gain(tried->gain);
+            isnan(tried->gain.ratio) ? GT_SEVERITY_MEDIUM : gt_severity_of_gain(tried->gain.ratio);
         gt_finding_prove(report(advisor, seen, severity), tried);
     } else if (polls(advisor->evidence) ||
                seen->other_cores.value >= contested * gt_cpus_count(seen->cpus)) {
@@ -140,8 +141,9 @@ static void try_wider(gt_advisor *advisor, const gt_observed *seen)
         finding->evidence = gt_arena_format(
             advisor->arena, "%s A trial on all cores showed no clear gain.", finding->evidence);
     } else {
-        gt_find_fine(advisor, "Threads take turns on %s, but all cores gained nothing.",
-                     gt_cores_phrase(advisor->arena, seen->cpus));
+        gt_find_no_change(advisor, tried,
+                          gt_arena_format(advisor->arena, "Threads take turns on %s, but all cores",
+                                          gt_cores_phrase(advisor->arena, seen->cpus)));
     }
 }
 
@@ -168,8 +170,9 @@ static void judge_baseline(gt_advisor *advisor, const gt_trial *trial)
 void gt_rule_cpu_starved(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
-    const gt_setting *baseline = &evidence->baseline.setting;
-    if (!gt_has_workload(evidence) || gt_status_is_failure(evidence->baseline.result.status) ||
+    const gt_setting *baseline = &evidence->verdict.baseline.setting;
+    if (!gt_has_workload(evidence) ||
+        gt_status_is_failure(evidence->verdict.baseline.result.status) ||
         (evidence->machine->inherited_count >= evidence->machine->total_count &&
          inherits(baseline) && gt_setting_count(baseline, GT_KNOB_COPIES) == 1)) {
         judge_machine(advisor);

@@ -9,7 +9,7 @@ typedef struct entrant {
     gt_setting best_setting;
     const gt_result *best;
     gt_setting same_setting; /* the baseline, on this device */
-    const gt_result *same;
+    const gt_change *move;   /* to that from the baseline; NULL for its own device */
 } entrant;
 
 typedef struct field {
@@ -28,13 +28,14 @@ static void enter(field *all, const gt_setting *setting, const gt_result *result
         at++;
     if (at == all->count)
         *GT_PUSH(all->advisor->arena, all->entrants, all->count) =
-            (entrant){*setting, result, evidence->baseline.setting, NULL};
+            (entrant){*setting, result, evidence->verdict.baseline.setting, NULL};
     entrant *one = &all->entrants[at];
     gt_setting_put(&one->same_setting, "device", *device);
     const double miss = fmax(gt_goal_worst_miss(&evidence->goal, &result->metrics), 1);
     const double best_miss = fmax(gt_goal_worst_miss(&evidence->goal, &one->best->metrics), 1);
     if (winner || miss < best_miss ||
-        (miss == best_miss && gt_lead(all->advisor, result, one->best) > 1)) {
+        (miss == best_miss &&
+         gt_goal_gain(&evidence->goal, &result->metrics, &one->best->metrics) > 1)) {
         one->best_setting = *setting;
         one->best = result;
     }
@@ -45,14 +46,14 @@ static field gather(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
     field all = {.advisor = advisor};
-    enter(&all, &evidence->baseline.setting, &evidence->baseline.result, false);
+    enter(&all, &evidence->verdict.baseline.setting, &evidence->verdict.baseline.result, false);
     for (size_t i = 0; i < evidence->trials.count; i++) {
         const gt_trial *trial = evidence->trials.items[i];
         if (trial->request.kind == GT_TRIAL_THROUGHPUT && trial->result.status == GT_STATUS_OK &&
             trial->request.phase != GT_PHASE_ADVISE)
             enter(&all, &trial->request.setting, &trial->result, false);
     }
-    enter(&all, &evidence->winner.setting, &evidence->winner.result, true);
+    enter(&all, &evidence->verdict.winner.setting, &evidence->verdict.winner.result, true);
     return all;
 }
 
@@ -73,9 +74,13 @@ static const char *standings(const field *all)
         gt_text_add(&text,
                     best ? ". Each at the best setting tried: " : "At the baseline's setting: ");
         for (const entrant *one = all->entrants; one < all->entrants + all->count; one++)
-            gt_text_format(&text, "%s%s on %s", one > all->entrants ? ", " : "",
-                           gt_say_figure(all->advisor, best ? one->best : one->same),
-                           name_of(all, one));
+            gt_text_format(
+                &text, "%s%s on %s", one > all->entrants ? ", " : "",
+                gt_say_figure(all->advisor, best ? one->best
+                                            : one->move != NULL
+                                                ? &one->move->to.result
+                                                : &all->advisor->evidence->verdict.baseline.result),
+                name_of(all, one));
     }
     gt_text_add(&text, ".");
     return gt_text_string(&text);
@@ -104,8 +109,8 @@ static const char *how_to_select(const gt_advisor *advisor)
 
 /* A finding with the gain of `advised`. NULL if the move to the rival doesn't pay, or is pending.
  */
-static gt_finding *find_move(const field *all, const entrant *rival, const gt_comparison *change,
-                             const gt_comparison *advised, const char *flip, const char *summary)
+static gt_finding *find_move(const field *all, const entrant *rival, const gt_change *change,
+                             const gt_change *advised, const char *flip, const char *summary)
 {
     gt_advisor *advisor = all->advisor;
     if (change == NULL || flip == NULL)
@@ -125,12 +130,11 @@ static void advise_move(field *all, const entrant *rival)
 {
     gt_advisor *advisor = all->advisor;
     const entrant *own = &all->entrants[0];
-    const double lead = gt_lead(advisor, rival->same, own->same);
-    const bool at_once = lead > 1.1;
-    const gt_comparison *change =
-        at_once ? gt_ask_comparison(advisor, &own->same_setting, &rival->same_setting, lead)
-                : gt_ask_comparison(advisor, &own->best_setting, &rival->best_setting,
-                                    gt_lead(advisor, rival->best, own->best));
+    const double lead = rival->move->gain.ratio;
+    const bool at_once = gt_change_gains(rival->move);
+    const gt_change *change =
+        at_once ? gt_ask_change(advisor, &own->same_setting, &rival->same_setting, lead)
+                : gt_ask_change(advisor, &own->best_setting, &rival->best_setting, 2);
     const char *flip = lead < 1 ? reversal(all, own, rival) : "";
     const char *name = name_of(all, rival);
     gt_finding *finding =
@@ -152,11 +156,10 @@ static void advise_stay(field *all, const entrant *rival)
 {
     gt_advisor *advisor = all->advisor;
     const entrant *own = &all->entrants[0];
-    const gt_comparison *change =
-        gt_ask_comparison(advisor, &own->same_setting, &rival->same_setting,
-                          gt_lead(advisor, rival->same, own->same));
-    const gt_comparison *tuning = gt_ask_comparison(advisor, &own->same_setting, &own->best_setting,
-                                                    gt_lead(advisor, own->best, own->same));
+    const double worth = rival->move->gain.ratio;
+    const gt_change *change =
+        gt_ask_change(advisor, &own->same_setting, &rival->same_setting, worth);
+    const gt_change *tuning = gt_ask_change(advisor, &own->same_setting, &own->best_setting, worth);
     const char *flip = reversal(all, rival, own);
     if (tuning == NULL)
         return;
@@ -176,12 +179,12 @@ static void advise_stay(field *all, const entrant *rival)
         advisor->arena,
         "Stay on %s, and use the winning setting. Only a program that can change nothing else "
         "should move to %s, which is %s.",
-        name_of(all, own), name, gt_say_versus(advisor, change->gain));
+        name_of(all, own), name, gt_say_change(advisor, change));
 }
 
 static bool others_were_tried(const gt_evidence *evidence)
 {
-    const gt_value own = *gt_setting_get(&evidence->baseline.setting, "device");
+    const gt_value own = *gt_setting_get(&evidence->verdict.baseline.setting, "device");
     for (size_t i = 0; i < evidence->trials.count; i++) {
         const gt_value *device =
             gt_setting_get(&evidence->trials.items[i]->request.setting, "device");
@@ -203,19 +206,20 @@ void gt_rule_device_choice(gt_advisor *advisor)
         return;
     }
     bool pending = false;
-    bool complete = true;
-    for (entrant *one = all.entrants; one < all.entrants + all.count; one++) {
-        one->same = gt_ask_glance(advisor, &one->same_setting, 4);
-        pending = pending || one->same == NULL;
-        complete = complete && !pending && one->same->status != GT_STATUS_NOT_MEASURED;
+    for (entrant *one = all.entrants + 1; one < all.entrants + all.count; one++) {
+        one->move = gt_ask_glance(advisor, &baseline->setting, &one->same_setting, 4);
+        pending = pending || one->move == NULL;
     }
     if (pending)
         return;
     const entrant *leader = all.entrants;
     const entrant *winner = all.entrants;
-    for (const entrant *one = all.entrants; one < all.entrants + all.count; one++) {
-        leader = gt_lead(advisor, one->same, leader->same) > 1 ? one : leader;
-        winner = one->best == &advisor->evidence->winner.result ? one : winner;
+    bool complete = true;
+    for (const entrant *one = all.entrants + 1; one < all.entrants + all.count; one++) {
+        leader =
+            one->move->gain.ratio > (leader->move ? leader->move->gain.ratio : 1) ? one : leader;
+        winner = one->best == &advisor->evidence->verdict.winner.result ? one : winner;
+        complete = complete && one->move->to.result.status != GT_STATUS_NOT_MEASURED;
     }
     if (winner != all.entrants)
         advise_move(&all, winner);

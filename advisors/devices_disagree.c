@@ -6,7 +6,7 @@
 static const gt_trial *dissenter(const gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
-    const gt_device_info *winner = gt_device_of(advisor, &evidence->winner.setting);
+    const gt_device_info *winner = gt_device_of(advisor, &evidence->verdict.winner.setting);
     const gt_trial *found = NULL;
     for (size_t i = 0; i < evidence->trials.count; i++) {
         const gt_trial *trial = evidence->trials.items[i];
@@ -20,7 +20,7 @@ static const gt_trial *dissenter(const gt_advisor *advisor)
 static void remark(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
-    const gt_device_info *own = gt_device_of(advisor, &evidence->baseline.setting);
+    const gt_device_info *own = gt_device_of(advisor, &evidence->verdict.baseline.setting);
     bool others = false;
     bool verified = false;
     for (size_t i = 0; i < evidence->trials.count; i++) {
@@ -31,7 +31,7 @@ static void remark(gt_advisor *advisor)
             verified = verified || trial->result.verified;
         }
     }
-    if (verified && evidence->baseline.result.verified)
+    if (verified && evidence->verdict.baseline.result.verified)
         gt_find_fine(advisor, "No device's results were found to differ from the baseline's.");
     else if (others)
         gt_find_unmeasured(advisor, "The outputs were not verified on both devices.");
@@ -46,10 +46,10 @@ void gt_rule_devices_disagree(gt_advisor *advisor)
         return;
     }
     const bool advised =
-        evidence->winner.result.devices_differ != NULL && !gt_baseline_stands(evidence);
+        evidence->verdict.winner.result.devices_differ != NULL && !gt_baseline_stands(evidence);
     gt_finding *finding = gt_find(advisor, advised ? GT_SEVERITY_HIGH : GT_SEVERITY_MEDIUM,
                                   "Results differ between %s and %s.",
-                                  gt_say_device(advisor, &evidence->baseline.setting),
+                                  gt_say_device(advisor, &evidence->verdict.baseline.setting),
                                   gt_say_device(advisor, &other->request.setting));
     finding->evidence =
         gt_arena_format(advisor->arena, "For the same inputs, %s.", other->result.devices_differ);

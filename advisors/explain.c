@@ -13,34 +13,29 @@ enum {
     MOST_LISTED = 8,
 };
 
-/* Less than this would be printed as 0%. */
-static const double least_difference = 0.005;
-/* From here up, "no difference" says little without the noise beside it. */
-static const double notable_noise = 0.05;
-
 /* In the order that they are told. Those up to WORSE_ABOVE make the first sentence. */
-typedef enum verdict {
-    VERDICT_WORSE, /* a word, or a number below the winner's */
-    VERDICT_WORSE_ABOVE,
-    VERDICT_BETTER,
-    VERDICT_SAME,
-    VERDICT_OVER_LIMIT,
-    VERDICT_FAILED,
-    VERDICT_UNMEASURED,
-    VERDICT_WINNER,
-} verdict;
+typedef enum fate {
+    FATE_WORSE, /* a word, or a number below the winner's */
+    FATE_WORSE_ABOVE,
+    FATE_BETTER,
+    FATE_SAME,
+    FATE_UNDECIDED,
+    FATE_OVER_LIMIT,
+    FATE_FAILED,
+    FATE_UNMEASURED,
+    FATE_WINNER,
+} fate;
 
 typedef struct subject {
     gt_arena *arena;
     const gt_evidence *evidence;
     const gt_effect *effect;
     const gt_value *chosen; /* the winner's value, or NULL */
-    double noise;
-    bool speed; /* the goal is throughput */
+    bool speed;             /* the goal is throughput */
 } subject;
 
 typedef struct group {
-    verdict verdict;
+    fate fate;
     const gt_variation **members;
     size_t count;
 } group;
@@ -48,49 +43,41 @@ typedef struct group {
 /* Its metric over the winner's. */
 static double ratio_of(const subject *about, const gt_variation *variation)
 {
-    return about->evidence->goal.maximize ? variation->relative : 1 / variation->relative;
+    return about->evidence->goal.maximize ? variation->gain.ratio : 1 / variation->gain.ratio;
 }
 
-/* By the amount that would be printed, so that none stands beside a noise that is larger. */
-static bool is_within_noise(const subject *about, const gt_variation *variation)
-{
-    const double ratio = ratio_of(about, variation);
-    const double factor = fmax(ratio, 1 / ratio);
-    return (gt_is_said_in_percent(factor) ? fabs(ratio - 1) : factor - 1) < about->noise;
-}
-
-static verdict judge(const subject *about, const gt_variation *variation)
+static fate judge(const subject *about, const gt_variation *variation)
 {
     if (about->chosen != NULL && gt_value_equal(*about->chosen, variation->value))
-        return VERDICT_WINNER;
+        return FATE_WINNER;
     if (gt_status_is_failure(variation->status))
-        return VERDICT_FAILED;
-    if (variation->status != GT_STATUS_OK || !isfinite(variation->relative))
-        return VERDICT_UNMEASURED;
+        return FATE_FAILED;
+    if (variation->status != GT_STATUS_OK || !isfinite(variation->gain.ratio))
+        return FATE_UNMEASURED;
     if (variation->broken_limit != NULL)
-        return VERDICT_OVER_LIMIT;
-    if (is_within_noise(about, variation))
-        return VERDICT_SAME;
-    if (variation->relative > 1)
-        return VERDICT_BETTER;
+        return FATE_OVER_LIMIT;
+    if (variation->gain.order == GT_ORDER_UNDECIDED)
+        return FATE_UNDECIDED;
+    if (variation->gain.order == GT_ORDER_SAME)
+        return FATE_SAME;
+    if (variation->gain.order == GT_ORDER_BETTER)
+        return FATE_BETTER;
     const bool above = about->chosen != NULL &&
                        gt_value_number(variation->value) > gt_value_number(*about->chosen);
-    return above ? VERDICT_WORSE_ABOVE : VERDICT_WORSE;
+    return above ? FATE_WORSE_ABOVE : FATE_WORSE;
 }
 
-static bool belongs(const group *alike, verdict kind, const gt_variation *variation)
+static bool belongs(const group *alike, fate kind, const gt_variation *variation)
 {
     const gt_variation *first = alike->members[0];
-    return alike->verdict == kind &&
-           (kind != VERDICT_FAILED || first->status == variation->status) &&
-           (kind != VERDICT_OVER_LIMIT ||
-            gt_text_equal(first->broken_limit, variation->broken_limit));
+    return alike->fate == kind && (kind != FATE_FAILED || first->status == variation->status) &&
+           (kind != FATE_OVER_LIMIT || gt_text_equal(first->broken_limit, variation->broken_limit));
 }
 
 static size_t sort_into_groups(const subject *about, group *groups)
 {
     size_t count = 0;
-    for (verdict kind = VERDICT_WORSE; kind < VERDICT_WINNER; kind++) {
+    for (fate kind = FATE_WORSE; kind < FATE_WINNER; kind++) {
         for (size_t i = 0; i < about->effect->count; i++) {
             const gt_variation *variation = &about->effect->variations[i];
             if (judge(about, variation) != kind)
@@ -99,7 +86,7 @@ static size_t sort_into_groups(const subject *about, group *groups)
             while (at < count && !belongs(&groups[at], kind, variation))
                 at++;
             count += at == count;
-            groups[at].verdict = kind;
+            groups[at].fate = kind;
             *GT_PUSH(about->arena, groups[at].members, groups[at].count) = variation;
         }
     }
@@ -110,8 +97,8 @@ static size_t sort_into_groups(const subject *about, group *groups)
 static bool has_ratio(const subject *about, const gt_variation *variation)
 {
     const char *metric = about->evidence->goal.metric;
-    return variation->relative > 0 && !(gt_metrics_get(&variation->metrics, metric) <= 0) &&
-           !(gt_metrics_get(&about->evidence->winner.result.metrics, metric) <= 0);
+    return variation->gain.ratio > 0 && !(gt_metrics_get(&variation->metrics, metric) <= 0) &&
+           !(gt_metrics_get(&about->evidence->verdict.winner.result.metrics, metric) <= 0);
 }
 
 /* How far its metric is from the winner's: "47%" or "14 times". */
@@ -195,7 +182,8 @@ static const gt_variation *extreme(const group *alike, bool most)
 {
     const gt_variation *found = alike->members[0];
     for (size_t i = 1; i < alike->count; i++) {
-        const double further = fabs(alike->members[i]->relative - 1) - fabs(found->relative - 1);
+        const double further =
+            fabs(alike->members[i]->gain.ratio - 1) - fabs(found->gain.ratio - 1);
         if (most ? further > 0 : further < 0)
             found = alike->members[i];
     }
@@ -205,7 +193,7 @@ static const gt_variation *extreme(const group *alike, bool most)
 /* "1 is 47% slower and 2 is 12% slower", or "1 to 64 are 5% to 9 times slower (most at 1)". */
 static void add_differences(const subject *about, const group *alike, gt_text *text)
 {
-    const char *way = direction(about, alike->verdict == VERDICT_BETTER);
+    const char *way = direction(about, alike->fate == FATE_BETTER);
     const gt_variation *most = extreme(alike, true);
     const bool sized = has_ratio(about, most);
     if (sized && alike->count <= MOST_SPELLED_OUT) {
@@ -235,44 +223,57 @@ static void add_limit(const subject *about, const group *alike, gt_text *text)
     const gt_variation *first = alike->members[0];
     const gt_variation *best = first;
     for (size_t i = 1; i < alike->count; i++)
-        best = alike->members[i]->relative > best->relative ? alike->members[i] : best;
+        best = alike->members[i]->gain.ratio > best->gain.ratio ? alike->members[i] : best;
     gt_text_format(text, " %s the limit on %s", alike->count > 1 ? "break" : "breaks",
                    first->broken_limit);
     const gt_metric *metric = gt_metrics_find(&first->metrics, first->broken_limit);
     if (alike->count == 1 && metric != NULL)
         gt_text_format(text, " (%s)",
                        gt_format_quantity(about->arena, metric->value, metric->unit));
-    if (best->relative - 1 >= about->noise && has_ratio(about, best))
+    if (best->gain.order == GT_ORDER_BETTER && has_ratio(about, best))
         gt_text_format(text, ", though %s%s%s %s", about->speed ? "" : "with ",
                        alike->count > 1 ? "up to " : "", amount(about, best),
                        direction(about, true));
+}
+
+/* What they measured is no claim, so it is given as a bare share of the winner's figure. */
+static void add_doubt(const subject *about, const group *alike, gt_text *text)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; i < alike->count; i++) {
+        least = fmin(least, round(100 * ratio_of(about, alike->members[i])));
+        most = fmax(most, round(100 * ratio_of(about, alike->members[i])));
+    }
+    gt_text_format(text, " %s undecided (%.0f%%", alike->count > 1 ? "are" : "is", least);
+    if (most > least)
+        gt_text_format(text, " to %.0f%%", most);
+    gt_text_add(text, " of this setting's figure)");
 }
 
 static void add_clause(const subject *about, const group *alike, gt_text *text)
 {
     const bool several = alike->count > 1;
     gt_text_format(text, "%s=", about->effect->knob);
-    if (alike->verdict <= VERDICT_BETTER) {
+    if (alike->fate <= FATE_BETTER) {
         add_differences(about, alike, text);
         const char *cause =
             gt_mechanism_of(about->evidence, about->effect->knob, extreme(alike, true));
-        if (alike->verdict == VERDICT_BETTER)
+        if (alike->fate == FATE_BETTER)
             gt_text_add(text, " (unconfirmed)");
         else if (cause != NULL)
             gt_text_format(text, ": %s", cause);
         return;
     }
     add_values(about, alike, text);
-    if (alike->verdict == VERDICT_OVER_LIMIT) {
+    if (alike->fate == FATE_OVER_LIMIT) {
         add_limit(about, alike, text);
-    } else if (alike->verdict == VERDICT_SAME) {
-        if (about->noise >= notable_noise)
-            gt_text_format(text, " %s within the noise (%.0f%%)", several ? "are" : "is",
-                           100 * about->noise);
-        else
-            gt_text_add(text, several ? " make no difference" : " makes no difference");
+    } else if (alike->fate == FATE_SAME) {
+        gt_text_add(text, several ? " make no difference" : " makes no difference");
+    } else if (alike->fate == FATE_UNDECIDED) {
+        add_doubt(about, alike, text);
     } else {
-        const bool failed = alike->verdict == VERDICT_FAILED;
+        const bool failed = alike->fate == FATE_FAILED;
         gt_text_format(
             text, " %s",
             gt_status_phrase(failed ? alike->members[0]->status : GT_STATUS_NOT_MEASURED, several));
@@ -287,8 +288,7 @@ const char *gt_explain_effect(gt_arena *arena, const gt_evidence *evidence, cons
         .arena = arena,
         .evidence = evidence,
         .effect = effect,
-        .chosen = gt_setting_get(&evidence->winner.setting, effect->knob),
-        .noise = fmax(fmax(evidence->noise, evidence->effect_noise), least_difference),
+        .chosen = gt_setting_get(&evidence->verdict.winner.setting, effect->knob),
         .speed = evidence->goal.maximize && strcmp(evidence->goal.metric, GT_THROUGHPUT) == 0,
     };
     group *groups = GT_NEW(arena, group, effect->count);
@@ -298,10 +298,10 @@ const char *gt_explain_effect(gt_arena *arena, const gt_evidence *evidence, cons
     gt_text text = {.arena = arena};
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
-            gt_text_add(&text, groups[i - 1].verdict <= VERDICT_WORSE_ABOVE &&
-                                       groups[i].verdict > VERDICT_WORSE_ABOVE
-                                   ? ". "
-                                   : "; ");
+            gt_text_add(&text,
+                        groups[i - 1].fate <= FATE_WORSE_ABOVE && groups[i].fate > FATE_WORSE_ABOVE
+                            ? ". "
+                            : "; ");
         add_clause(&about, &groups[i], &text);
     }
     gt_text_add(&text, ".");

@@ -61,10 +61,10 @@ static const gt_trial *ask_timeline(gt_advisor *advisor, const gt_setting *setti
 
 static void report(gt_advisor *advisor, const gt_measured *subject, mapping mapped, double time_ns)
 {
-    const bool baseline = subject == &advisor->evidence->baseline;
+    const bool baseline = subject == &advisor->evidence->verdict.baseline;
     const gt_setting pinned = gt_with_pinned_for(&subject->setting, mapped.mode);
-    const gt_comparison *change =
-        baseline ? gt_ask_comparison(advisor, &subject->setting, &pinned, 1.2) : NULL;
+    const gt_change *change =
+        baseline ? gt_ask_change(advisor, &subject->setting, &pinned, 1.2) : NULL;
     if (baseline && change == NULL)
         return;
     const bool pays = baseline && gt_change_pays(advisor, change);
@@ -91,7 +91,8 @@ void gt_rule_hidden_copy(gt_advisor *advisor)
 {
     const gt_measured *subject = gt_working_baseline(advisor);
     if (subject == NULL || mapping_of(subject).bytes == 0)
-        subject = &advisor->evidence->winner;
+        subject = &advisor->evidence->verdict.winner;
+    advisor->subject = subject == &advisor->evidence->verdict.winner ? "winner" : "baseline";
     mapping mapped = mapping_of(subject);
     if (mapped.bytes == 0)
         return;

@@ -10,7 +10,7 @@ void gt_rule_late_submit(gt_advisor *advisor)
         return;
     const gt_setting flushed = gt_with_word(&baseline->setting, GT_KNOB_FLUSH,
                                             gt_knobs[GT_KNOB_FLUSH].words[GT_FLUSH_EACH]);
-    const gt_comparison *change = gt_ask_comparison(advisor, &baseline->setting, &flushed, 2);
+    const gt_change *change = gt_ask_change(advisor, &baseline->setting, &flushed, 2);
     if (change == NULL)
         return;
     if (!gt_change_pays(advisor, change)) {

@@ -8,8 +8,6 @@
 /* Of a request's time that is left with empty kernels and no data. */
 static const double notable_share = 0.3;
 static const double binding_share = 0.6;
-/* A command shows nothing but its figures, so batching must gain this much to name a cause. */
-static const double least_command_gain = 1.5;
 enum {
     MOST_GROWTH = 64, /* of the batch: enough to show what it buys, in trials that stay short */
     MANY_LAUNCHES = 8
@@ -29,27 +27,27 @@ static double request_ns(const gt_measured *measured, const gt_result *result)
 /* Towards the winner's batch. 0 if that is no larger than the baseline's. */
 static int64_t larger_batch(const gt_advisor *advisor)
 {
-    const int64_t today = batch_of(&advisor->evidence->baseline);
+    const int64_t today = batch_of(&advisor->evidence->verdict.baseline);
     const gt_values known = gt_known_batches(advisor);
     int64_t larger = 0;
     for (size_t i = 0; i < known.count; i++) {
         const int64_t batch = known.items[i].integer;
-        if (batch > today && batch <= batch_of(&advisor->evidence->winner) &&
+        if (batch > today && batch <= batch_of(&advisor->evidence->verdict.winner) &&
             (larger == 0 || batch / MOST_GROWTH <= today))
             larger = batch;
     }
     return larger;
 }
 
-static const gt_comparison *ask_batching(gt_advisor *advisor, int64_t batch)
+static const gt_change *ask_batching(gt_advisor *advisor, int64_t batch)
 {
-    const gt_measured *baseline = &advisor->evidence->baseline;
+    const gt_measured *baseline = &advisor->evidence->verdict.baseline;
     const gt_setting larger = gt_with_count(&baseline->setting, GT_KNOB_BATCH, batch);
-    return gt_ask_comparison(advisor, &baseline->setting, &larger,
-                             (double)batch / (double)batch_of(baseline));
+    return gt_ask_change(advisor, &baseline->setting, &larger,
+                         (double)batch / (double)batch_of(baseline));
 }
 
-static const char *growth(const gt_advisor *advisor, const gt_comparison *change)
+static const char *growth(const gt_advisor *advisor, const gt_change *change)
 {
     return gt_arena_format(advisor->arena, "A request of %lld takes %s, and one of %lld takes %s.",
                            (long long)batch_of(&change->from),
@@ -60,15 +58,15 @@ static const char *growth(const gt_advisor *advisor, const gt_comparison *change
 
 static void judge_command(gt_advisor *advisor, int64_t batch)
 {
-    const gt_comparison *change = ask_batching(advisor, batch);
+    const gt_change *change = ask_batching(advisor, batch);
     if (change == NULL)
         return;
-    if (!gt_change_pays(advisor, change) || change->gain < least_command_gain) {
+    if (!gt_change_pays(advisor, change)) {
         gt_find_no_change(advisor, change, "A larger batch alone");
         return;
     }
     gt_finding *finding =
-        gt_find_change(advisor, change, "Much of a request's time doesn't depend on its size.");
+        gt_find_change(advisor, change, "Part of a request's time doesn't depend on its size.");
     finding->evidence = growth(advisor, change);
     finding->cause = "Each request has a fixed cost. From outside the program, launches can't be "
                      "told from the rest of it.";
@@ -92,19 +90,16 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
     const double launches = round(baseline->result.traffic.launches);
     const gt_request request = {
         .kind = GT_TRIAL_LAUNCHES, .setting = baseline->setting, .launches = (uint64_t)launches};
-    const gt_result *full = gt_ask_glance(advisor, &baseline->setting, MOST_GROWTH);
     const gt_trial *empty = gt_ask_trial(advisor, "empty", &request, MOST_GROWTH);
-    const gt_comparison *change = batch > 0 ? ask_batching(advisor, batch) : NULL;
-    if (full == NULL || empty == NULL || (batch > 0 && change == NULL))
+    const gt_change *change = batch > 0 ? ask_batching(advisor, batch) : NULL;
+    if (empty == NULL || (batch > 0 && change == NULL))
         return;
-    if (full->status != GT_STATUS_OK || empty->result.status != GT_STATUS_OK) {
+    if (empty->result.status != GT_STATUS_OK) {
         gt_find_no_result(advisor, &empty->result, "The trial with empty kernels");
         return;
     }
     const double empty_ns = request_ns(baseline, &empty->result);
-    /* A disturbance only ever slows a window down. */
-    const double full_ns =
-        fmin(request_ns(baseline, full), request_ns(baseline, &baseline->result));
+    const double full_ns = request_ns(baseline, &baseline->result);
     const double share = fmin(empty_ns / full_ns, 1);
     const bool pays = change != NULL && gt_change_pays(advisor, change);
     if (share < (pays ? notable_share : binding_share)) {

@@ -4,7 +4,7 @@
 
 static bool copies_to_own_memory(const gt_evidence *evidence)
 {
-    const gt_measured *winner = &evidence->winner;
+    const gt_measured *winner = &evidence->verdict.winner;
     const gt_device_info *device = gt_machine_device(
         evidence->machine, evidence->engine, gt_setting_word(&winner->setting, GT_KNOB_DEVICE));
     return device != NULL && !device->shares_host_memory &&
@@ -15,7 +15,7 @@ static bool copies_to_own_memory(const gt_evidence *evidence)
 static bool is_smaller_batch(const gt_evidence *evidence, const gt_variation *slower)
 {
     return gt_value_number(slower->value) <
-           (double)gt_setting_count(&evidence->winner.setting, GT_KNOB_BATCH);
+           (double)gt_setting_count(&evidence->verdict.winner.setting, GT_KNOB_BATCH);
 }
 
 static bool is_one(const gt_variation *slower)
@@ -38,7 +38,7 @@ static bool is_one_queue_for_copies(const gt_evidence *evidence, const gt_variat
 static bool is_pageable_for_pinned(const gt_evidence *evidence, const gt_variation *slower)
 {
     return gt_value_equal(slower->value, gt_string(gt_transfer_name(GT_TRANSFER_PAGEABLE))) &&
-           gt_setting_transfer(&evidence->winner.setting) == GT_TRANSFER_PINNED &&
+           gt_setting_transfer(&evidence->verdict.winner.setting) == GT_TRANSFER_PINNED &&
            slower->also.count == 0 && copies_to_own_memory(evidence);
 }
 

@@ -11,8 +11,6 @@ static const double saturated_share = 0.9;
 /* Of the time: less is not told apart between two timelines. */
 static const double least_shift = 0.05;
 static const double notable_share = 0.2;
-/* An obstacle is named if the cure is this much better without it. */
-static const double least_cost = 1.1;
 enum {
     DEPTH = 4 /* a request in each stage, and one with the host */
 };
@@ -42,8 +40,7 @@ typedef struct inquiry {
     gt_setting cure;
     bool present[OBSTACLE_COUNT];
     size_t present_count;
-    double
-        cost[OBSTACLE_COUNT]; /* the cure's lead over itself with this obstacle; NaN if unknown */
+    const gt_change *put_back[OBSTACLE_COUNT]; /* from the cure to itself with this obstacle */
 } inquiry;
 
 static void find_obstacles(inquiry *self, const gt_measured *baseline)
@@ -77,20 +74,22 @@ static gt_setting cure_but(const inquiry *self, obstacle kept)
 }
 
 /* Puts each obstacle back alone. False while that is pending. */
-static bool weigh_obstacles(inquiry *self, const gt_comparison *change)
+static bool weigh_obstacles(inquiry *self, const gt_change *change)
 {
     bool known = true;
     for (obstacle one = 0; one < OBSTACLE_COUNT; one++) {
         const gt_setting hindered = cure_but(self, one);
-        self->cost[one] = self->present[one] ? change->gain : 1;
-        if (!self->present[one] || gt_setting_equal(&hindered, self->baseline))
-            continue;
-        const gt_result *result = gt_ask_glance(self->advisor, &hindered, change->gain);
-        known = known && result != NULL;
-        if (result != NULL)
-            self->cost[one] = gt_lead(self->advisor, &change->to.result, result);
+        const bool asked = self->present[one] && self->present_count > 1;
+        self->put_back[one] =
+            asked ? gt_ask_glance(self->advisor, &self->cure, &hindered, change->gain.ratio) : NULL;
+        known = known && (!asked || self->put_back[one] != NULL);
     }
     return known;
+}
+
+static bool put_back_is(const inquiry *self, obstacle one, gt_order order)
+{
+    return self->put_back[one] != NULL && self->put_back[one]->gain.order == order;
 }
 
 static const char *observation(const inquiry *self)
@@ -102,10 +101,10 @@ static const char *observation(const inquiry *self)
                    100 * self->before.overlap, 100 * self->before.idle, 100 * self->after.overlap,
                    100 * self->after.idle);
     size_t told = 0;
-    for (obstacle one = 0; self->present_count > 1 && one < OBSTACLE_COUNT; one++) {
-        if (self->present[one] && !isnan(self->cost[one]))
+    for (obstacle one = 0; one < OBSTACLE_COUNT; one++) {
+        if (self->put_back[one] != NULL)
             gt_text_format(&text, "%s%s is %s", told++ == 0 ? " Put back alone, " : "; ",
-                           obstacles[one].name, gt_say_versus(self->advisor, 1 / self->cost[one]));
+                           obstacles[one].name, gt_say_change(self->advisor, self->put_back[one]));
     }
     gt_text_add(&text, told > 0 ? "." : "");
     return gt_text_string(&text);
@@ -115,7 +114,8 @@ static const char *cause(const inquiry *self)
 {
     gt_text text = {.arena = self->advisor->arena};
     for (obstacle one = 0; one < OBSTACLE_COUNT; one++) {
-        if (self->present[one] && (self->present_count == 1 || self->cost[one] >= least_cost))
+        if (self->present[one] &&
+            (self->present_count == 1 || put_back_is(self, one, GT_ORDER_WORSE)))
             gt_text_format(&text, "%s%s", text.length > 0 ? " " : "", obstacles[one].cause);
     }
     return text.length > 0 ? gt_text_string(&text) : NULL;
@@ -152,16 +152,16 @@ static const char *action(const inquiry *self)
 }
 
 /* A gain that the timelines don't account for is left to the rule for its own cause. */
-static void conclude(inquiry *self, const gt_comparison *change)
+static void conclude(inquiry *self, const gt_change *change)
 {
     gt_advisor *advisor = self->advisor;
     const bool overlaps = self->after.overlap >= self->before.overlap + least_shift;
     const bool idles_less = self->after.idle <= self->before.idle - least_shift &&
                             self->present[ONE_REQUEST] &&
                             gt_advice_find(&advisor->advice, "late-submit") == NULL;
-    const bool only_pinning = self->present[PAGEABLE] && self->present_count > 1 &&
-                              self->cost[ONE_QUEUE] < least_cost &&
-                              self->cost[ONE_REQUEST] < least_cost;
+    const bool only_pinning = put_back_is(self, PAGEABLE, GT_ORDER_WORSE) &&
+                              !put_back_is(self, ONE_QUEUE, GT_ORDER_WORSE) &&
+                              !put_back_is(self, ONE_REQUEST, GT_ORDER_WORSE);
     if (only_pinning || !(overlaps || idles_less))
         return;
     gt_finding *finding =
@@ -173,11 +173,11 @@ static void conclude(inquiry *self, const gt_comparison *change)
     finding->action = action(self);
 }
 
-/* Its comparison and its obstacles' costs. NULL if that is pending, or it is not to be advised. */
-static const gt_comparison *weigh_cure(inquiry *self, double worth)
+/* Its gain and its obstacles' costs. NULL if that is pending, or it is not to be advised. */
+static const gt_change *weigh_cure(inquiry *self, double worth)
 {
     gt_advisor *advisor = self->advisor;
-    const gt_comparison *change = gt_ask_comparison(advisor, self->baseline, &self->cure, worth);
+    const gt_change *change = gt_ask_change(advisor, self->baseline, &self->cure, worth);
     if (change == NULL)
         return NULL;
     if (gt_change_pays(advisor, change))
@@ -193,8 +193,8 @@ static void try_cure(inquiry *self, double busiest)
 {
     gt_advisor *advisor = self->advisor;
     const double worth = fmin(1 / busiest, DEPTH);
-    const gt_comparison *change = weigh_cure(self, worth);
-    if (change != NULL && self->cost[ONE_QUEUE] < 1 / GT_CLEAR_LEAD) { /* more queues do harm */
+    const gt_change *change = weigh_cure(self, worth);
+    if (change != NULL && put_back_is(self, ONE_QUEUE, GT_ORDER_BETTER)) { /* more queues do harm */
         self->cure = cure_but(self, ONE_QUEUE);
         self->present[ONE_QUEUE] = false;
         self->present_count--;
@@ -203,7 +203,7 @@ static void try_cure(inquiry *self, double busiest)
     if (change == NULL)
         return;
     const gt_request request = {.kind = GT_TRIAL_TIMELINE, .setting = self->cure};
-    const gt_trial *timeline = gt_ask_trial(advisor, "timeline", &request, change->gain);
+    const gt_trial *timeline = gt_ask_trial(advisor, "timeline", &request, change->gain.ratio);
     if (timeline == NULL)
         return;
     if (gt_activity_of(&timeline->result, &self->after))

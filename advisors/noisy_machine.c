@@ -5,14 +5,9 @@
 #include "base/text.h"
 #include "model/cpus.h"
 
-static const double much_drift = 1.15;
-static const double much_spread = 0.15;
-static const double much_gap = 0.08;
-static const double much_recovery = 1.25;
+/* As a share: an interval this wide tells more of the machine than of the setting. */
+static const double wide_margin = 0.1;
 static const double much_load = 0.3;
-enum {
-    LEAST_WINDOWS = 4
-};
 
 typedef struct signs {
     gt_text seen;
@@ -27,75 +22,19 @@ static void add_sign(signs *found, const char *seen, const char *remedy)
         gt_text_format(&found->remedies, "%s ", remedy);
 }
 
-static bool is_winners_window(const gt_evidence *evidence, const gt_trial *trial)
+/* The baseline's speed can change while the winner's doesn't. */
+static void look_for_scatter(const gt_advisor *advisor, signs *found)
 {
-    return trial->request.kind == GT_TRIAL_THROUGHPUT && trial->request.phase == GT_PHASE_CONFIRM &&
-           trial->result.status == GT_STATUS_OK &&
-           gt_setting_equal(&trial->request.setting, &evidence->winner.setting);
-}
-
-/* False if there are too few windows to tell. */
-static bool look_for_drift(const gt_advisor *advisor, signs *found)
-{
-    const gt_evidence *evidence = advisor->evidence;
-    double *rates = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < evidence->trials.count; i++) {
-        const gt_trial *trial = evidence->trials.items[i];
-        const double rate = gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT);
-        if (is_winners_window(evidence, trial) && rate > 0)
-            *GT_PUSH(advisor->arena, rates, count) = rate;
-    }
-    if (count < LEAST_WINDOWS)
-        return false;
-    gt_samples all = {0};
-    gt_samples halves[2] = {{0}};
-    for (size_t i = 0; i < count; i++) {
-        gt_samples_add(&all, rates[i]);
-        gt_samples_add(&halves[2 * i / count], rates[i]);
-    }
-    const double ratio = halves[1].mean / halves[0].mean;
-    const double gap = evidence->winner.throughput.gap / all.mean;
-    const char *sign = NULL;
-    if (fmax(ratio, 1 / ratio) >= much_drift && gt_samples_differ(&halves[0], &halves[1]))
-        sign = gt_arena_format(advisor->arena,
-                               "The winner's throughput %s by %.0f%% while it was being confirmed.",
-                               ratio > 1 ? "rose" : "fell", 100 * fabs(ratio - 1));
-    else if (gt_samples_spread(&all) >= much_spread)
-        sign = gt_arena_format(advisor->arena,
-                               "The winner's throughput varied by %.0f%% from window to window.",
-                               100 * gt_samples_spread(&all));
-    else if (gap >= much_gap)
-        sign = gt_arena_format(advisor->arena,
-                               "From one process to another, the winner's throughput differed by "
-                               "%.0f%%.",
-                               100 * gap);
-    if (sign != NULL)
-        add_sign(found, sign, NULL);
-    found->bends_figures = found->bends_figures || sign != NULL;
-    return true;
-}
-
-/* A baseline that was slowed in the final flatters the speed-up. The advisors' own windows of it
- * come later, and a disturbance can't make those faster. */
-static void look_for_slowed_baseline(const gt_advisor *advisor, signs *found)
-{
-    const gt_evidence *evidence = advisor->evidence;
-    gt_samples later = {0};
-    for (size_t i = 0; i < evidence->trials.count; i++) {
-        const gt_trial *trial = evidence->trials.items[i];
-        if (trial->request.phase == GT_PHASE_ADVISE && trial->result.status == GT_STATUS_OK &&
-            gt_trial_is_window_of(trial, &evidence->baseline.setting))
-            gt_samples_add(&later, gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT));
-    }
-    const double ratio =
-        later.mean / gt_metrics_get(&evidence->baseline.result.metrics, GT_THROUGHPUT);
-    if (!isfinite(ratio) || ratio < much_recovery)
+    const gt_verdict *verdict = &advisor->evidence->verdict;
+    const bool winner = verdict->winner.throughput_margin >= wide_margin;
+    const double margin = (winner ? verdict->winner : verdict->baseline).throughput_margin;
+    if (!verdict->confirmed || margin < wide_margin || !isfinite(margin))
         return;
     add_sign(found,
              gt_arena_format(advisor->arena,
-                             "Later in the run the baseline was %.0f%% faster than its figure.",
-                             100 * (ratio - 1)),
+                             "From one process to the next, the %s's throughput varied so much "
+                             "that it is known only to within %.0f%%.",
+                             winner ? "winner" : "baseline", 100 * expm1(margin)),
              NULL);
     found->bends_figures = true;
 }
@@ -144,8 +83,7 @@ void gt_rule_noisy_machine(gt_advisor *advisor)
 {
     signs found = {.seen.arena = advisor->arena, .remedies.arena = advisor->arena};
     const gt_trials watched = gt_watched_trials(advisor);
-    const bool knows_drift = look_for_drift(advisor, &found);
-    look_for_slowed_baseline(advisor, &found);
+    look_for_scatter(advisor, &found);
     const bool knows_load = look_for_load(advisor, &watched, &found);
     look_for_neighbours(advisor, &watched, &found);
     if (advisor->evidence->machine->on_battery)
@@ -162,8 +100,7 @@ void gt_rule_noisy_machine(gt_advisor *advisor)
                                            "is, give a larger --budget.");
         finding->action = gt_text_string(&found.remedies);
     } else if (knows_load) {
-        gt_find_fine(advisor, "Other programs took little of the host%s.",
-                     knows_drift ? ", and the winner did not drift" : "");
+        gt_find_fine(advisor, "Other programs took little of the host.");
     } else {
         gt_find_unmeasured(advisor, "Other programs' load on the host.");
     }

@@ -22,7 +22,7 @@ void gt_rule_pageable_copies(gt_advisor *advisor)
     const gt_finding *overlap = gt_advice_find(&advisor->advice, "no-overlap");
     if (overlap != NULL && gt_setting_equal(&overlap->to, &pinned))
         return;
-    const gt_comparison *change = gt_ask_comparison(advisor, &baseline->setting, &pinned, 3);
+    const gt_change *change = gt_ask_change(advisor, &baseline->setting, &pinned, 3);
     if (change == NULL)
         return;
     if (!gt_change_pays(advisor, change)) {

@@ -61,24 +61,25 @@ static void judge_machine(gt_advisor *advisor)
 
 static void try_nearer(gt_advisor *advisor, const gt_device_info *device, const char *cpus)
 {
-    const gt_setting *baseline = &advisor->evidence->baseline.setting;
+    const gt_setting *baseline = &advisor->evidence->verdict.baseline.setting;
     const gt_setting near = gt_with_word(baseline, GT_KNOB_AFFINITY, "device_local");
-    const gt_comparison *tried = gt_ask_comparison(advisor, baseline, &near, 1.2);
+    const gt_change *tried = gt_ask_change(advisor, baseline, &near, 1.2);
     if (tried == NULL)
         return;
-    if (isnan(tried->gain))
+    if (isnan(tried->gain.ratio))
         gt_find_unmeasured(advisor, "What the cores next to the device would gain. %s",
                            tried->not_tried);
-    else if (gt_comparison_gains(tried))
-        gt_finding_prove(report(advisor, gt_severity_of_gain(tried->gain), device, cpus), tried);
+    else if (gt_change_gains(tried))
+        gt_finding_prove(report(advisor, gt_severity_of_gain(tried->gain.ratio), device, cpus),
+                         tried);
     else
-        gt_find_fine(advisor, "Keeping to the cores next to the device gains nothing.");
+        gt_find_no_change(advisor, tried, "Keeping to the cores next to the device");
 }
 
 void gt_rule_remote_numa(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
-    const gt_setting *baseline = &evidence->baseline.setting;
+    const gt_setting *baseline = &evidence->verdict.baseline.setting;
     if (evidence->workload_digest == NULL) {
         judge_machine(advisor);
         return;

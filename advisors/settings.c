@@ -3,16 +3,12 @@
 #include <math.h>
 
 #include "advisors/words.h"
+#include "decide/constants.h"
 #include "model/space.h"
-
-/* Windows that spread more could hide a gain worth having. */
-static const double wide_spread = 0.1;
-/* A baseline that has stood a whole search is not given up for less. */
-static const double least_gain_over_winner = 1.1;
 
 const gt_measured *gt_working_baseline(const gt_advisor *advisor)
 {
-    const gt_measured *baseline = &advisor->evidence->baseline;
+    const gt_measured *baseline = &advisor->evidence->verdict.baseline;
     return baseline->result.status == GT_STATUS_OK ? baseline : NULL;
 }
 
@@ -71,30 +67,6 @@ gt_values gt_known_batches(const gt_advisor *advisor)
     return batches.values;
 }
 
-const gt_result *gt_ask_glance(gt_advisor *advisor, const gt_setting *setting, double worth)
-{
-    const gt_trials *log = &advisor->evidence->trials;
-    const bool command = advisor->evidence->engine == GT_ENGINE_COMMAND;
-    for (size_t i = log->count; i-- > 0;) {
-        const gt_trial *trial = log->items[i];
-        if (gt_trial_is_window_of(trial, setting) &&
-            (gt_status_is_failure(trial->result.status) ||
-             (command && trial->result.status == GT_STATUS_OK)))
-            return &trial->result;
-    }
-    const gt_trial *trial = gt_ask_trial(advisor, gt_setting_text(advisor->arena, setting),
-                                         &(gt_request){.setting = *setting}, worth);
-    return trial != NULL ? &trial->result : NULL;
-}
-
-double gt_lead(const gt_advisor *advisor, const gt_result *result, const gt_result *other)
-{
-    if (result->status != GT_STATUS_OK || other->status != GT_STATUS_OK ||
-        result->rough != other->rough)
-        return NAN;
-    return gt_goal_gain(&advisor->evidence->goal, &result->metrics, &other->metrics);
-}
-
 /* The batches from `start` to `end`, in that order, rising or falling. */
 static int64_t *ladder(const gt_advisor *advisor, int64_t start, int64_t end, size_t *count)
 {
@@ -122,14 +94,12 @@ gt_flip gt_ask_flip(gt_advisor *advisor, const gt_setting *ahead, const gt_setti
         const size_t middle = (held + flipped) / 2;
         const gt_setting one = gt_with_count(ahead, GT_KNOB_BATCH, rungs[middle]);
         const gt_setting other = gt_with_count(behind, GT_KNOB_BATCH, rungs[middle]);
-        const gt_result *of_one = gt_ask_glance(advisor, &one, 1);
-        const gt_result *of_other = gt_ask_glance(advisor, &other, 1);
-        if (of_one == NULL || of_other == NULL)
+        const gt_change *lead = gt_ask_glance(advisor, &one, &other, 1);
+        if (lead == NULL)
             return (gt_flip){.pending = true};
-        const double lead = gt_lead(advisor, of_other, of_one);
-        if (isnan(lead))
+        if (isnan(lead->gain.ratio))
             break;
-        *(lead > GT_CLEAR_LEAD ? &flipped : &held) = middle;
+        *(lead->gain.order == GT_ORDER_BETTER ? &flipped : &held) = middle;
     }
     if (flipped == count)
         return (gt_flip){.measured = count > 1 && held + 1 == count};
@@ -138,20 +108,12 @@ gt_flip gt_ask_flip(gt_advisor *advisor, const gt_setting *ahead, const gt_setti
                      .above = rungs[end > start ? flipped : held]};
 }
 
-/* As the report has it: a gain of 2% or less, or one whose 95% interval includes none. */
 bool gt_baseline_stands(const gt_evidence *evidence)
 {
-    const gt_measured *winner = &evidence->winner;
-    const gt_measured *baseline = &evidence->baseline;
-    const double gain =
-        gt_goal_gain(&evidence->goal, &winner->result.metrics, &baseline->result.metrics);
-    const double doubt = hypot(gt_samples_margin(&winner->objective) / winner->objective.mean,
-                               gt_samples_margin(&baseline->objective) / baseline->objective.mean);
-    return gt_setting_equal(&winner->setting, &baseline->setting) || gain <= GT_ALWAYS_A_TIE ||
-           (gain <= GT_NEVER_A_TIE && log(gain) <= doubt);
+    return evidence->verdict.gain.order != GT_ORDER_BETTER;
 }
 
-static const gt_metric *newly_broken_limit(const gt_advisor *advisor, const gt_comparison *change)
+static const gt_metric *newly_broken_limit(const gt_advisor *advisor, const gt_change *change)
 {
     const gt_goal *goal = &advisor->evidence->goal;
     const gt_metrics *after = &change->to.result.metrics;
@@ -160,30 +122,15 @@ static const gt_metric *newly_broken_limit(const gt_advisor *advisor, const gt_c
                : NULL;
 }
 
-static double spread_of(const gt_comparison *change)
+bool gt_change_pays(const gt_advisor *advisor, const gt_change *change)
 {
-    return fmax(gt_samples_spread(&change->from.objective),
-                gt_samples_spread(&change->to.objective));
-}
-
-/* A run makes many comparisons, and one in twenty would pass a test at 95% by luck alone. */
-static bool is_clear(const gt_advisor *advisor, const gt_comparison *change)
-{
-    return change->differ &&
-           fabs(log(change->gain)) > log1p(fmax(advisor->evidence->noise, 2 * spread_of(change)));
-}
-
-bool gt_change_pays(const gt_advisor *advisor, const gt_comparison *change)
-{
-    return gt_comparison_gains(change) && is_clear(advisor, change) &&
-           newly_broken_limit(advisor, change) == NULL &&
-           (change->gain >= least_gain_over_winner || !gt_baseline_stands(advisor->evidence));
+    return gt_change_gains(change) && newly_broken_limit(advisor, change) == NULL;
 }
 
 /* Nothing is pressing about a setting that has won, or that nobody is known to run. */
-gt_finding *gt_find_change(gt_advisor *advisor, const gt_comparison *change, const char *summary)
+gt_finding *gt_find_change(gt_advisor *advisor, const gt_change *change, const char *summary)
 {
-    gt_severity severity = gt_severity_of_gain(change->gain);
+    gt_severity severity = gt_severity_of_gain(change->gain.ratio);
     if (severity == GT_SEVERITY_HIGH &&
         (advisor->evidence->baseline_assumed || gt_baseline_stands(advisor->evidence)))
         severity = GT_SEVERITY_MEDIUM;
@@ -192,19 +139,18 @@ gt_finding *gt_find_change(gt_advisor *advisor, const gt_comparison *change, con
     return finding;
 }
 
-void gt_find_no_change(gt_advisor *advisor, const gt_comparison *change, const char *what)
+void gt_find_no_change(gt_advisor *advisor, const gt_change *change, const char *what)
 {
     const gt_metric *limit = newly_broken_limit(advisor, change);
-    if (isnan(change->gain))
+    if (isnan(change->gain.ratio))
         gt_find_unmeasured(advisor, "%s", change->not_tried);
     else if (limit != NULL)
         gt_find_fine(advisor, "%s would break the limit on %s.", what, limit->name);
-    else if (!is_clear(advisor, change) &&
-             (change->gain > least_gain_over_winner || spread_of(change) > wide_spread))
+    else if (change->gain.order == GT_ORDER_UNDECIDED &&
+             change->gain.ratio * exp(change->gain.margin) >= GT_WORTH_ADVISING)
         gt_find_unmeasured(advisor, "The timings scatter too much to tell.");
     else
-        gt_find_fine(advisor, "%s would be %s.", what,
-                     gt_say_versus(advisor, is_clear(advisor, change) ? change->gain : 1));
+        gt_find_fine(advisor, "%s would be %s.", what, gt_say_change(advisor, change));
 }
 
 void gt_find_no_result(gt_advisor *advisor, const gt_result *result, const char *what)

@@ -20,16 +20,6 @@ gt_setting gt_with_pinned_for(const gt_setting *setting, gt_transfer mode);
  * says which ones the kernels can take. */
 gt_values gt_known_batches(const gt_advisor *advisor);
 
-/* One fresh window, or a command's run from the log: enough for a lead, but not for a gain.
- * NULL while it is pending. */
-const gt_result *gt_ask_glance(gt_advisor *advisor, const gt_setting *setting, double worth);
-
-/* Two glances at one setting differ by up to this. */
-#define GT_CLEAR_LEAD 1.06
-
-/* How many times better `result` is on the goal; NaN unless both worked and were timed alike. */
-double gt_lead(const gt_advisor *advisor, const gt_result *result, const gt_result *other);
-
 /* Two neighbouring batches between which two settings change places. */
 typedef struct gt_flip {
     bool pending;
@@ -42,17 +32,17 @@ typedef struct gt_flip {
 gt_flip gt_ask_flip(gt_advisor *advisor, const gt_setting *ahead, const gt_setting *behind,
                     int64_t start, int64_t end);
 
-/* Whether the baseline is the winner, or ties with it. */
+/* Whether the baseline is the winner, or isn't shown to be worse. */
 bool gt_baseline_stands(const gt_evidence *evidence);
 
 /* Whether the change gains enough to be advised, and keeps to the goal's limits. */
-bool gt_change_pays(const gt_advisor *advisor, const gt_comparison *change);
+bool gt_change_pays(const gt_advisor *advisor, const gt_change *change);
 
 /* Adds the finding of a change that pays, with its gain and severity. */
-gt_finding *gt_find_change(gt_advisor *advisor, const gt_comparison *change, const char *summary);
+gt_finding *gt_find_change(gt_advisor *advisor, const gt_change *change, const char *summary);
 
 /* Remarks on one that doesn't: `what` is its subject, as in "Pinned memory". */
-void gt_find_no_change(gt_advisor *advisor, const gt_comparison *change, const char *what);
+void gt_find_no_change(gt_advisor *advisor, const gt_change *change, const char *what);
 
 /* Remarks on a trial that gave nothing. */
 void gt_find_no_result(gt_advisor *advisor, const gt_result *result, const char *what);

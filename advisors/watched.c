@@ -10,7 +10,8 @@ static const double usual_worth = 1.5;
 
 bool gt_has_workload(const gt_evidence *evidence)
 {
-    return evidence->workload_digest != NULL && evidence->winner.result.status == GT_STATUS_OK;
+    return evidence->workload_digest != NULL &&
+           evidence->verdict.winner.result.status == GT_STATUS_OK;
 }
 
 const gt_device_info *gt_watched_device(const gt_advisor *advisor, const gt_trial *trial)
@@ -57,7 +58,7 @@ gt_trials gt_watched_trials(gt_advisor *advisor)
     const gt_trial *winner = NULL;
     gt_trials among = evidence->workload_digest == NULL ? evidence->trials : (gt_trials){0};
     if (gt_has_workload(evidence)) {
-        winner = gt_ask_watched(advisor, &evidence->winner.setting, usual_worth);
+        winner = gt_ask_watched(advisor, &evidence->verdict.winner.setting, usual_worth);
         among = (gt_trials){&winner, winner != NULL};
     }
     gt_trials found = {0};

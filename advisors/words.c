@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static const double least_difference = 0.03;
-
 static bool goal_is_speed(const gt_advisor *advisor)
 {
     return strcmp(advisor->evidence->goal.metric, GT_THROUGHPUT) == 0;
@@ -15,13 +13,18 @@ bool gt_is_said_in_percent(double factor)
     return factor < 1.995;
 }
 
-const char *gt_say_versus(const gt_advisor *advisor, double gain)
+const char *gt_say_change(const gt_advisor *advisor, const gt_change *change)
 {
     static const char *const ways[2][2] = {{"worse", "better"}, {"slower", "faster"}};
     gt_arena *arena = advisor->arena;
+    const double gain = change->gain.ratio;
     const char *way = ways[goal_is_speed(advisor)][gain > 1];
     const double factor = fmax(gain, 1 / gain);
-    if (fabs(gain - 1) < least_difference)
+    if (isnan(gain))
+        return "not measured";
+    if (change->gain.order == GT_ORDER_UNDECIDED)
+        return gt_arena_format(arena, "not clearly %s", way);
+    if (change->gain.order == GT_ORDER_SAME)
         return goal_is_speed(advisor) ? "about as fast" : "about as good";
     if (gt_is_said_in_percent(factor))
         return gt_arena_format(arena, "%.0f%% %s", 100 * fabs(gain - 1), way);

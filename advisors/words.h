@@ -7,9 +7,8 @@
 /* Whether a factor is worded as a percentage. One that would round to 100% is "2 times". */
 bool gt_is_said_in_percent(double factor);
 
-/* Of a gain on the goal: "4.4 times faster", "18% slower", "about as fast"; or "better", "worse".
- */
-const char *gt_say_versus(const gt_advisor *advisor, double gain);
+/* "4.4 times faster", "18% slower", "about as fast", "not clearly faster"; or "better", "worse". */
+const char *gt_say_change(const gt_advisor *advisor, const gt_change *change);
 
 /* The goal's metric: "2,220 items/s", "latency_p50 183 us". */
 const char *gt_say_figure(const gt_advisor *advisor, const gt_result *result);

@@ -4,6 +4,7 @@
 #include "advisors/settings.h"
 #include "advisors/words.h"
 #include "base/text.h"
+#include "decide/constants.h"
 #include "model/timeline.h"
 
 /* Of the time. On shared memory, no more than the copies can be saved. */
@@ -18,7 +19,7 @@ enum {
 typedef struct way {
     const char *name;
     gt_setting setting;
-    double lead; /* over copying */
+    const gt_change *lead; /* from copying */
 } way;
 
 typedef struct inquiry {
@@ -46,33 +47,27 @@ static void list_ways(inquiry *self)
     self->copying = gt_with_transfers(base, self->copy, self->copy);
     if (in && out) {
         self->ways[self->way_count++] =
-            (way){"inputs", gt_with_transfers(base, zero, self->copy), NAN};
+            (way){"inputs", gt_with_transfers(base, zero, self->copy), NULL};
         self->ways[self->way_count++] =
-            (way){"outputs", gt_with_transfers(base, self->copy, zero), NAN};
+            (way){"outputs", gt_with_transfers(base, self->copy, zero), NULL};
     }
     const char *name = !in ? "outputs" : !out ? "inputs" : "inputs and outputs";
-    self->ways[self->way_count++] = (way){name, gt_with_transfers(base, zero, zero), NAN};
+    self->ways[self->way_count++] = (way){name, gt_with_transfers(base, zero, zero), NULL};
 }
 
 /* False if there is nothing to go on, or not yet. */
 static bool glance_at_ways(inquiry *self)
 {
-    gt_advisor *advisor = self->advisor;
-    const gt_result *copied = gt_ask_glance(advisor, &self->copying, 1.2);
-    const gt_result *result = NULL;
-    bool pending = copied == NULL;
+    bool pending = false;
     for (way *one = self->ways; one < self->ways + self->way_count; one++) {
-        result = gt_ask_glance(advisor, &one->setting, 1.2);
-        pending = pending || result == NULL;
-        one->lead = pending ? NAN : gt_lead(advisor, result, copied);
-        if (one->lead > (self->best != NULL ? self->best->lead : 0))
+        one->lead = gt_ask_glance(self->advisor, &self->copying, &one->setting, 1.2);
+        pending = pending || one->lead == NULL;
+        if (!pending && one->lead->gain.ratio > (self->best ? self->best->lead->gain.ratio : 0))
             self->best = one;
     }
-    if (pending || result == NULL)
-        return false;
-    if (self->best == NULL)
-        gt_find_no_result(advisor, result, "transfer=zero_copy");
-    return self->best != NULL;
+    if (!pending && self->best == NULL)
+        gt_find_no_change(self->advisor, self->ways[self->way_count - 1].lead, "Host memory");
+    return !pending && self->best != NULL;
 }
 
 static double request_bytes(const inquiry *self, int64_t batch)
@@ -87,7 +82,7 @@ static void look_for_flip(inquiry *self)
 {
     const int64_t batch = gt_setting_count(&self->baseline->setting, GT_KNOB_BATCH);
     const gt_values known = gt_known_batches(self->advisor);
-    self->behind = self->best->lead < 1 / GT_CLEAR_LEAD;
+    self->behind = self->best->lead->gain.order == GT_ORDER_WORSE;
     if (self->device->shares_host_memory || known.count == 0)
         return;
     int64_t largest = batch;
@@ -115,7 +110,7 @@ static const char *observation(const inquiry *self)
     const char *said = NULL;
     for (size_t i = 0; i < self->way_count; i++) {
         const way *one = &self->ways[i];
-        const char *lead = isnan(one->lead) ? "not measured" : gt_say_versus(advisor, one->lead);
+        const char *lead = gt_say_change(advisor, one->lead);
         const char *name = i + 1 == MOST_WAYS ? "both" : one->name;
         if (gt_text_equal(lead, said))
             gt_text_format(&text, " and for %s", name);
@@ -151,7 +146,7 @@ static const char *zero_copy_calls(const inquiry *self)
            "the map's, which can complete first.";
 }
 
-static void advise(const inquiry *self, const gt_comparison *change, bool to_host)
+static void advise(const inquiry *self, const gt_change *change, bool to_host)
 {
     gt_advisor *advisor = self->advisor;
     gt_finding *finding = gt_find_change(advisor, change,
@@ -178,7 +173,7 @@ static void advise(const inquiry *self, const gt_comparison *change, bool to_hos
 static void answer(const inquiry *self)
 {
     if (self->device->shares_host_memory) {
-        gt_find_fine(self->advisor, "Doing without copies showed no clear gain.");
+        gt_find_no_change(self->advisor, self->best->lead, "Doing without copies");
         return;
     }
     if (gt_moves_by(self->baseline, GT_TRANSFER_ZERO_COPY) ||
@@ -189,7 +184,7 @@ static void answer(const inquiry *self)
     gt_finding *finding = gt_find(self->advisor, GT_SEVERITY_INFO,
                                   "Working on host memory doesn't beat copying at this size.");
     finding->evidence = observation(self);
-    const gt_measured *winner = &self->advisor->evidence->winner;
+    const gt_measured *winner = &self->advisor->evidence->verdict.winner;
     finding->action = gt_moves_by(winner, GT_TRANSFER_ZERO_COPY)
                           ? "Don't change the transfer alone. The winner works on host memory, "
                             "but together with its other changes."
@@ -201,24 +196,23 @@ static bool try_change(inquiry *self, way *glanced, bool to_host)
 {
     gt_advisor *advisor = self->advisor;
     const gt_setting *today = &self->baseline->setting;
-    const double worth = to_host ? glanced->lead : 1 / glanced->lead;
-    const gt_comparison *fair =
-        to_host ? gt_ask_comparison(advisor, &self->copying, &glanced->setting, worth)
-                : gt_ask_comparison(advisor, today, &self->copying, worth);
+    const double worth = pow(glanced->lead->gain.ratio, to_host ? 1 : -1);
+    const gt_change *fair = to_host
+                                ? gt_ask_change(advisor, &self->copying, &glanced->setting, worth)
+                                : gt_ask_change(advisor, today, &self->copying, worth);
     /* What pinning alone gains has been told already. */
     const gt_finding *overlap = gt_advice_find(&advisor->advice, "no-overlap");
     const bool beyond_pinning = gt_advice_find(&advisor->advice, "pageable-copies") != NULL ||
                                 (overlap != NULL && gt_setting_equal(&overlap->to, &self->copying));
-    const gt_comparison *change = to_host && !beyond_pinning
-                                      ? gt_ask_comparison(advisor, today, &glanced->setting, worth)
-                                      : fair;
+    const gt_change *change =
+        to_host && !beyond_pinning ? gt_ask_change(advisor, today, &glanced->setting, worth) : fair;
     if (fair == NULL || change == NULL || self->flip.pending)
         return true;
-    if (isnan(fair->gain) || isnan(change->gain)) {
-        gt_find_no_change(advisor, isnan(fair->gain) ? fair : change, "Host memory");
+    if (isnan(fair->gain.ratio) || isnan(change->gain.ratio)) {
+        gt_find_no_change(advisor, isnan(fair->gain.ratio) ? fair : change, "Host memory");
         return true;
     }
-    glanced->lead = !fair->differ ? 1 : to_host ? fair->gain : 1 / fair->gain;
+    glanced->lead = to_host ? fair : glanced->lead;
     if (!gt_change_pays(advisor, fair) || !gt_change_pays(advisor, change))
         return false;
     advise(self, change, to_host);
@@ -232,7 +226,8 @@ static bool try_leading_ways(inquiry *self, const way *own)
     for (;;) {
         way *next = NULL;
         for (way *one = self->ways; one < self->ways + self->way_count; one++) {
-            if (!tried[one - self->ways] && one->lead > (next ? next->lead : GT_CLEAR_LEAD))
+            if (!tried[one - self->ways] &&
+                one->lead->gain.ratio > (next ? next->lead->gain.ratio : GT_WORTH_ADVISING))
                 next = one;
         }
         if (next == NULL || next == own)
@@ -279,8 +274,8 @@ void gt_rule_zero_copy(gt_advisor *advisor)
                         gt_moves_by(baseline, GT_TRANSFER_PINNED);
     if (copies && try_leading_ways(&self, own))
         return;
-    if (!device->shares_host_memory && own != NULL && own->lead < 1 / GT_CLEAR_LEAD &&
-        try_change(&self, own, false))
+    if (!device->shares_host_memory && own != NULL &&
+        own->lead->gain.ratio * GT_WORTH_ADVISING < 1 && try_change(&self, own, false))
         return;
     if (!self.flip.pending)
         answer(&self);

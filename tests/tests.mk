@@ -99,9 +99,11 @@ TEST_TOOLS := all $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests
 	$(BUILD)/tests/nvml/libnvidia-ml.so.1 $(BUILD)/tests/icd/warm_cache.so \
 	$(BUILD)/tests/simulated/gputune
 
-.PHONY: test-programs check check-unit $(UNIT_RUNS) check-cli sanitized check-sanitized
+.PHONY: test-programs check check-cycles check-unit $(UNIT_RUNS) check-cli sanitized check-sanitized
 test-programs: $(TEST_TOOLS) $(UNIT_PROGRAMS)
-check: check-unit check-cli
+check: check-cycles check-unit check-cli
+check-cycles: $(CLI_OBJECTS) $(CORE_OBJECTS)
+	@scripts/check-cycles $^
 check-unit: $(UNIT_RUNS)
 
 $(UNIT_RUNS): check-unit-%: $(BUILD)/tests/unit/test_%

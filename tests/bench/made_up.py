@@ -1,7 +1,8 @@
 """Benchmarks on the made-up machine of tests/simulated, where the true figures are known."""
 
 import statistics
-from typing import Any, Mapping
+import subprocess
+from typing import Any, Dict, Mapping, Tuple
 
 from workbench import BUILD, Workbench, output_of, set_flags
 
@@ -49,3 +50,50 @@ def steady_made_up(bench: Workbench) -> None:
     profile.unlink()
     bench.judge(f"runs of {RUNS} that leave the profile alone",
                 sum(before == after for before, after in zip(texts, texts[1:])), least=0.9 * RUNS)
+
+
+SCENES: Dict[str, Dict[str, float]] = {
+    "even noise": {}, "drift": {"drift": 0.1}, "stalls": {"stalls": 0.2},
+    "a cold start": {"cold": 0.25}, "offsets between processes": {"process_scatter": 0.05},
+    "a baseline that changes speed": {"flip_ms": 1000}}
+SEEDS = 1000
+
+
+def twins(bench: Workbench, traits: Mapping[str, float]) -> Tuple[Any, bool]:
+    """A run's result, and whether its words, its interval and its setting agree."""
+    workload = bench.folder / "fixtures/made-up-twins.yaml"
+    workload.write_text(bench.workload("blend").read_text() + "parameters: {twin: [0, 1]}\n"
+                        f"sweep: {SETTING}\nbaseline: {{twin: 0}}\n")
+    profile = workload.with_suffix(".profile.yaml")
+    profile.unlink(missing_ok=True)
+    listed = ",".join(f"{name}={value}" for name, value in traits.items())
+    program = BUILD / "tests/simulated/gputune"
+    entry = output_of(program, "run", "--json", f"--seed={traits['seed']}", workload,
+                      env={"GPUTUNE_SIMULATED": listed})
+    report = subprocess.run([program, "report", "--machine", entry["id"], profile], check=True,
+                            capture_output=True, text=True).stdout
+    said = {entry["settings"]["twin"] == 1, "Use the setting below" in report,
+            entry["result"].get("speedup_ci", [0])[0] >= 1, "what you have" not in " ".join(
+                report.split())}
+    return entry["result"], len(said) == 1
+
+
+def verdicts(bench: Workbench) -> None:
+    """Whole runs of a setting against its twin, with 10% of noise and each kind of disturbance."""
+    for name, scene in SCENES.items():
+        runs = {speed: [twins(bench, {"scatter": 0.1, **scene, "twin_speed": speed, "seed": seed})
+                        for seed in range(SEEDS)] for speed in (1, 3)}
+        spans = [result["speedup_ci"] for result, _ in runs[3] if "speedup_ci" in result]
+        bench.note(f"{name}: a gain of 3 times is advised in {len(spans)} of {SEEDS} runs")
+        bench.judge("false gains", sum("speedup_ci" in result for result, _ in runs[1]),
+                    most=0.05 * SEEDS)
+        bench.judge("intervals that hold, %",
+                    100 * sum(low <= 3 <= high for low, high in spans) / len(spans), least=93)
+        bench.judge("runs whose words, interval and setting agree",
+                    sum(agree for _, agree in runs[1] + runs[3]), least=2 * SEEDS)
+    picked = [twins(bench, {"scatter": 0.1, "twin_speed": 1.1, "seed": seed})[0]
+              for seed in range(SEEDS)]
+    advised = sum("speedup_ci" in result for result in picked)
+    bench.note(f"a lead of 10% is advised in {advised} of {SEEDS} runs")
+    bench.judge("it is advised, or left unconfirmed with a budget named",
+                advised + sum(not result["confirmed"] for result in picked), least=0.95 * SEEDS)

@@ -46,7 +46,7 @@ def quality(bench: Workbench) -> None:
         ours, best = in_turns(bench.timer(name, quick), bench.timer(name, long["settings"]))
         bench.note(f"{name}: {brief(quick)} against {brief(long['settings'])} "
                    f"({sum(long['trials'].values())} trials)")
-        bench.judge(f"{name}, over the long search", ours / best, least=0.96)
+        bench.judge(f"{name}, over the long search", ours / best, least=0.97)
 
 
 def largest_cluster(figures: List[float], width: float) -> int:
@@ -75,7 +75,7 @@ def repeat(bench: Workbench) -> None:
                     largest_cluster([rates[distinct.index(one)] for one in winners], 0.05), least=9)
     intervals = [(*result["throughput_ci"], figure) for result, figure in runs]
     bench.judge("intervals that hold the later figure",
-                sum(low <= figure <= high for low, high, figure in intervals), least=15)
+                sum(low <= figure <= high for low, high, figure in intervals), least=18)
     bench.judge("median half-width, %", statistics.median(
         100 * (high - low) / (high + low) for low, high, _ in intervals), most=3)
 

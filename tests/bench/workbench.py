@@ -86,7 +86,7 @@ class Workbench:
         met = figure >= least and (most == 0 or figure <= most)
         bounds = [f"at least {least:g}"] * (least > 0) + [f"at most {most:g}"] * (most > 0)
         self.missed += not met
-        print(f"{'ok  ' if met else 'MISS'} {what}: {figure:.3g} ({', '.join(bounds)})", flush=True)
+        print(f"{'ok  ' if met else 'MISS'} {what}: {figure:.4g} ({', '.join(bounds)})", flush=True)
 
     def note(self, text: str) -> None:
         print(f"     {text}", flush=True)

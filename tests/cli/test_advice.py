@@ -95,7 +95,7 @@ def test_the_winner_as_baseline_raises_no_alarm(gputune: Gputune) -> None:
     assert not found & {"launch-bound", "device-choice"}
     report = gputune("report", "gru.profile.yaml").stdout
     assert "Keep what you have" in report
-    assert "Checked and fine" in report and "device-choice: The baseline is on the right" in report
+    assert "Checked and fine" in report and "device-choice, at the baseline: The" in report
 
 
 @pytest.mark.parametrize("name", ["gru-devices", "overlap", "late-submit", "mapped-buffers"])

@@ -40,10 +40,11 @@ def test_the_cpu_builds_ahead_and_its_first_trial_tells_how_that_went(gputune: G
                "HWLOC_SYNTHETIC": "core:4 pu:1", **logged(log, f"discrete,cpu_beside,{fault}")}
     gputune("run", "--shard=0/1", "-o", "trials.jsonl", "--set=device=gpu,cpu", env=machine,
             code=int(status != "ok"))
-    (on_cpu,) = [line["result"] for line in read_log(gputune.folder / "trials.jsonl")
-                 if line.get("phase") == "search" and line["kind"] == "throughput"]
+    on_cpu, *again = [line["result"] for line in read_log(gputune.folder / "trials.jsonl")
+                      if line.get("phase") == "search" and line["kind"] == "throughput"]
     assert on_cpu["status"] == status and ("while building" in str(on_cpu)) == (status != "ok")
-    assert len(named(read_log(log), "CreateProgramWithSource")) == 2  # once on each device
+    assert len(again) == (status != "ok")  # a crash gets a second look
+    assert len(named(read_log(log), "CreateProgramWithSource")) <= 2 * (1 + len(again))
 
 
 def test_the_budget_ends_a_build(gputune: Gputune) -> None:

@@ -91,7 +91,7 @@ def test_only_measure_runs_the_command_and_it_fails_on_a_slowdown(gputune: Gputu
         assert fields(gputune, *measure, "--tolerance", tolerance, code=code) == expected
     gputune.write("figures", "rate 850 took 90")
     change(gputune.folder / PROFILE, "throughput_ci: [980, 1020]", "throughput_ci: [900, 1100]")
-    assert "not beyond noise" in gputune("check", PROFILE, *measure).stderr
+    assert fields(gputune, *measure, code=0) == []
 
 
 def test_check_refuses_what_it_cannot_judge(gputune: Gputune) -> None:

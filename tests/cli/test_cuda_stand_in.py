@@ -118,14 +118,14 @@ def test_fills_and_items_give_the_right_values(gputune: Gputune, transfer: str) 
     assert measure(gputune, f"batch=3 in_flight=2 transfer={transfer}")["result"]["verified"]
 
 
-def test_a_sticky_error_costs_one_trial(gputune: Gputune) -> None:
+def test_a_sticky_error_costs_only_its_own_trials(gputune: Gputune) -> None:
     fixed = "batch: 1, in_flight: 1, queues: 1, affinity: inherit, transfer: pinned, wait: block"
     sweep = f"sweep: {{{fixed}, transfer_out: same, flush: each, host_threads: 1}}"
     write(gputune, "{rounds: [1, -1]}", f"{{rounds: [1, -1, 0]}}\n    verify: false\n    {sweep}")
     entry = gputune.json("run", "--exhaustive")
-    assert entry["trials"]["failed"] == 1
+    assert entry["trials"]["failed"] == 2
     assert entry["explanations"]["rounds"]["relative"]["0"] > 0
-    assert (gputune.folder / "calls").read_text().count("trap") == 1
+    assert (gputune.folder / "calls").read_text().count("trap") == 2
 
 
 def test_a_fault_is_named(gputune: Gputune) -> None:

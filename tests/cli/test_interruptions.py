@@ -22,12 +22,12 @@ def job(gputune: Gputune) -> None:
 
 def assert_starts_again(gputune: Gputune, *words: str, **options: Any) -> None:
     assert "Resuming" not in gputune(*RUN, *words, **options).stderr
-    assert take_runs(gputune)[:3] == [1, 2, 3]
+    assert take_runs(gputune)[:4] == [1, 1, 2, 3]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_the_same_command_goes_on_from_where_it_was(gputune: Gputune, stop: int) -> None:
-    process = start_and_hang(gputune, 5, "--exhaustive")
+    process = start_and_hang(gputune, 6, "--exhaustive")
     process.send_signal(stop)
     report, notes = process.communicate()
     if stop != signal.SIGKILL:
@@ -35,9 +35,9 @@ def test_the_same_command_goes_on_from_where_it_was(gputune: Gputune, stop: int)
         assert "sh job.sh 4" in report and "The same command goes on" in notes
     wait_until(lambda: not processes_in(gputune.folder))
     assert not (gputune.folder / "job.profile.yaml").exists()
-    assert take_runs(gputune) == [1, 2, 3, 4, 5]
+    assert take_runs(gputune) == [1, 1, 2, 3, 4, 5]
 
-    assert "Resuming an interrupted run after 4 trials" in gputune(*RUN).stderr
+    assert "Resuming an interrupted run after 5 trials" in gputune(*RUN).stderr
     assert take_runs(gputune)[:4] == [5, 6, 7, 8]
     assert "x: 8" in (gputune.folder / "job.profile.yaml").read_text()
     assert journals() == []
@@ -46,16 +46,16 @@ def test_the_same_command_goes_on_from_where_it_was(gputune: Gputune, stop: int)
 def test_confirmation_starts_again(gputune: Gputune) -> None:
     whole = gputune.json(*RUN, "-o", "whole.yaml")
     runs = take_runs(gputune)
-    kill_at(gputune, len(VALUES) + 3, "--exhaustive")
+    kill_at(gputune, 2 * len(VALUES) + 3, "--exhaustive")
     assert gputune.json(*RUN)["trials"] == whole["trials"]
-    assert take_runs(gputune) == runs[len(VALUES):]
+    assert take_runs(gputune) == runs[2 * len(VALUES):]
 
 
 def test_an_interrupted_confirmation_does_not_blame_the_budget(gputune: Gputune) -> None:
-    process = start_and_hang(gputune, len(VALUES) + 2, "--exhaustive", "--budget", "1000s")
+    process = start_and_hang(gputune, 2 * len(VALUES) + 2, "--exhaustive", "--budget", "1000s")
     process.terminate()
     report = " ".join(process.communicate()[0].split())
-    assert "unconfirmed" in report and "would do" not in report
+    assert "Unconfirmed" in report and "would do" not in report
 
 
 def test_a_budgeted_search_counts_its_earlier_trials(gputune: Gputune) -> None:
@@ -64,16 +64,16 @@ def test_a_budgeted_search_counts_its_earlier_trials(gputune: Gputune) -> None:
     with open(gputune.folder / "all.csv") as file:
         searched = [int(row["x"]) for row in csv.DictReader(file)
                     if row["phase"] in ("baseline", "search")]
-    assert searched[:3] == before and len(set(searched)) == len(searched) == 6
-    assert take_runs(gputune)[:3] == searched[3:]
+    assert searched[:3] == before and len(set(searched)) == 6 and len(searched) == 12
+    assert take_runs(gputune)[:9] == searched[3:]
 
 
 def test_the_journal_names_its_format_and_statuses(gputune: Gputune) -> None:
-    kill_at(gputune, 3, "--exhaustive")
+    kill_at(gputune, 4, "--exhaustive")
     header, *trials = read_log(journals()[0])
     assert header["gputune_trials"] == 1
     assert [(t["kind"], t["phase"], t["setting"]["x"], t["result"]["status"]) for t in trials] == [
-        ("throughput", "baseline", 1, "ok"), ("throughput", "search", 2, "ok")]
+        *[("throughput", "baseline", 1, "ok")] * 2, ("throughput", "search", 2, "ok")]
 
 
 def test_restart_ignores_the_journal(gputune: Gputune) -> None:
@@ -103,10 +103,10 @@ def test_failures_alone_are_not_resumed(gputune: Gputune) -> None:
 
 
 def test_a_cut_journal_is_resumed_twice(gputune: Gputune) -> None:
-    kill_at(gputune, 5, "--exhaustive")
+    kill_at(gputune, 6, "--exhaustive")
     os.truncate(journals()[0], journals()[0].stat().st_size - 20)
     assert kill_at(gputune, 3, "--exhaustive") == [4, 5]
-    assert [trial["setting"]["x"] for trial in read_log(journals()[0])[1:]] == [1, 2, 3, 4, 5]
+    assert [trial["setting"]["x"] for trial in read_log(journals()[0])[1:]] == [1, 1, 2, 3, 4, 5]
 
 
 def test_a_second_run_leaves_the_journal_of_the_first_alone(gputune: Gputune) -> None:

@@ -121,11 +121,11 @@ def test_a_sweep_that_cannot_run_is_a_mistake(gputune: Gputune, keys: str, said:
 
 
 def test_scatter_does_not_tie_a_setting_that_is_far_behind(gputune: Gputune) -> None:
-    """`fast` has one lucky run in three, so no test tells it apart from a steady 1,000."""
+    """`fast` has one lucky run in three, so it takes many rounds to tell from a steady 1,000."""
     gputune.write("app.sh", """
         if [ "$1" = slow ]; then echo rate 1000; exit; fi
         echo >> runs
-        case $(wc -l < runs) in 2|5|8) echo rate 9000;; *) echo rate 1010;; esac
+        case $(($(wc -l < runs) % 3)) in 2) echo rate 9000;; *) echo rate 1010;; esac
         """)
     gputune.write("workload.yaml", """
         command:

@@ -39,6 +39,19 @@ def test_include_direction(gputune: Gputune, file: str, include: str, complaint:
                                               else (0, ""))
 
 
+@pytest.mark.parametrize("back, code", [("0", 0), ("a()", 1)])
+def test_object_files_may_not_depend_on_each_other_in_a_circle(gputune: Gputune, back: str,
+                                                               code: int) -> None:
+    objects = []
+    for name, value in {"a": "b()", "b": "c()", "c": back}.items():
+        source = gputune.write(f"{name}.c", "int a(void), b(void), c(void);\n"
+                                            f"int {name}(void) {{ return {value}; }}\n")
+        objects.append(source.with_suffix(".o"))
+        assert run("cc", "-c", source, "-o", objects[-1]).returncode == 0
+    done = run(SCRIPTS / "check-cycles", *objects)
+    assert done.returncode == code and ("b.o" in done.stderr) == (code == 1)
+
+
 @pytest.mark.parametrize(
     "body, report",
     [

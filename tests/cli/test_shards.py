@@ -22,8 +22,9 @@ def shard(gputune: Gputune, index: int, count: int, *words: str, **options: Any)
 
 
 def searched(log: Path, *knobs: str) -> List[Tuple[int, ...]]:
-    return [tuple(line["setting"][knob] for knob in knobs) for line in read_log(log)
-            if line.get("phase") == "search"]
+    """Each setting once, although a command runs twice."""
+    return list({tuple(line["setting"][knob] for knob in knobs): None for line in read_log(log)
+                 if line.get("phase") == "search"})
 
 
 @pytest.mark.parametrize("how", [["--exhaustive"], ["--trials", "100"]])
@@ -47,11 +48,12 @@ def test_a_space_too_large_to_list_is_split_too(gputune: Gputune) -> None:
 
 def test_the_profile_is_written_from_the_logs_without_a_search(gputune: Gputune) -> None:
     whole = gputune.json("run", "job.yaml", "--exhaustive", "-o", "whole.yaml")
-    later_phases = take_runs(gputune)[len(VALUES):]
     logs = [shard(gputune, index, 2, "--exhaustive") for index in range(2)]
     take_runs(gputune)
-    entry = gputune.json("run", "job.yaml", "--from", *logs, "--seed", "1")
-    assert take_runs(gputune) == [1, *later_phases]
+    entry = gputune.json("run", "job.yaml", "--from", *logs, "--csv=trials.csv")
+    assert len(gputune.trials("search")) == 2 * (len(VALUES) - 1)  # those of the logs
+    assert len(gputune.trials("search", "baseline", "confirm", "explain", "advise")) == (
+        2 * (len(VALUES) - 1) + len(take_runs(gputune)) - 1)  # but for the cold start
     assert entry["settings"] == whole["settings"] and entry["result"]["confirmed"]
     assert entry["shards"] == {"count": 2, "missing": [], "unfinished": []}
     assert "x: 8" in (gputune.folder / "job.profile.yaml").read_text()
@@ -69,7 +71,7 @@ def test_a_pipeline_is_tuned_in_shards(gputune: Gputune) -> None:
 
 def test_missing_and_unfinished_shards_are_reported_and_the_rest_kept(gputune: Gputune) -> None:
     write_job(gputune, parameters={"x": list(range(1, 21))})
-    kept = kill_at(gputune, 3, "--shard", "1/5", "--exhaustive")
+    kept = kill_at(gputune, 4, "--shard", "1/5", "--exhaustive")
     cut = shard(gputune, 2, 5, "--exhaustive", "--trials", "2")
     empty = gputune.write("empty.jsonl", "")
     logs = ["job.shard-1-of-5.jsonl", cut, empty]
@@ -79,16 +81,17 @@ def test_missing_and_unfinished_shards_are_reported_and_the_rest_kept(gputune: G
         assert note in done.stderr
     assert '"missing":[0,3,4],"unfinished":[1,2]' in "".join(done.stdout.split())
     rows = (gputune.folder / "all.csv").read_text().splitlines()
-    assert f",{kept[1]}," in rows[1] and "search" in rows[1]
+    assert f",{kept[2]}," in rows[1] and "search" in rows[1]
 
 
 def test_a_killed_shard_goes_on_from_its_log(gputune: Gputune) -> None:
     before = kill_at(gputune, 3, "--shard", "0/1", "--exhaustive")
     log = shard(gputune, 0, 1, "--exhaustive")
-    assert before + take_runs(gputune) == VALUES
+    runs = [1, *VALUES, *VALUES[1:]]
+    assert before + take_runs(gputune) == runs
     assert read_log(log)[-1] == {"finished": True, "cut": False}
     shard(gputune, 0, 1, "--exhaustive", "--restart")
-    assert take_runs(gputune) == VALUES and len(read_log(log)) == len(VALUES) + 2
+    assert take_runs(gputune) == runs and len(read_log(log)) == len(runs) + 2
 
 
 @pytest.mark.parametrize("old, new, complaint", [

@@ -35,6 +35,14 @@ static const struct {
     [TRAIT_PROCESS_SCATTER] = {"process_scatter", 0},
     [TRAIT_DRIFT] = {"drift", 0},
     [TRAIT_SEED] = {"seed", 1},
+    /* The speed of a setting whose parameter `twin` is 1, in the long run, and the share of its
+     * windows that take four times as long. */
+    [TRAIT_TWIN_SPEED] = {"twin_speed", 1},
+    [TRAIT_STALLS] = {"stalls", 0},
+    /* Above 0, the others draw one of two speeds, 2 to 1, for each spell of this length. */
+    [TRAIT_FLIP_MS] = {"flip_ms", 0},
+    /* The speed of the run's first window. */
+    [TRAIT_COLD] = {"cold", 1},
     /* Processes count from 0, by their first trials. From this one on, they have that speed. */
     [TRAIT_LATER_FROM] = {"later_from", 1},
     [TRAIT_LATER_SPEED] = {"later_speed", 1},

@@ -51,6 +51,12 @@ static void add_transfers(simulated_process process, const gt_request *request, 
     times->kernels_ns += reaching_ns;
 }
 
+static bool is_twin(const gt_setting *setting)
+{
+    const gt_value *twin = gt_setting_get(setting, "twin");
+    return twin != NULL && gt_value_equal(*twin, gt_integer(1));
+}
+
 static stages stages_of(simulated_process process, const gt_request *request)
 {
     const gt_trial_kind kind = request->kind;
@@ -67,7 +73,10 @@ static stages stages_of(simulated_process process, const gt_request *request)
             items_us * simulated(process.on_cpu ? TRAIT_CPU_KERNEL_US : TRAIT_KERNEL_US);
     if (whole)
         add_transfers(process, request, &times);
-    return times;
+    const double speed = is_twin(&request->setting) ? simulated(TRAIT_TWIN_SPEED) : 1;
+    return (stages){times.host_ns / speed,
+                    {times.copy_ns[0] / speed, times.copy_ns[1] / speed},
+                    times.kernels_ns / speed};
 }
 
 static double alone_ns(const stages *times)
@@ -105,6 +114,24 @@ static double drift_now(void)
            part * draw_factor(TRAIT_DRIFT, (uint64_t)seconds + 1);
 }
 
+static double draw_share(trait which, uint64_t sequence)
+{
+    gt_pcg32 random = gt_pcg32_seeded((uint64_t)simulated(TRAIT_SEED) << 8 | which, sequence);
+    return gt_pcg32_unit(&random);
+}
+
+/* Neither stalls nor spells change the mean time of an item. */
+static double speed_of_twin(const gt_setting *setting, uint64_t window)
+{
+    if (is_twin(setting))
+        return (1 + 3 * simulated(TRAIT_STALLS)) /
+               (draw_share(TRAIT_STALLS, window) < simulated(TRAIT_STALLS) ? 4 : 1);
+    if (simulated(TRAIT_FLIP_MS) == 0)
+        return 1;
+    const double spell = (double)gt_clock_ns() / GT_MS / simulated(TRAIT_FLIP_MS);
+    return draw_share(TRAIT_FLIP_MS, (uint64_t)spell) < 0.5 ? 1.5 : 0.75;
+}
+
 /* As on a real GPU, a long window scatters less, though not by the root of its length. */
 static double draw_speed(simulated_process process, const gt_request *request)
 {
@@ -113,6 +140,7 @@ static double draw_speed(simulated_process process, const gt_request *request)
     const double calming = fmin(pow(50.0 * GT_MS / (double)request->window_ns, 0.3), 1);
     double speed = drift_now() * pow(draw_factor(TRAIT_SCATTER, windows++), calming) *
                    draw_factor(TRAIT_PROCESS_SCATTER, process.number);
+    speed *= speed_of_twin(&request->setting, windows) * (windows == 1 ? simulated(TRAIT_COLD) : 1);
     if (request->kind == GT_TRIAL_KERNELS && ceilings++ < simulated(TRAIT_SLOW_CEILINGS))
         speed *= simulated(TRAIT_CEILING_SPEED);
     return process.number >= simulated(TRAIT_LATER_FROM) ? speed * simulated(TRAIT_LATER_SPEED)

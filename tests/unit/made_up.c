@@ -52,6 +52,13 @@ static gt_measured measure(made_up_machine *machine, gt_setting setting)
     return measured;
 }
 
+static gt_comparison gain_of(const gt_evidence *run, const gt_measured *from, const gt_measured *to,
+                             double margin)
+{
+    return sample_gain(gt_goal_gain(&run->goal, &to->result.metrics, &from->result.metrics),
+                       margin);
+}
+
 gt_trial *made_up_trial(gt_evidence *run, made_up_machine *machine, const char *setting)
 {
     gt_trial *trial = perform(
@@ -74,9 +81,11 @@ gt_evidence *made_up_run(made_up_machine *machine, const char *baseline, const c
     both->devices[1].name = both->devices[1].label = both->cpu;
     both->devices[1].shares_host_memory = true;
     run->machine = both;
-    run->baseline = measure(machine, whole_setting(baseline));
-    run->winner = measure(machine, whole_setting(winner));
-    const gt_request timeline = {.kind = GT_TRIAL_TIMELINE, .setting = run->baseline.setting};
+    run->verdict.baseline = measure(machine, whole_setting(baseline));
+    run->verdict.winner = measure(machine, whole_setting(winner));
+    run->verdict.gain = gain_of(run, &run->verdict.baseline, &run->verdict.winner, 0.01);
+    const gt_request timeline = {.kind = GT_TRIAL_TIMELINE,
+                                 .setting = run->verdict.baseline.setting};
     run->baseline_timeline = &perform(machine, &timeline)->result;
     for (int batch = 1; batch <= 1024; batch *= 4)
         made_up_trial(run, machine, gt_arena_format(test_arena(), "%s batch=%d", baseline, batch));
@@ -90,9 +99,11 @@ static void answer(gt_advisor *advisor, gt_question *question, made_up_machine *
         question->answered = true;
         return;
     }
-    question->comparison.from = measure(machine, question->comparison.from.setting);
-    question->comparison.to = measure(machine, question->comparison.to.setting);
-    gt_answer_comparison(advisor, question);
+    question->change.from = measure(machine, question->change.from.setting);
+    question->change.to = measure(machine, question->change.to.setting);
+    question->change.gain = gain_of(advisor->evidence, &question->change.from, &question->change.to,
+                                    advisor->evidence->verdict.gain.margin);
+    gt_answer_change(advisor, question);
 }
 
 gt_advice made_up_advice(const gt_evidence *run, made_up_machine *machine)

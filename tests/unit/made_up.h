@@ -15,7 +15,8 @@ gt_evidence *made_up_run(made_up_machine *machine, const char *baseline, const c
 /* Adds a search trial to the log. */
 gt_trial *made_up_trial(gt_evidence *run, made_up_machine *machine, const char *setting);
 
-/* Answers every question from `machine`, or none if that is NULL. */
+/* Answers every question from `machine`, or none if that is NULL. Changes get the margin of the
+ * verdict's gain. */
 gt_advice made_up_advice(const gt_evidence *run, made_up_machine *machine);
 
 void made_up_rate(gt_result *result, double throughput);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "decide/compare.h"
 #include "suite.h"
 
 gt_setting sample_setting(const char *text)
@@ -17,19 +18,23 @@ gt_setting sample_setting(const char *text)
     return setting;
 }
 
+gt_comparison sample_gain(double ratio, double margin)
+{
+    return (gt_comparison){gt_order_of(ratio, margin), ratio, margin, 3};
+}
+
 gt_measured sample_measured(const char *setting, double throughput)
 {
     gt_measured measured = {
         .setting = sample_setting(setting),
-        .result = {.requests = 1000, .verified = true, .traffic = {.upload_bytes = 4096}}};
+        .result = {.requests = 1000, .verified = true, .traffic = {.upload_bytes = 4096}},
+        .samples = 3,
+        .throughput_margin = 0.025};
     gt_metrics *metrics = &measured.result.metrics;
     gt_metrics_put(metrics, GT_HOST_CORES, GT_UNIT_NONE, 1.0004);
     gt_metrics_put(metrics, GT_LATENCY_P99, GT_UNIT_TIME, 215432);
     gt_metrics_put(metrics, GT_LATENCY_P50, GT_UNIT_TIME, 183210);
     gt_metrics_put(metrics, GT_THROUGHPUT, GT_UNIT_NONE, throughput);
-    for (int step = -1; step <= 1; step++)
-        gt_samples_add(&measured.throughput, throughput * (1 + 0.01 * step));
-    measured.objective = measured.throughput;
     return measured;
 }
 
@@ -49,11 +54,13 @@ gt_evidence *sample_run(void)
         .goal = {.metric = GT_THROUGHPUT, .maximize = true},
         .machine = machine,
         .workload_digest = "1234e567",
-        .goal_met = true,
-        .winner = sample_measured("device=gpu batch=64 queues=4 transfer=pinned", 2400000),
-        .baseline = sample_measured("device=gpu batch=1 queues=4 transfer=pageable", 1000000),
-        .confirmed = true,
-        .noise = 0.02,
+        .verdict = {.goal_met = true,
+                    .confirmed = true,
+                    .winner =
+                        sample_measured("device=gpu batch=64 queues=4 transfer=pinned", 2400000),
+                    .baseline =
+                        sample_measured("device=gpu batch=1 queues=4 transfer=pageable", 1000000),
+                    .gain = sample_gain(2.4, 0.035)},
     };
     return run;
 }

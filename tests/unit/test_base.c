@@ -125,60 +125,24 @@ START_TEST(lists_and_near_words_read_well)
 }
 END_TEST
 
-static gt_samples samples_from(double first, int count)
-{
-    gt_samples samples = {0};
-    for (int i = 0; i < count; i++)
-        gt_samples_add(&samples, first + i);
-    return samples;
-}
-
-START_TEST(joined_means_have_the_wider_of_two_margins)
-{
-    const gt_samples five = samples_from(98, 5);
-    const gt_samples agreeing = gt_samples_join(&five, (double[]){100, 101.4, 98.6}, 3, 12);
-    const gt_samples differing = gt_samples_join(&five, (double[]){100, 110, 120}, 3, 12);
-    const gt_samples two = gt_samples_join(&five, (double[]){100, 107}, 2, 12);
-    const gt_samples later = gt_samples_join(&five, (double[]){80, 80, 80}, 3, 12);
-    const gt_samples lucky = gt_samples_join(&five, (double[]){100, 100, 100}, 3, 3);
-    ck_assert_double_eq_tol(gt_samples_reported_margin(&agreeing), 2.8, 1e-9);
-    ck_assert_double_eq_tol(differing.mean, 110, 1e-9);
-    ck_assert_double_eq_tol(differing.gap, 20, 1e-9);
-    ck_assert_double_eq_tol(gt_samples_reported_margin(&differing), 4.303 * 10 / sqrt(3), 1e-9);
-    ck_assert_double_eq_tol(gt_samples_reported_margin(&two), 7, 1e-9);
-    ck_assert_double_eq_tol(gt_samples_reported_margin(&later), 20, 1e-9);
-    ck_assert_double_eq_tol(gt_samples_reported_margin(&lucky), 2.776 * sqrt(2.5 / 3), 1e-9);
-}
-END_TEST
-
 START_TEST(intervals_follow_students_t)
 {
-    const gt_samples one = samples_from(1, 1);
-    const gt_samples five = samples_from(1, 5);
-    const gt_samples many = samples_from(1, 21);
-    ck_assert_double_nan(gt_samples_margin(&one));
-    ck_assert_double_eq_tol(gt_samples_margin(&five), 2.776 * sqrt(2.5 / 5), 1e-3);
+    gt_moments five = {0};
+    gt_moments_add(&five, 1);
+    ck_assert_double_nan(gt_moments_error(&five));
+    for (int i = 2; i <= 5; i++)
+        gt_moments_add(&five, i);
+    ck_assert_double_eq(five.mean, 3);
+    ck_assert_double_eq_tol(gt_moments_error(&five), sqrt(2.5 / 5), 1e-9);
+    ck_assert_double_eq_tol(gt_student_t(4), 2.776, 1e-3);
+    ck_assert_double_eq_tol(gt_student_t(20), 2.086, 1e-3);
     static const double rounded_up[][2] = {{1201, 1210},   {1200, 1200},   {999.2, 1000},
                                            {-1209, -1200}, {-999.7, -999}, {0.1 * 3, 0.3},
                                            {0, 0}};
     for (size_t i = 0; i < GT_COUNT(rounded_up); i++)
         ck_assert_double_eq(gt_round_up_digits(rounded_up[i][0], 3), rounded_up[i][1]);
-    ck_assert_double_eq_tol(gt_samples_margin(&many), 2.086 * sqrt(38.5 / 21), 3e-3);
-    /* With 8 degrees of freedom and a standard error of 1, the means must be 2.306 apart. */
-    const gt_samples near = samples_from(3.2, 5);
-    const gt_samples far = samples_from(3.4, 5);
-    ck_assert(!gt_samples_differ(&five, &near) && gt_samples_differ(&five, &far));
-    ck_assert(!gt_samples_differ(&one, &far));
     ck_assert_double_eq(gt_median((double[]){9, 1, 4, 2}, 4), 3);
     ck_assert_double_nan(gt_median(NULL, 0));
-
-    const gt_samples disturbed = gt_samples_of_usual((double[]){100, 101, 70, 99, 102, 98}, 6);
-    ck_assert_uint_eq(disturbed.count, 5);
-    ck_assert_double_eq_tol(disturbed.mean, 100, 1e-9);
-    ck_assert_double_eq_tol(gt_samples_reported_margin(&disturbed), 2, 1e-9);
-    ck_assert_uint_eq(gt_samples_of_usual((double[]){100, 101, 70, 99}, 4).count, 4);
-    ck_assert_uint_eq(gt_samples_of_usual((double[]){100, 100, 95, 100, 100}, 5).count, 5);
-    ck_assert_uint_eq(gt_samples_of_usual((double[]){100, 101, 70, 99, 50, 100}, 6).count, 5);
 }
 END_TEST
 
@@ -258,7 +222,6 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, text_is_made_safe);
     tcase_add_test(tests, lists_and_near_words_read_well);
     tcase_add_test(tests, intervals_follow_students_t);
-    tcase_add_test(tests, joined_means_have_the_wider_of_two_margins);
     tcase_add_test(tests, a_histogram_keeps_times_to_one_percent);
     tcase_add_test(tests, replacing_follows_links_and_keeps_permissions);
     tcase_add_test(tests, checking_a_path_leaves_nothing_behind);

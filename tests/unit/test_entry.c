@@ -28,11 +28,12 @@ START_TEST(an_entry_is_short_rounded_and_in_order)
 {
     gt_evidence *run = sample_run();
     gt_metrics_put(&run->goal.limits, GT_LATENCY_P99, GT_UNIT_TIME, 5.125e6);
-    gt_variation queues[] = {{.value = gt_integer(1), .relative = 0.5312},
-                             {.value = gt_integer(4), .relative = 1},
+    gt_variation queues[] = {{.value = gt_integer(1), .gain.ratio = 0.5312},
+                             {.value = gt_integer(4), .gain.ratio = 1},
                              {.value = gt_integer(8), .status = GT_STATUS_CRASHED}};
-    run->effects = &(gt_effect){.knob = "queues", .variations = queues, .count = 3, .why = "So."};
-    run->effect_count = 1;
+    run->verdict.effects =
+        &(gt_effect){.knob = "queues", .variations = queues, .count = 3, .why = "So."};
+    run->verdict.effect_count = 1;
     json_t *entry = gt_entry_new(run);
     json_t *workload = json_pack("{ss}", "name", "w");
     ck_assert_str_eq(
@@ -44,7 +45,7 @@ START_TEST(an_entry_is_short_rounded_and_in_order)
         "    workload_digest: \"1234e567\"\n"
         "    goal: {maximize: \"throughput\", limits: {latency_p99_us: 5125}}\n"
         "    settings: {device: \"gpu\", batch: 64, queues: 4, transfer: \"pinned\"}\n"
-        "    result: {throughput: 2400000, throughput_ci: [2340000, 2460000], latency_p50_us: 183, "
+        "    result: {throughput: 2400000, throughput_ci: [2340000, 2470000], latency_p50_us: 183, "
         "latency_p99_us: 215, host_cores: 1.0, speedup: 2.4, speedup_ci: [2.31, 2.49], "
         "verified: true, confirmed: true}\n"
         "    baseline:\n      assumed: false\n"
@@ -60,7 +61,7 @@ START_TEST(an_entry_is_short_rounded_and_in_order)
     ck_assert(gt_entry_setting(test_arena(), entry, &setting, &error));
     json_decref(entry);
     json_decref(workload);
-    ck_assert(gt_setting_equal(&setting, &run->winner.setting));
+    ck_assert(gt_setting_equal(&setting, &run->verdict.winner.setting));
 }
 END_TEST
 

@@ -7,15 +7,15 @@
 
 #define OK(number, ratio)                                                                          \
     {                                                                                              \
-        .value = gt_integer(number), .relative = (ratio)                                           \
+        .value = gt_integer(number), .gain = sample_gain((ratio), 0.005)                           \
     }
 #define WORD(word, ratio)                                                                          \
     {                                                                                              \
-        .value = gt_string(word), .relative = (ratio)                                              \
+        .value = gt_string(word), .gain = sample_gain((ratio), 0.005)                              \
     }
 #define NOT_OK(number, why)                                                                        \
     {                                                                                              \
-        .value = gt_integer(number), .status = (why), .relative = NAN                              \
+        .value = gt_integer(number), .status = (why), .gain.ratio = NAN                            \
     }
 #define EXPLAIN(run, name, list)                                                                   \
     gt_explain_effect(test_arena(), (run),                                                         \
@@ -35,7 +35,7 @@ START_TEST(names_a_cause_only_where_the_settings_show_it)
     run->machine->devices[0].shares_host_memory = true;
     ck_assert_str_eq(EXPLAIN(run, "queues", queues), plain);
     run = sample_run();
-    gt_setting_put(&run->winner.setting, "transfer", gt_string("zero_copy"));
+    gt_setting_put(&run->verdict.winner.setting, "transfer", gt_string("zero_copy"));
     ck_assert_str_eq(EXPLAIN(run, "queues", queues), plain);
 }
 END_TEST
@@ -51,21 +51,17 @@ START_TEST(a_loss_of_threads_is_not_put_down_to_the_requests)
 }
 END_TEST
 
-START_TEST(differences_within_the_noise_are_none)
+START_TEST(an_undecided_difference_is_no_claim)
 {
     gt_variation queues[] = {OK(1, 0.92), OK(4, 1), OK(8, 1.08)};
     gt_evidence *run = sample_run();
-    run->noise = 0.1;
-    ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (10%).");
-    run->effect_noise = 0.2;
-    queues[0].relative = 0.82; /* 18% slower, though the winner is 22% faster */
-    ck_assert_str_eq(EXPLAIN(run, "queues", queues), "queues=1 and 8 are within the noise (20%).");
-    run->effect_noise = 0;
-    run->noise = 1.1;
-    queues[0].relative = 0.11;
-    assert_contains(EXPLAIN(run, "queues", queues), "queues=1 is 9.1 times slower");
-    run->noise = 0.02;
     assert_contains(EXPLAIN(run, "queues", queues), "queues=8 is 8% faster (unconfirmed).");
+    queues[0].gain = sample_gain(0.92, 0.1);
+    queues[2].gain = sample_gain(1.08, INFINITY);
+    ck_assert_str_eq(EXPLAIN(run, "queues", queues),
+                     "queues=1 and 8 are undecided (92% to 108% of this setting's figure).");
+    queues[0].gain = sample_gain(0.11, 1);
+    assert_contains(EXPLAIN(run, "queues", queues), "queues=1 is 9.1 times slower");
 }
 END_TEST
 
@@ -133,7 +129,7 @@ START_TEST(a_minimised_metric_is_higher_not_slower)
     ck_assert_str_eq(EXPLAIN(run, "transfer", transfer),
                      "transfer=pageable gives 25% higher latency_p50 and mapped gives 4 times "
                      "higher latency_p50.");
-    gt_metrics_put(&run->winner.result.metrics, GT_LATENCY_P50, GT_UNIT_TIME, 0);
+    gt_metrics_put(&run->verdict.winner.result.metrics, GT_LATENCY_P50, GT_UNIT_TIME, 0);
     ck_assert_str_eq(EXPLAIN(run, "transfer", transfer),
                      "transfer=pageable and mapped give higher latency_p50.");
 }
@@ -151,7 +147,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, names_a_cause_only_where_the_settings_show_it);
     tcase_add_test(tests, a_loss_of_threads_is_not_put_down_to_the_requests);
-    tcase_add_test(tests, differences_within_the_noise_are_none);
+    tcase_add_test(tests, an_undecided_difference_is_no_claim);
     tcase_add_test(tests, a_hair_under_twice_is_twice);
     tcase_add_test(tests, many_values_become_a_range_on_each_side);
     tcase_add_test(tests, a_range_never_spans_a_value_that_fared_otherwise);

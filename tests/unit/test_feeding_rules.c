@@ -3,6 +3,7 @@
 
 #include "made_up.h"
 #include "model/timeline.h"
+#include "sample_run.h"
 #include "suite.h"
 
 static double batch_of(const gt_request *request)
@@ -221,13 +222,8 @@ END_TEST
 START_TEST(a_gain_within_the_scatter_is_not_claimed)
 {
     gt_evidence *run = made_up_run(holding, "flush=late", "");
-    run->noise = 1.5;
+    run->verdict.gain = sample_gain(2, 1);
     gt_advice advice = made_up_advice(run, holding);
-    assert_unmeasured(&advice, "late-submit", "scatter");
-    run->noise = 0.02;
-    gt_samples_add(&run->winner.objective, 10);
-    gt_samples_add(&run->winner.objective, 2500);
-    advice = made_up_advice(run, holding);
     assert_unmeasured(&advice, "late-submit", "scatter");
 }
 END_TEST

@@ -4,6 +4,7 @@
 
 #include "advisors/advisor.h"
 #include "base/clock.h"
+#include "sample_run.h"
 #include "scratch_files.h"
 
 /* A healthy machine, which each test spoils, and what its trials would give. */
@@ -43,9 +44,7 @@ static void set_up(void)
     evidence = (gt_evidence){.goal = {.metric = GT_THROUGHPUT, .maximize = true},
                              .machine = &machine,
                              .workload_digest = "d",
-                             .winner = usual,
-                             .baseline = usual,
-                             .noise = 0.02};
+                             .verdict = {.winner = usual, .baseline = usual}};
     watched = giving(1000);
     watched.link = (gt_link){6e9, 6e9, 5e9};
     const gt_figure zero = gt_figure_of(0);
@@ -65,9 +64,10 @@ static void set_up(void)
 static void answer(gt_question *question)
 {
     if (question->key == NULL) {
-        question->comparison.from.result = giving(1000);
-        question->comparison.to.result = giving(1000 * gain_of_change);
-        gt_answer_comparison(&advisor, question);
+        question->change.from.result = giving(1000);
+        question->change.to.result = giving(1000 * gain_of_change);
+        question->change.gain = sample_gain(gain_of_change, 0.01);
+        gt_answer_change(&advisor, question);
         return;
     }
     gt_trial *trial = GT_NEW(test_arena(), gt_trial, 1);
@@ -126,7 +126,7 @@ START_TEST(cpu_starved)
     assert_unmeasured(gt_rule_cpu_starved, "No time.");
     gain_of_change = 0.5;
     assert_fine(gt_rule_cpu_starved);
-    gt_setting_put(&evidence.baseline.setting, "wait", gt_string("poll"));
+    gt_setting_put(&evidence.verdict.baseline.setting, "wait", gt_string("poll"));
     ck_assert(isnan(fires(gt_rule_cpu_starved, GT_SEVERITY_LOW, "no clear gain")->gain));
     watched.observed.threads = 1; /* it waits for other programs */
     assert_fine(gt_rule_cpu_starved);
@@ -146,7 +146,7 @@ END_TEST
 START_TEST(cpu_starved_by_copies)
 {
     evidence.engine = GT_ENGINE_COMMAND;
-    gt_setting_put(&evidence.baseline.setting, "copies", gt_integer(4));
+    gt_setting_put(&evidence.verdict.baseline.setting, "copies", gt_integer(4));
     assert_fine(gt_rule_cpu_starved);
     watched.observed.threads = 32;
     watched.observed.waiting = gt_figure_of(24);
@@ -184,40 +184,30 @@ END_TEST
 static void log_run(gt_phase phase, double throughput, int64_t cost_ns)
 {
     gt_trial *trial = GT_NEW(test_arena(), gt_trial, 1);
-    *trial = (gt_trial){
-        {.phase = phase, .setting = evidence.winner.setting}, giving(throughput), cost_ns};
+    *trial = (gt_trial){{.phase = phase, .setting = evidence.verdict.winner.setting},
+                        giving(throughput),
+                        cost_ns,
+                        0};
     *GT_PUSH(test_arena(), evidence.trials.items, evidence.trials.count) = trial;
 }
 
 START_TEST(noisy_machine)
 {
-    for (int i = 0; i < 4; i++)
-        log_run(GT_PHASE_CONFIRM, 1000 + i, 0);
     assert_fine(gt_rule_noisy_machine);
     assert_unmeasured(gt_rule_noisy_machine, "No time.");
-    evidence.winner.throughput.gap = 100;
+    evidence.verdict.confirmed = true;
+    evidence.verdict.baseline.throughput_margin = log(1.5);
     fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM,
-          "to another, the winner's throughput differed by 10%");
-    evidence.winner.throughput.gap = 0;
+          "the baseline's throughput varied so much that it is known only to within 50%");
+    evidence.verdict.winner.throughput_margin = log(1.2);
+    fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM, "the winner's throughput varied");
+    evidence.verdict.confirmed = false;
     machine.on_battery = true;
     fires(gt_rule_noisy_machine, GT_SEVERITY_LOW, "on battery");
     watched.observed.other_processes = gt_figure_of(2);
     fires(gt_rule_noisy_machine, GT_SEVERITY_LOW, "2 other processes have Card open");
-    for (int i = 0; i < 4; i++)
-        log_run(GT_PHASE_CONFIRM, 800 + i, 0);
-    fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM, "fell by 20%");
     watched.observed.other_cores = gt_figure_of(4);
     fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM, "took 50%");
-}
-END_TEST
-
-START_TEST(noisy_machine_sees_a_baseline_that_was_slowed)
-{
-    evidence.baseline = (gt_measured){.setting = evidence.winner.setting, .result = giving(1000)};
-    log_run(GT_PHASE_ADVISE, 1100, 0);
-    assert_fine(gt_rule_noisy_machine);
-    log_run(GT_PHASE_ADVISE, 1900, 0);
-    fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM, "the baseline was 50% faster");
 }
 END_TEST
 
@@ -318,9 +308,9 @@ START_TEST(cold_start_of_a_command)
     evidence.engine = GT_ENGINE_COMMAND;
     log_run(GT_PHASE_BASELINE, 1000, 2 * GT_SECOND);
     starts[GT_START_EMPTY_CACHE].cost_ns = 2500 * GT_MS;
-    assert_fine(gt_rule_cold_start);
+    assert_unmeasured(gt_rule_cold_start, NULL); /* it may have a cache of its own */
     starts[GT_START_EMPTY_CACHE].cost_ns = starts[GT_START_FILLED_CACHE].cost_ns = 8 * GT_SECOND;
-    assert_fine(gt_rule_cold_start); /* the machine has become slow */
+    assert_unmeasured(gt_rule_cold_start, NULL); /* the machine has become slow */
     starts[GT_START_FILLED_CACHE].cost_ns = 2 * GT_SECOND;
     ck_assert_double_eq(fires(gt_rule_cold_start, GT_SEVERITY_HIGH, "8 s with empty")->gain, 4);
 }
@@ -335,7 +325,6 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, cpu_quota);
     tcase_add_test(tests, remote_numa);
     tcase_add_test(tests, noisy_machine);
-    tcase_add_test(tests, noisy_machine_sees_a_baseline_that_was_slowed);
     tcase_add_test(tests, throttled);
     tcase_add_test(tests, slow_link);
     tcase_add_test(tests, driver_not_registered);

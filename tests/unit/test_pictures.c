@@ -57,13 +57,14 @@ static const gt_result *serial_timeline(const char *kernel)
 static void add_batch_effect(gt_evidence *run)
 {
     static const double relative[] = {0.25, 0.5, 1, NAN};
-    run->effects = GT_NEW(test_arena(), gt_effect, 1);
-    run->effect_count = 1;
-    *run->effects = (gt_effect){"batch", GT_NEW(test_arena(), gt_variation, 4), 4, "Because."};
+    run->verdict.effects = GT_NEW(test_arena(), gt_effect, 1);
+    run->verdict.effect_count = 1;
+    *run->verdict.effects =
+        (gt_effect){"batch", GT_NEW(test_arena(), gt_variation, 4), 4, "Because."};
     for (int i = 0; i < 4; i++)
-        run->effects->variations[i] =
+        run->verdict.effects->variations[i] =
             (gt_variation){.value = gt_integer(16 << i),
-                           .relative = relative[i],
+                           .gain.ratio = relative[i],
                            .status = i < 3 ? GT_STATUS_OK : GT_STATUS_CRASHED};
 }
 
@@ -192,7 +193,7 @@ START_TEST(the_chart_suits_the_goal)
     ck_assert_int_eq(count_of(page_of(run, true), "<figure>"), 1);
     gt_metrics_put(&add_trial(run, 5, 5)->result.metrics, GT_HOST_CORES, GT_UNIT_NONE, 0);
     run->goal = (gt_goal){.metric = GT_HOST_CORES};
-    run->goal_met = false;
+    run->verdict.goal_met = false;
     const char *page = page_of(run, true);
     assert_contains(page, " against latency_p50 (log scale)\"");
     assert_contains(page, "\"host_cores against trial\"");

@@ -153,13 +153,16 @@ START_TEST(an_entry_stands_while_its_figures_are_near)
     gt_evidence *run = sample_run();
     ck_assert_int_eq(store(run, false), GT_STORE_CREATED);
     const char *first = read_file();
-    gt_metrics_put(&run->winner.result.metrics, GT_THROUGHPUT, GT_UNIT_NONE, 2400000 * 1.09);
+    gt_metrics_put(&run->verdict.winner.result.metrics, GT_THROUGHPUT, GT_UNIT_NONE,
+                   2400000 * 1.09);
     ck_assert_int_eq(store(run, false), GT_STORE_KEPT);
-    gt_metrics_put(&run->winner.result.metrics, GT_THROUGHPUT, GT_UNIT_NONE, 2400000 * 0.85);
-    run->noise = 0.2;
+    gt_metrics_put(&run->verdict.winner.result.metrics, GT_THROUGHPUT, GT_UNIT_NONE,
+                   2400000 * 0.85);
+    run->verdict.winner.throughput_margin = 0.2;
     ck_assert_int_eq(store(run, false), GT_STORE_KEPT);
-    gt_setting_put(&run->winner.setting, "batch", gt_integer(32));
-    run->stored_setting_kept = true;
+    gt_setting_put(&run->verdict.winner.setting, "batch", gt_integer(32));
+    run->verdict.confirmed = false;
+    run->verdict.stored_is_sound = true;
     ck_assert_int_eq(store(run, false), GT_STORE_KEPT);
     ck_assert_str_eq(read_file(), first);
     ck_assert_int_eq(store(run, true), GT_STORE_UPDATED);
@@ -176,9 +179,10 @@ START_TEST(any_one_change_rewrites_it)
     runs[1]->workload_digest = "other";
     gt_metrics_put(&runs[2]->goal.limits, GT_HOST_CORES, GT_UNIT_NONE, 2);
     runs[3]->baseline_assumed = true;
-    gt_setting_put(&runs[4]->baseline.setting, "batch", gt_integer(2));
-    gt_setting_put(&runs[5]->winner.setting, "batch", gt_integer(2));
-    gt_metrics_put(&runs[6]->winner.result.metrics, GT_THROUGHPUT, GT_UNIT_NONE, 2400000 * 0.89);
+    gt_setting_put(&runs[4]->verdict.baseline.setting, "batch", gt_integer(2));
+    gt_setting_put(&runs[5]->verdict.winner.setting, "batch", gt_integer(2));
+    gt_metrics_put(&runs[6]->verdict.winner.result.metrics, GT_THROUGHPUT, GT_UNIT_NONE,
+                   2400000 * 0.89);
     store(sample_run(), false);
     ck_assert_int_eq(store(runs[_i], false), GT_STORE_UPDATED);
     assert_stored(runs[_i], 1);
@@ -263,7 +267,7 @@ START_TEST(any_name_and_value_reads_back_as_written)
     gt_pcg32 random = gt_pcg32_seeded(1, 1);
     for (int round = 0; round < 25; round++) {
         gt_evidence *run = sample_run();
-        gt_setting *setting = &run->winner.setting;
+        gt_setting *setting = &run->verdict.winner.setting;
         for (int knob = 0; knob < 20; knob++) {
             const char *name = hostile_text(&random);
             gt_setting_put(setting, name, gt_string(hostile_text(&random)));

@@ -46,7 +46,7 @@ START_TEST(the_answer_comes_first)
     const char *words = words_of(run);
     assert_contains(words, "w on acme-g1+acme-c2 Use the setting below: it gives 2.4 times the "
                            "baseline's throughput (95% interval: 2.31 to 2.49). Setting device=gpu "
-                           "batch=64 queues=4 transfer=pinned Result 2,400,000 items/s +/-2.5%, ");
+                           "batch=64 queues=4 transfer=pinned Result 2,400,000 items/s +/-2.7%, ");
     assert_contains(words, "Baseline batch=1 transfer=pageable: 1,000,000 items/s");
     assert_contains(words,
                     "Limited by the link: this setting reaches 91% of the 2,640,000 items/s");
@@ -63,7 +63,7 @@ START_TEST(an_assumed_baseline_leads_with_the_result)
     gt_evidence *run = sample_run();
     run->baseline_assumed = true;
     assert_contains(words_of(run), "it gives 2,400,000 items/s. That is 2.4 times the baseline's");
-    run->baseline = run->winner;
+    run->verdict.baseline = run->verdict.winner;
     assert_lacks(words_of(run), "Keep what you have");
 }
 END_TEST
@@ -71,8 +71,10 @@ END_TEST
 START_TEST(no_gain_is_claimed_within_the_interval)
 {
     gt_evidence *run = sample_run();
-    run->winner = _i == 0 ? run->baseline : sample_measured("batch=2", 1030000);
-    assert_contains(words_of(run), "Keep what you have");
+    run->verdict.winner = _i == 0 ? run->verdict.baseline : sample_measured("batch=2", 1030000);
+    run->verdict.gain = sample_gain(_i == 0 ? 1 : 1.03, 0.035);
+    assert_contains(words_of(run),
+                    _i == 0 ? "Keep what you have" : "Nothing swept is measurably better");
     assert_lacks(words_of(run), " times ");
 }
 END_TEST
@@ -80,12 +82,13 @@ END_TEST
 START_TEST(a_baseline_that_fails_or_breaks_a_limit_is_not_kept)
 {
     gt_evidence *run = sample_run();
-    run->winner = sample_measured("batch=2", 500000);
+    run->verdict.winner = sample_measured("batch=2", 500000);
     gt_metrics_put(&run->goal.limits, GT_LATENCY_P99, GT_UNIT_TIME, 1e6);
-    gt_metrics_put(&run->baseline.result.metrics, GT_LATENCY_P99, GT_UNIT_TIME, 3e6);
-    assert_contains(words_of(run), "it gives 0.5 times the baseline's throughput");
+    gt_metrics_put(&run->verdict.baseline.result.metrics, GT_LATENCY_P99, GT_UNIT_TIME, 3e6);
+    run->verdict.gain = sample_gain(0.5, 0.035);
+    assert_contains(words_of(run), "Use the setting below: it gives 500,000 items/s.");
     assert_contains(words_of(run), "its latency_p99 is 3 ms, over the limit of 1 ms.");
-    run->baseline.result = (gt_result){.status = GT_STATUS_CRASHED};
+    run->verdict.baseline.result = (gt_result){.status = GT_STATUS_CRASHED};
     assert_contains(words_of(run),
                     "it gives 500,000 items/s. No gain can be stated: the baseline crashed.");
 }
@@ -95,9 +98,9 @@ START_TEST(a_minimised_goal_is_told_as_lower)
 {
     gt_evidence *run = sample_run();
     run->goal = (gt_goal){.metric = GT_LATENCY_P50, .unit = GT_UNIT_TIME};
-    run->winner.objective = run->baseline.objective = (gt_samples){0};
-    gt_metrics_put(&run->baseline.result.metrics, GT_LATENCY_P50, GT_UNIT_TIME, 3 * 183210);
-    assert_contains(words_of(run), "it gives 3 times lower latency_p50 than the baseline.");
+    run->verdict.gain = sample_gain(3, 0.035);
+    gt_metrics_put(&run->verdict.baseline.result.metrics, GT_LATENCY_P50, GT_UNIT_TIME, 3 * 183210);
+    assert_contains(words_of(run), "it gives 3 times lower latency_p50 than the baseline (95%");
     assert_contains(words_of(run), "Goal the lowest latency_p50");
 }
 END_TEST
@@ -105,7 +108,7 @@ END_TEST
 START_TEST(a_missed_goal_names_the_limit)
 {
     gt_evidence *run = sample_run();
-    run->goal_met = false;
+    run->verdict.goal_met = false;
     gt_metrics_put(&run->goal.limits, GT_THROUGHPUT, GT_UNIT_NONE, 3e6);
     assert_contains(words_of(run), "No setting met the goal. The nearest miss is below: its "
                                    "throughput is 2,400,000, under the limit of 3,000,000.");
@@ -115,11 +118,11 @@ END_TEST
 START_TEST(a_run_with_no_figures_says_why)
 {
     gt_evidence *run = sample_run();
-    run->goal_met = false;
-    run->winner = run->baseline = (gt_measured){0};
+    run->verdict.goal_met = false;
+    run->verdict.winner = run->verdict.baseline = (gt_measured){0};
     ck_assert_str_eq(words_of(run),
                      "w on acme-g1+acme-c2 The run ended before any setting was measured. ");
-    run->winner.result.status = GT_STATUS_BUILD_FAILED;
+    run->verdict.winner.result.status = GT_STATUS_BUILD_FAILED;
     sample_add_trial(run, "batch=1", GT_STATUS_BUILD_FAILED, "error: /tmp/a/k.cl:1: no");
     sample_add_trial(run, "batch=2", GT_STATUS_BUILD_FAILED, "error: /tmp/a/k.cl:1: no");
     assert_contains(words_of(run), "Every setting that was tried failed. What failed - Every "
@@ -130,18 +133,18 @@ END_TEST
 START_TEST(doubts_and_gaps_come_with_their_reasons)
 {
     gt_evidence *run = sample_run();
-    run->confirmed = false;
-    run->budget_needed_ns = 44500 * GT_MS;
-    run->winner.result.verified = false;
-    run->winner.result.unverified_reason = "they never change";
-    run->winner.result.requests = 12;
+    run->verdict.confirmed = false;
+    run->verdict.budget_needed_ns = 44500 * GT_MS;
+    run->verdict.winner.result.verified = false;
+    run->verdict.winner.result.unverified_reason = "they never change";
+    run->verdict.winner.result.requests = 12;
     run->fixed = &(gt_fixed_knob){"batch", "nothing depends on it"};
     run->fixed_count = 1;
     sample_add_trial(run, "batch=9", GT_STATUS_NOT_MEASURED, NULL);
     const char *words = words_of(run);
-    assert_contains(words, "unconfirmed");
-    assert_contains(words,
-                    "--budget 45s would do. The outputs were not verified: they never change.");
+    assert_contains(words, "acme-c2 Unconfirmed: the run ended before it had timed enough. "
+                           "--budget 45s would do. The setting below gives");
+    assert_contains(words, "The outputs were not verified: they never change.");
     assert_contains(words, "What could not be measured - 1 setting was cut off");
     assert_contains(words, "latency_p99: too few requests were timed (12).");
     assert_contains(words, "batch was not swept: nothing depends on it");
@@ -153,7 +156,7 @@ START_TEST(a_command_stays_on_one_line)
     gt_evidence *run = sample_run();
     run->engine = GT_ENGINE_COMMAND;
     run->command = gt_arena_format(test_arena(), "app  'a b' --x=%0100d", 1);
-    run->winner.result.verified = false;
+    run->verdict.winner.result.verified = false;
     const char *report = report_of(run, "w");
     assert_contains(report, gt_arena_format(test_arena(), "\n  %s\n", run->command));
     assert_contains(report, "The outputs were not verified.");
@@ -165,9 +168,9 @@ START_TEST(others_text_breaks_neither_the_page_nor_the_terminal)
 {
     gt_evidence *run = sample_run();
     const char *wide = gt_arena_format(test_arena(), "%0300d", 0);
-    gt_setting_put(&run->winner.setting, wide, gt_string("a\nb\x1b]0;x\a"));
-    run->effects = &(gt_effect){.knob = wide, .why = wide};
-    run->effect_count = 1;
+    gt_setting_put(&run->verdict.winner.setting, wide, gt_string("a\nb\x1b]0;x\a"));
+    run->verdict.effects = &(gt_effect){.knob = wide, .why = wide};
+    run->verdict.effect_count = 1;
     assert_contains(words_of(run), "b?]0;x?");
     assert_contains(report_of(run, "\x1b[31mred\r"), "red on ");
     assert_lacks(report_of(run, "\x1b[31mred\r"), "\x1b");

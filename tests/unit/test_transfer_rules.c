@@ -156,7 +156,7 @@ END_TEST
 START_TEST(a_failed_baseline_is_not_described)
 {
     gt_evidence *run = made_up_run(linked, "batch=1024", "transfer=pinned");
-    run->baseline.result = (gt_result){.status = GT_STATUS_CRASHED};
+    run->verdict.baseline.result = (gt_result){.status = GT_STATUS_CRASHED};
     const gt_advice advice = made_up_advice(run, linked);
     assert_silent(&advice, "pageable-copies");
     assert_silent(&advice, "zero-copy");

@@ -84,7 +84,7 @@ static bool compare_machine(checking *self, const json_t *entry, json_t **verdic
 {
     gt_arena *arena = self->call->arena;
     gt_evidence here = {.machine = &self->machine, .engine = self->session.workload->engine};
-    gt_setting *setting = &here.winner.setting;
+    gt_setting *setting = &here.verdict.winner.setting;
     if (!gt_entry_setting(arena, entry, setting, error))
         return false;
     json_t *now = json_pack("{ss}", "id", gt_machine_id(arena, &self->machine));

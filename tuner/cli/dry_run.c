@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "profile/fields.h"
 
-/* A larger space, or one with dearer rules, isn't gone through to count what they leave of it. */
+/* A larger space, or one with costlier rules, isn't gone through to count what they leave of it. */
 static const double most_counted = 200000;
 static const double most_terms_evaluated = 2e7;
 enum {

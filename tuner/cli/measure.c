@@ -5,14 +5,11 @@
 #include "base/interrupt.h"
 #include "cli/machine.h"
 #include "cli/tuning.h"
+#include "decide/constants.h"
+#include "decide/figures.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
-#include "tune/pooled.h"
-
-/* The time is split into windows, each set up afresh, to give an interval. */
-enum {
-    WINDOWS = 5
-};
+#include "trials/sampler.h"
 
 static bool apply_overrides(const gt_overrides *overrides, gt_setting *setting, gt_error *error)
 {
@@ -62,24 +59,10 @@ static bool choose_setting(gt_call *call, gt_session *session, gt_setting *setti
            apply_overrides(&overrides, setting, error) && check_setting(session, setting, error);
 }
 
-/* The first window is the baseline's phase, in which a mistake in the workload ends the run. */
-static bool take_windows(gt_session *session, gt_pooled *pooled, int64_t time_ns, gt_error *error)
-{
-    const bool command = session->workload->engine == GT_ENGINE_COMMAND;
-    const int64_t end_ns = gt_clock_ns() + time_ns;
-    size_t windows = 0;
-    do {
-        const gt_phase phase = windows++ == 0 ? GT_PHASE_BASELINE : GT_PHASE_CONFIRM;
-        if (!gt_pooled_measure(pooled, session, phase, time_ns / WINDOWS, error))
-            return false;
-    } while (gt_pooled_is_ok(pooled) && (command ? gt_clock_ns() < end_ns : windows < WINDOWS));
-    return true;
-}
-
 static void print_figures(gt_arena *arena, const gt_measured *measured)
 {
     const gt_result *result = &measured->result;
-    const double margin = gt_samples_reported_margin(&measured->throughput);
+    const double margin = measured->throughput_margin;
     for (size_t i = 0; i < result->metrics.count; i++) {
         const gt_metric *metric = &result->metrics.items[i];
         const bool rate = strcmp(metric->name, GT_THROUGHPUT) == 0;
@@ -87,9 +70,9 @@ static void print_figures(gt_arena *arena, const gt_measured *measured)
             continue;
         gt_print("%-14s %s%s", metric->name, gt_format_quantity(arena, metric->value, metric->unit),
                  rate ? " items/s" : "");
-        if (rate && !isnan(margin))
-            gt_print(" (95%%: %s to %s)", gt_format_number(arena, fmax(metric->value - margin, 0)),
-                     gt_format_number(arena, metric->value + margin));
+        if (rate && isfinite(margin))
+            gt_print(" (95%%: %s to %s)", gt_format_number(arena, metric->value / exp(margin)),
+                     gt_format_number(arena, metric->value * exp(margin)));
         gt_print("\n");
     }
     if (result->verified)
@@ -102,7 +85,7 @@ static void show(gt_call *call, const gt_goal *goal, const gt_measured *measured
 {
     const gt_result *result = &measured->result;
     if (call->json) {
-        const bool confirmed = measured->objective.count >= 3;
+        const bool confirmed = measured->samples >= GT_CONFIRMING_ROUNDS;
         gt_call_print_json(
             call, json_pack("{ss so so}", "status", gt_status_name(result->status), "settings",
                             gt_field_settings_new(&measured->setting), "result",
@@ -123,12 +106,13 @@ static bool measure(gt_call *call, gt_session *session, int64_t time_ns, gt_erro
     gt_setting setting;
     if (!choose_setting(call, session, &setting, error))
         return false;
-    gt_pooled *pooled = gt_pooled_new(call->arena, &setting);
-    if (!take_windows(session, pooled, time_ns, error))
+    gt_race race = gt_session_race_alone(session, &setting, time_ns, 1);
+    if (!gt_race_run(&race, error))
         return false;
-    const gt_result *result = &pooled->measured.result;
-    show(call, &session->workload->goal, &pooled->measured);
-    if (gt_pooled_is_ok(pooled))
+    const gt_measured measured = gt_series_figures(race.entrants[0], race.terms.goal, 1);
+    const gt_result *result = &measured.result;
+    show(call, race.terms.goal, &measured);
+    if (result->status == GT_STATUS_OK)
         return true;
     gt_print_note("gputune: %s: %s\n", gt_status_name(result->status), result->detail);
     gt_print_log(result->log);
@@ -158,10 +142,9 @@ const gt_cli_command gt_cli_measure = {
     .name = "measure",
     .usage = "WORKLOAD [options]",
     .summary = "measure one setting",
-    .description =
-        "Measures one setting and checks its outputs: the workload's baseline, or a\n"
-        "profile's setting, changed by --set. A command is run at least once, and again\n"
-        "until the time is up. Exits with 1 if the setting fails.",
+    .description = "Measures one setting and checks its outputs: the workload's baseline, or a\n"
+                   "profile's setting, changed by --set. A command is run once to warm up, and\n"
+                   "then until the time is up. Exits with 1 if the setting fails.",
     .options = options,
     .option_count = GT_COUNT(options),
     .least_operands = 1,

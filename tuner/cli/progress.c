@@ -65,7 +65,8 @@ static const char *status_line(gt_arena *arena, const gt_meter *meter, const gt_
         gt_text_format(&line, ", best so far %s %s", best->name,
                        gt_format_quantity(arena, best->value, best->unit));
     if (progress->left_ns != GT_FOREVER)
-        gt_text_format(&line, ", %.0f s left", (double)gt_max_ns(progress->left_ns, 0) / GT_SECOND);
+        gt_text_format(&line, ", about %.0f s left",
+                       (double)gt_max_ns(progress->left_ns, 0) / GT_SECOND);
     return gt_text_string(&line);
 }
 

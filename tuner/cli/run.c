@@ -151,9 +151,9 @@ static bool store_profile(job *self, const json_t *entry, gt_error *error)
 
 static bool fail_goal(const gt_evidence *evidence, gt_error *error)
 {
-    const bool worked = evidence->winner.result.status == GT_STATUS_OK;
+    const bool worked = evidence->verdict.winner.result.status == GT_STATUS_OK;
     const gt_metric *limit =
-        gt_goal_broken_limit(&evidence->goal, &evidence->winner.result.metrics);
+        gt_goal_broken_limit(&evidence->goal, &evidence->verdict.winner.result.metrics);
     if (worked && limit != NULL)
         return GT_FAIL(error, GT_ERROR_FAILED,
                        "no setting met the limit on %s, so no profile was written", limit->name);
@@ -172,10 +172,10 @@ static bool deliver(job *self, bool finished, gt_error *error)
     gt_error other;
     const bool written =
         gt_outputs_write(self->call, self->session.workload, evidence, entry, &other);
-    bool ok = finished &&
-              (evidence->goal_met ? store_profile(self, entry, error) : fail_goal(evidence, error));
+    bool ok = finished && (evidence->verdict.goal_met ? store_profile(self, entry, error)
+                                                      : fail_goal(evidence, error));
     json_decref(entry);
-    self->over = finished && (!evidence->goal_met || (ok && written));
+    self->over = finished && (!evidence->verdict.goal_met || (ok && written));
     if (ok && !written)
         *error = other;
     else if (!written)
@@ -220,7 +220,7 @@ static bool tune_whole(job *self, bool restart, gt_error *error)
         return false;
     recall_stored_setting(self);
     const bool finished = run_trials(self, error);
-    if (!finished && self->outcome.evidence.winner.result.status != GT_STATUS_OK)
+    if (!finished && self->outcome.evidence.verdict.winner.result.status != GT_STATUS_OK)
         return false;
     if (!finished)
         gt_error_append(error, "\nThe report has the best so far; no profile was written.");
@@ -293,7 +293,7 @@ static bool run(gt_call *call, gt_error *error)
 
 static const gt_option options[] = {
     {"output", 'o', "PROFILE", "the profile to write (default STEM.profile.yaml)"},
-    {"budget", '\0', "TIME", "the most time to take (default 30s; 5m for a command)"},
+    {"budget", '\0', "TIME", "the most time to take (default 30s; 30m for a command)"},
     {"trials", '\0', "N", "search with N trials; confirming and explaining add more"},
     {"seed", '\0', "N", "seed the search (default 1)"},
     {"exhaustive", '\0', NULL, "try every setting, with no default budget"},

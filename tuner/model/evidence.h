@@ -4,32 +4,7 @@
 
 #include "model/finding.h"
 #include "model/machine.h"
-#include "model/trial.h"
-
-/* A setting with its figures, pooled over one or more windows. */
-typedef struct gt_measured {
-    gt_setting setting;
-    gt_result result;
-    gt_samples throughput; /* one sample a window */
-    gt_samples objective;  /* of the goal's metric */
-} gt_measured;
-
-/* The winner with one knob at another value, or at its own. */
-typedef struct gt_variation {
-    gt_value value;
-    gt_setting also; /* other knobs that had to change with it */
-    gt_status status;
-    double relative; /* on the goal's metric, to the winner: above 1 is better. NaN unless ok */
-    gt_metrics metrics;
-    const char *broken_limit; /* the metric's name, or NULL */
-} gt_variation;
-
-typedef struct gt_effect {
-    const char *knob;
-    gt_variation *variations; /* in the axis's order, with the winner's own value */
-    size_t count;
-    const char *why; /* the same in words; NULL until it is explained */
-} gt_effect;
+#include "model/verdict.h"
 
 typedef enum gt_ceiling {
     GT_CEILING_HOST,
@@ -62,22 +37,10 @@ typedef struct gt_evidence {
     const char *workload_digest;
     gt_trials trials;
 
-    bool goal_met; /* if not, `winner` is the nearest miss, or has the baseline's failure */
-    gt_measured winner;
+    gt_verdict verdict;
     const char *command; /* the winner's command line, ready to paste; NULL for a pipeline */
-    gt_measured baseline;
     bool baseline_assumed;
-    bool confirmed;
-    int64_t budget_needed_ns; /* when unconfirmed: a budget that would do */
     bool cut_short; /* the budget kept the search from settings that were likely to be better */
-    double noise;   /* a ratio that differs from 1 by less is not told apart from it */
-    double effect_noise; /* the same by the effects' own, shorter windows; 0 if they can't tell */
-
-    /* The setting in the profile, if it was measured again and tied with the best. */
-    bool stored_setting_kept;
-
-    gt_effect *effects; /* one for each swept knob */
-    size_t effect_count;
     gt_fixed_knob *fixed;
     size_t fixed_count;
     gt_ceilings ceilings;

@@ -32,6 +32,7 @@ typedef struct gt_finding {
 typedef struct gt_remark {
     const char *id;
     const char *text;
+    const char *subject; /* the setting that was checked: "baseline", "winner" or NULL */
 } gt_remark;
 
 /* Start with {0}. */

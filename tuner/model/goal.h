@@ -61,9 +61,4 @@ const gt_metric *gt_goal_broken_limit(const gt_goal *goal, const gt_metrics *met
 /* How many times better `metrics` is than `other` on the goal's metric; NaN if either lacks it. */
 double gt_goal_gain(const gt_goal *goal, const gt_metrics *metrics, const gt_metrics *other);
 
-/* A gain up to the first is a tie, however well it is measured. One over the second never is:
- * however the windows scatter, the better bet is then the setting in front. */
-#define GT_ALWAYS_A_TIE 1.02
-#define GT_NEVER_A_TIE 1.25
-
 #endif

@@ -1,6 +1,7 @@
 #include "model/setting.h"
 
 #include <assert.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -101,6 +102,22 @@ bool gt_setting_equal(const gt_setting *a, const gt_setting *b)
             return false;
     }
     return a->count == b->count;
+}
+
+/* A sum, since the order of the choices doesn't count. */
+uint64_t gt_setting_hash(const gt_setting *setting)
+{
+    uint64_t sum = 0;
+    for (const gt_choice *one = setting->choices; one < setting->choices + setting->count; one++) {
+        const bool text = one->value.kind == GT_VALUE_STRING;
+        uint64_t hash = text ? 0 : (uint64_t)llround(fmod(gt_value_number(one->value), 0x1p31));
+        for (const char *at = text ? one->value.string : ""; *at != '\0'; at++)
+            hash = 131 * hash + (uint8_t)*at;
+        for (const char *at = one->name; *at != '\0'; at++)
+            hash = (hash ^ (uint8_t)*at) * UINT64_C(1099511628211);
+        sum += hash;
+    }
+    return sum;
 }
 
 gt_setting gt_setting_changes(const gt_setting *setting, const gt_setting *other)

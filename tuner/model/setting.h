@@ -41,6 +41,9 @@ gt_flush gt_setting_flush(const gt_setting *setting);
 
 bool gt_setting_equal(const gt_setting *a, const gt_setting *b);
 
+/* Equal settings have equal hashes. */
+uint64_t gt_setting_hash(const gt_setting *setting);
+
 /* The choices of `setting` that `other` doesn't share. */
 gt_setting gt_setting_changes(const gt_setting *setting, const gt_setting *other);
 

@@ -1,5 +1,6 @@
 #include "model/trial.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -94,4 +95,17 @@ gt_result gt_result_from_error(gt_arena *arena, const gt_error *error)
     default:
         return (gt_result){.status = GT_STATUS_FAILED, .detail = message};
     }
+}
+
+/* While both directions are busy each moves at the two-way rate; the rest moves at its own. */
+double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic)
+{
+    if (link->both == 0)
+        return NAN;
+    const double up = (double)traffic->upload_bytes;
+    const double down = (double)traffic->download_bytes;
+    const double both = fmin(up, down);
+    const double together = both / link->both + (up - both) / link->up + (down - both) / link->down;
+    return (double)gt_setting_count(setting, GT_KNOB_BATCH) /
+           fmin(together, up / link->up + down / link->down);
 }

@@ -65,6 +65,8 @@ typedef struct gt_request {
     uint64_t launches;              /* for GT_TRIAL_LAUNCHES: how many a request has */
     gt_start start;                 /* for GT_TRIAL_START */
     bool watched;                   /* fill in `observed`, as a command's trials always do */
+    uint32_t round;                 /* of a race, from 1; or 0 */
+    bool new_process;               /* it is to have one to itself */
     const gt_variable *environment; /* set for the worker or command */
     size_t environment_count;
 } gt_request;
@@ -140,7 +142,14 @@ typedef struct gt_trial {
     gt_request request;
     gt_result result;
     int64_t cost_ns;
+    uint32_t process; /* the worker's number, or 0 */
 } gt_trial;
+
+/* Whether it is a plain timing of its setting. */
+static inline bool gt_trial_is_sample(const gt_trial *trial)
+{
+    return trial->request.kind == GT_TRIAL_THROUGHPUT && trial->request.environment_count == 0;
+}
 
 /* Every trial of a run, in order. The trials never move. */
 typedef struct gt_trials {
@@ -174,6 +183,9 @@ static inline bool gt_result_lacks_tail(const gt_result *result)
 
 /* On the device and on the host together; NaN for a command. */
 double gt_result_memory_bytes(const gt_result *result);
+
+/* The items a second that bare copies allow a setting; NaN if the link wasn't measured. */
+double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic);
 
 /* The build and the first launches, where some drivers do most of their compiling. */
 int64_t gt_startup_compile_ns(const gt_startup *startup);

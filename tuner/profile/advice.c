@@ -51,7 +51,8 @@ static void put_remarks(json_t *evidence, const char *key, const gt_remark *rema
         return;
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(list, json_pack("{ss so}", "id", remarks[i].id, "text",
+        json_array_append_new(list, json_pack("{ss ss* so}", "id", remarks[i].id, "of",
+                                              remarks[i].subject, "text",
                                               gt_field_string_new(remarks[i].text)));
     json_object_set_new(evidence, key, list);
 }

@@ -2,11 +2,9 @@
 
 #include <math.h>
 
+#include "decide/compare.h"
 #include "profile/emit.h"
 #include "profile/fields.h"
-
-/* A run calls settings this close a tie, however narrow their intervals. */
-static const double tie = 0.02;
 
 static json_t *copy_or_null(const json_t *value)
 {
@@ -60,27 +58,18 @@ const char *gt_change_text(gt_arena *arena, const json_t *change)
     return gt_text_string(&text);
 }
 
-static double margin_of(const json_t *result)
-{
-    double low = 0;
-    double high = 0;
-    const double mean = gt_field_number(result, GT_THROUGHPUT);
-    return gt_field_interval(result, "throughput_ci", &low, &high) ? fmax(high - mean, mean - low)
-                                                                   : NAN;
-}
-
 json_t *gt_speed_change_new(const json_t *before, const json_t *after)
 {
     const double was = gt_field_number(before, GT_THROUGHPUT);
     const double is = gt_field_number(after, GT_THROUGHPUT);
     if (!(was > 0 && is >= 0 && isfinite(is / was)))
         return json_null();
-    const double noise = hypot(margin_of(before), margin_of(after));
-    const char *verdict = is > was ? "faster" : "slower";
-    if (fabs(is - was) <= fmax(noise, tie * was))
+    const double margin =
+        hypot(gt_field_margin(before, GT_THROUGHPUT), gt_field_margin(after, GT_THROUGHPUT));
+    const gt_order order = gt_order_of(is / was, isfinite(margin) ? margin : 0);
+    const char *verdict = !isfinite(margin) ? "unknown" : is > was ? "faster" : "slower";
+    if (order == GT_ORDER_SAME || order == GT_ORDER_UNDECIDED)
         verdict = "within_noise";
-    else if (isnan(noise))
-        verdict = "unknown";
     return json_pack("{sO sO so ss}", "before", json_object_get(before, GT_THROUGHPUT), "after",
                      json_object_get(after, GT_THROUGHPUT), "ratio",
                      gt_field_figure_new(is / was, 3), "verdict", verdict);

@@ -41,13 +41,14 @@ static void put_figure(json_t *object, const char *key, double value, int digits
 }
 
 /* Rounding never narrows it. */
-static void put_interval(json_t *object, const char *key, double low, double high)
+static void put_interval(json_t *object, const char *key, double figure, double margin)
 {
-    if (isfinite(low) && isfinite(high))
+    const double low = -gt_round_up_digits(-figure / exp(margin), DIGITS);
+    const double high = gt_round_up_digits(figure * exp(margin), DIGITS);
+    if (isfinite(high) && low > 0)
         json_object_set_new(
             object, key,
-            json_pack("[oo]", gt_field_figure_new(-gt_round_up_digits(-low, DIGITS), DIGITS),
-                      gt_field_figure_new(gt_round_up_digits(high, DIGITS), DIGITS)));
+            json_pack("[oo]", gt_field_figure_new(low, DIGITS), gt_field_figure_new(high, DIGITS)));
 }
 
 bool gt_entry_setting(gt_arena *arena, const json_t *entry, gt_setting *setting, gt_error *error)
@@ -70,13 +71,6 @@ bool gt_entry_setting(gt_arena *arena, const json_t *entry, gt_setting *setting,
     return true;
 }
 
-static void put_throughput(json_t *result, const gt_metric *metric, const gt_samples *samples)
-{
-    const double margin = gt_samples_reported_margin(samples);
-    gt_field_put_metric(result, metric, DIGITS);
-    put_interval(result, "throughput_ci", fmax(0, metric->value - margin), metric->value + margin);
-}
-
 static void put_p99(json_t *result, const gt_metric *metric, uint64_t requests, const gt_goal *goal)
 {
     const bool few = requests > 0 && requests < GT_REQUESTS_FOR_P99;
@@ -96,12 +90,12 @@ static void put_metrics(json_t *result, const gt_measured *measured, const gt_go
         const gt_metric *metric = gt_metrics_find(metrics, gt_builtin_metrics.items[i].name);
         if (metric == NULL)
             continue;
-        if (strcmp(metric->name, GT_THROUGHPUT) == 0)
-            put_throughput(result, metric, &measured->throughput);
-        else if (strcmp(metric->name, GT_LATENCY_P99) == 0)
+        if (strcmp(metric->name, GT_LATENCY_P99) == 0)
             put_p99(result, metric, measured->result.requests, goal);
         else
             gt_field_put_metric(result, metric, DIGITS);
+        if (strcmp(metric->name, GT_THROUGHPUT) == 0)
+            put_interval(result, "throughput_ci", metric->value, measured->throughput_margin);
     }
     for (size_t i = 0; i < metrics->count; i++) {
         if (gt_metrics_find(&gt_builtin_metrics, metrics->items[i].name) == NULL)
@@ -109,39 +103,20 @@ static void put_metrics(json_t *result, const gt_measured *measured, const gt_go
     }
 }
 
-/* The logarithm of the speed-up's margin. The errors of two means add in quadrature. But only the
- * winner is timed again after the final, so the gap between its figures may be a change in the
- * machine that the baseline's figure lacks. That comes on top of the baseline's own error. */
-static double speedup_error(const gt_samples *winner, double ours, const gt_samples *baseline,
-                            double theirs)
+/* A ratio says nothing of a metric that is zero or below. */
+static void put_speedup(json_t *result, const gt_goal *goal, const gt_verdict *verdict)
 {
-    const double their_error = gt_samples_reported_margin(baseline) / theirs;
-    const double change = -log(fmax(1 - winner->gap / ours, 0.1));
-    const double both = hypot(gt_samples_reported_margin(winner) / ours, their_error);
-    return change + their_error > both ? change + their_error : both;
+    if (!(gt_metrics_get(&verdict->winner.result.metrics, goal->metric) > 0 &&
+          gt_metrics_get(&verdict->baseline.result.metrics, goal->metric) > 0))
+        return;
+    put_figure(result, "speedup", verdict->gain.ratio, DIGITS);
+    if (!gt_setting_equal(&verdict->winner.setting, &verdict->baseline.setting))
+        put_interval(result, "speedup_ci", verdict->gain.ratio, verdict->gain.margin);
 }
 
-static void put_speedup(json_t *result, const gt_goal *goal, const gt_measured *winner,
-                        const gt_measured *baseline)
-{
-    const double ours = gt_metrics_get(&winner->result.metrics, goal->metric);
-    const double theirs = gt_metrics_get(&baseline->result.metrics, goal->metric);
-    if (baseline->result.status != GT_STATUS_OK || !(ours > 0 && theirs > 0))
-        return;
-    if (gt_setting_equal(&winner->setting, &baseline->setting)) {
-        put_figure(result, "speedup", 1, DIGITS);
-        return;
-    }
-    const double gain = gt_goal_gain(goal, &winner->result.metrics, &baseline->result.metrics);
-    const double spread =
-        exp(speedup_error(&winner->objective, ours, &baseline->objective, theirs));
-    put_figure(result, "speedup", gain, DIGITS);
-    put_interval(result, "speedup_ci", gain / spread, gain * spread);
-}
-
-/* `baseline`, which the speed-up is stated against, may be NULL. */
+/* `verdict`, which gives the speed-up, is NULL but for the winner. */
 static json_t *result_new(const gt_measured *measured, const gt_goal *goal,
-                          const gt_measured *baseline, bool confirmed)
+                          const gt_verdict *verdict, bool confirmed)
 {
     const gt_result *from = &measured->result;
     if (from->status != GT_STATUS_OK) {
@@ -152,10 +127,11 @@ static json_t *result_new(const gt_measured *measured, const gt_goal *goal,
     }
     json_t *result = json_object();
     put_metrics(result, measured, goal);
-    if (baseline != NULL)
-        put_speedup(result, goal, measured, baseline);
+    if (verdict != NULL)
+        put_speedup(result, goal, verdict);
     const gt_metric *broken = gt_goal_broken_limit(goal, &from->metrics);
     put_string(result, "broken_limit", broken != NULL ? broken->name : NULL);
+    put_string(result, "undecided_limit", broken == NULL ? measured->open_limit : NULL);
     if (from->rough)
         json_object_set_new(result, "rough", json_true());
     json_object_set_new(result, "verified", json_boolean(from->verified));
@@ -175,8 +151,9 @@ static const gt_device_info *device_in_use(const gt_evidence *evidence)
 {
     const gt_machine *machine = evidence->machine;
     if (evidence->engine != GT_ENGINE_COMMAND)
-        return gt_machine_device(machine, evidence->engine,
-                                 gt_setting_word(&evidence->winner.setting, GT_KNOB_DEVICE));
+        return gt_machine_device(
+            machine, evidence->engine,
+            gt_setting_word(&evidence->verdict.winner.setting, GT_KNOB_DEVICE));
     const bool has_gpu = machine->device_count > 0 && machine->devices[0].type != GT_DEVICE_CPU;
     return has_gpu ? &machine->devices[0] : NULL;
 }
@@ -196,25 +173,26 @@ json_t *gt_entry_match_new(const gt_evidence *evidence)
 
 static json_t *baseline_new(const gt_evidence *evidence)
 {
-    json_t *result = result_new(&evidence->baseline, &evidence->goal, NULL, evidence->confirmed);
-    if (gt_text_equal(evidence->baseline.result.unverified_reason,
-                      evidence->winner.result.unverified_reason))
+    json_t *result =
+        result_new(&evidence->verdict.baseline, &evidence->goal, NULL, evidence->verdict.confirmed);
+    if (gt_text_equal(evidence->verdict.baseline.result.unverified_reason,
+                      evidence->verdict.winner.result.unverified_reason))
         json_object_del(result, "unverified_reason");
     return json_pack("{sb so so}", "assumed", evidence->baseline_assumed, "settings",
-                     gt_field_settings_new(&evidence->baseline.setting), "result", result);
+                     gt_field_settings_new(&evidence->verdict.baseline.setting), "result", result);
 }
 
 static json_t *explanations_new(gt_arena *scratch, const gt_evidence *evidence)
 {
     json_t *explanations = json_object();
-    for (size_t i = 0; i < evidence->effect_count; i++) {
-        const gt_effect *effect = &evidence->effects[i];
+    for (size_t i = 0; i < evidence->verdict.effect_count; i++) {
+        const gt_effect *effect = &evidence->verdict.effects[i];
         json_t *relative = json_object();
         for (size_t k = 0; k < effect->count; k++) {
             const gt_variation *variation = &effect->variations[k];
             if (variation->status == GT_STATUS_OK)
-                put_figure(relative, gt_value_text(scratch, variation->value), variation->relative,
-                           variation->relative < 1 ? DIGITS - 1 : DIGITS);
+                put_figure(relative, gt_value_text(scratch, variation->value),
+                           variation->gain.ratio, variation->gain.ratio < 1 ? DIGITS - 1 : DIGITS);
         }
         json_t *explanation = json_object();
         put_string(explanation, "why", effect->why);
@@ -247,14 +225,22 @@ static void put_ceilings(json_t *object, const gt_ceilings *ceilings)
 static json_t *evidence_new(const gt_evidence *evidence)
 {
     json_t *object = json_pack("{ss}", "engine", gt_engine_name(evidence->engine));
-    if (!evidence->goal_met)
+    if (!evidence->verdict.goal_met)
         json_object_set_new(object, "goal_met", json_false());
-    if (!evidence->confirmed && evidence->budget_needed_ns > 0)
+    if (!evidence->verdict.confirmed && evidence->verdict.budget_needed_ns > 0)
         json_object_set_new(object, "budget_needed_seconds",
-                            json_integer((evidence->budget_needed_ns - 1) / GT_SECOND + 1));
+                            json_integer((evidence->verdict.budget_needed_ns - 1) / GT_SECOND + 1));
+    if (evidence->verdict.contender_ratio > 0) {
+        const gt_setting changes =
+            gt_setting_changes(&evidence->verdict.contender, &evidence->verdict.winner.setting);
+        json_object_set_new(
+            object, "contender",
+            json_pack("{so so}", "settings", gt_field_settings_new(&changes), "ratio",
+                      gt_field_figure_new(evidence->verdict.contender_ratio, DIGITS)));
+    }
     if (evidence->cut_short)
         json_object_set_new(object, "cut_short", json_true());
-    put_detail(object, "devices_differ", evidence->winner.result.devices_differ);
+    put_detail(object, "devices_differ", evidence->verdict.winner.result.devices_differ);
     put_ceilings(object, &evidence->ceilings);
     gt_strips_put(object, evidence);
     gt_failures_put(object, &evidence->trials);
@@ -273,15 +259,17 @@ json_t *gt_entry_new(const gt_evidence *evidence)
                               gt_entry_match_new(evidence));
     put_string(entry, "workload_digest", evidence->workload_digest);
     json_object_set_new(entry, "goal", gt_field_goal_new(&evidence->goal));
-    json_object_set_new(entry, "settings", gt_field_settings_new(&evidence->winner.setting));
+    json_object_set_new(entry, "settings",
+                        gt_field_settings_new(&evidence->verdict.winner.setting));
     put_string(entry, "command", evidence->command);
-    json_object_set_new(
-        entry, "result",
-        result_new(&evidence->winner, &evidence->goal, &evidence->baseline, evidence->confirmed));
+    json_object_set_new(entry, "result",
+                        result_new(&evidence->verdict.winner, &evidence->goal, &evidence->verdict,
+                                   evidence->verdict.confirmed));
     json_object_set_new(entry, "baseline", baseline_new(evidence));
     json_object_set_new(entry, "explanations", explanations_new(&scratch, evidence));
-    json_object_set_new(entry, "advice",
-                        gt_advice_findings_new(&evidence->advice, &evidence->baseline.setting));
+    json_object_set_new(
+        entry, "advice",
+        gt_advice_findings_new(&evidence->advice, &evidence->verdict.baseline.setting));
     json_object_set_new(entry, "evidence", evidence_new(evidence));
     gt_arena_release(&scratch);
     return entry;

@@ -1,6 +1,7 @@
 #include "profile/fields.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -17,9 +18,12 @@ static const struct {
     [GT_UNIT_NONE] = {"", 1}, [GT_UNIT_TIME] = {"_us", 1e3}, [GT_UNIT_BYTES] = {"_bytes", 1}};
 
 /* A result's keys that are not metrics. A command's metric of such a name gets the prefix. */
-static const char *const reserved_keys[] = {
-    "status",   "detail",    "throughput_ci", "latency_p99_requests", "speedup",     "speedup_ci",
-    "verified", "confirmed", "rough",         "unverified_reason",    "broken_limit"};
+static const char *const reserved_keys[] = {"status",        "detail",
+                                            "throughput_ci", "latency_p99_requests",
+                                            "speedup",       "speedup_ci",
+                                            "verified",      "confirmed",
+                                            "rough",         "unverified_reason",
+                                            "broken_limit",  "undecided_limit"};
 static const char clash_prefix[] = "metric_";
 
 static bool is_reserved(const char *key)
@@ -221,4 +225,15 @@ json_t *gt_field_settings_new(const gt_setting *setting)
         gt_field_put(settings, setting->choices[i].name,
                      gt_field_value_new(setting->choices[i].value));
     return settings;
+}
+
+double gt_field_margin(const json_t *object, const char *key)
+{
+    char name[64];
+    double low = 0;
+    double high = 0;
+    (void)snprintf(name, sizeof name, "%s_ci", key);
+    return gt_field_interval(object, name, &low, &high) && low > 0 && high >= low
+               ? log(high / low) / 2
+               : INFINITY;
 }

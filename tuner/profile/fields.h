@@ -34,6 +34,10 @@ double gt_field_number(const json_t *object, const char *key);
 /* False unless the key holds two numbers. */
 bool gt_field_interval(const json_t *object, const char *key, double *low, double *high);
 
+/* How far the interval under KEY_ci reaches from the figure, as a logarithm; infinite if there is
+ * none. */
+double gt_field_margin(const json_t *object, const char *key);
+
 /* Of a number or a string. */
 gt_value gt_field_value(const json_t *value);
 

@@ -11,6 +11,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "decide/compare.h"
 #include "profile/fields.h"
 #include "profile/profile.h"
 #include "profile/splice.h"
@@ -65,32 +66,40 @@ static bool same_field(const json_t *a, const json_t *b, const char *key)
 }
 
 /* Tail latencies and CPU use wander too much to be held to this, unless they are the goal. */
-static bool figures_stand(gt_arena *arena, const json_t *stored, const json_t *entry, double noise)
+static bool figures_stand(gt_arena *arena, const json_t *stored, const json_t *entry)
 {
     const gt_metrics old = gt_field_metrics(arena, json_object_get(stored, "result"));
     const gt_metrics now = gt_field_metrics(arena, json_object_get(entry, "result"));
+    const double margin = hypot(gt_field_margin(json_object_get(stored, "result"), GT_THROUGHPUT),
+                                gt_field_margin(json_object_get(entry, "result"), GT_THROUGHPUT));
     const char *const compared[] = {GT_THROUGHPUT, gt_field_goal(arena, entry).metric};
     for (size_t i = 0; i < GT_COUNT(compared); i++) {
         const double before = gt_metrics_get(&old, compared[i]);
         const double after = gt_metrics_get(&now, compared[i]);
-        if (!isnan(after) && !(fabs(after - before) <= fmax(least_tolerance, noise) * fabs(before)))
+        if (!isnan(after) && !(fabs(after - before) <= least_tolerance * fabs(before)) &&
+            (!isfinite(margin) || gt_order_of(after / before, margin) != GT_ORDER_UNDECIDED))
             return false;
     }
     return true;
 }
 
+/* A run that couldn't confirm its answer doesn't replace one that did. */
 static bool entry_stands(gt_arena *arena, const gt_document *document, const json_t *entry,
                          const gt_evidence *evidence)
 {
     const json_t *stored = json_array_get(json_object_get(document->values, "machines"),
                                           gt_document_find(document, gt_field_string(entry, "id")));
+    const bool confirmed =
+        json_is_true(json_object_get(json_object_get(stored, "result"), "confirmed"));
     const json_t *old_baseline = json_object_get(stored, "baseline");
     const json_t *baseline = json_object_get(entry, "baseline");
     return same_field(stored, entry, "match") && same_field(stored, entry, "workload_digest") &&
            same_field(stored, entry, "goal") && same_field(old_baseline, baseline, "assumed") &&
            same_field(old_baseline, baseline, "settings") &&
-           (evidence->stored_setting_kept || same_field(stored, entry, "settings")) &&
-           figures_stand(arena, stored, entry, evidence->noise);
+           (confirmed && !evidence->verdict.confirmed
+                ? evidence->verdict.stored_is_sound
+                : confirmed == evidence->verdict.confirmed &&
+                      same_field(stored, entry, "settings") && figures_stand(arena, stored, entry));
 }
 
 static const char *resolved(gt_arena *arena, const char *path)

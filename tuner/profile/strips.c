@@ -48,8 +48,8 @@ void gt_strips_put(json_t *evidence, const gt_evidence *run)
 {
     json_t *timelines = json_object();
     if (run->baseline_timeline != run->winner_timeline)
-        put_timeline(timelines, "baseline", run->baseline_timeline, &run->baseline.setting);
-    put_timeline(timelines, "winner", run->winner_timeline, &run->winner.setting);
+        put_timeline(timelines, "baseline", run->baseline_timeline, &run->verdict.baseline.setting);
+    put_timeline(timelines, "winner", run->winner_timeline, &run->verdict.winner.setting);
     if (json_object_size(timelines) > 0)
         json_object_set(evidence, "timelines", timelines);
     json_decref(timelines);

@@ -28,23 +28,24 @@ static const char *gain_of(const gt_page *page, const json_t *finding)
                            own != NULL ? own : page->goal.metric);
 }
 
-/* An action's first sentence says what to do, and the rest how. */
+/* Only gains on the goal, over the baseline as it was timed. An action's first sentence says what
+ * to do, and the rest how. */
 void gt_section_steps(gt_page *page)
 {
     const json_t *findings = json_object_get(page->entry, "advice");
-    for (size_t i = 0; i < json_array_size(findings) && i < MOST_STEPS; i++) {
+    size_t steps = 0;
+    for (size_t i = 0; i < json_array_size(findings) && steps < MOST_STEPS; i++) {
         const json_t *finding = json_array_get(findings, i);
-        const char *severity = text_of(finding, "severity");
-        if (strcmp(severity, "high") != 0 && strcmp(severity, "medium") != 0)
-            break;
+        const char *gain = gain_of(page, finding);
+        if (gain == NULL || json_object_get(finding, "gain_in") != NULL ||
+            json_object_get(finding, "from") != NULL)
+            continue;
         const char *action = text_of(finding, "action");
         const char *stop = strstr(action, ". ");
         size_t length = stop != NULL ? (size_t)(stop - action) : strlen(action);
         length -= length > 0 && action[length - 1] == '.';
-        const char *gain = gain_of(page, finding);
-        gt_page_row(page, gt_arena_format(page->arena, "%zu.", i + 1), 2,
-                    gt_arena_format(page->arena, "%.*s%s%s.", (int)length, action,
-                                    gain != NULL ? ": " : "", gain != NULL ? gain : ""));
+        gt_page_row(page, gt_arena_format(page->arena, "%zu.", ++steps), 2,
+                    gt_arena_format(page->arena, "%.*s: %s.", (int)length, action, gain));
     }
 }
 
@@ -118,6 +119,9 @@ void gt_section_remarks(gt_page *page, const char *key)
                 gt_text_format(&text, "%s%s", k > i ? ", " : "",
                                text_of(json_array_get(remarks, k), "id"));
         }
+        const char *subject = gt_field_string(json_array_get(remarks, i), "of");
+        if (subject != NULL)
+            gt_text_format(&text, ", at the %s", subject);
         gt_text_format(&text, ": %s", text_of(json_array_get(remarks, i), "text"));
         gt_page_bullet(page, gt_text_string(&text));
     }

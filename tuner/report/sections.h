@@ -31,6 +31,10 @@ void gt_section_explanations(gt_page *page);
 void gt_section_failures(gt_page *page);
 void gt_section_unmeasured(gt_page *page);
 
+/* Adds the knobs whose values `other`, which may be NULL, doesn't share. */
+void gt_section_settings(const gt_page *page, const json_t *settings, const json_t *other,
+                         gt_text *text);
+
 /* "11,100,000 items/s" or "latency_p50 183 us". */
 const char *gt_section_metric(const gt_page *page, const gt_metric *metric);
 

@@ -45,8 +45,7 @@ static void add_row(gt_page *page, const char *label, const gt_text *text)
         gt_page_row(page, label, LABEL_COLUMNS, gt_text_string(text));
 }
 
-/* The knobs whose values `other` doesn't share. */
-static void add_settings(const gt_page *page, const json_t *settings, const json_t *other,
+void gt_section_settings(const gt_page *page, const json_t *settings, const json_t *other,
                          gt_text *text)
 {
     const char *knob = NULL;
@@ -68,7 +67,7 @@ static void add_figures(const gt_page *page, const json_t *result, gt_text *text
         double high = 0;
         if (strcmp(metric->name, GT_THROUGHPUT) == 0 && metric->value > 0 &&
             gt_field_interval(result, "throughput_ci", &low, &high)) {
-            const double percent = gt_round_digits(100 * (high - metric->value) / metric->value, 2);
+            const double percent = gt_round_digits(50 * (high - low) / metric->value, 2);
             gt_text_format(text, "\u00a0+/-%s%%",
                            gt_format_number(page->arena, fmax(percent, 0.1)));
         }
@@ -81,8 +80,8 @@ static void draw_baseline(gt_page *page)
     const char *status = gt_field_string(result, "status");
     const bool assumed = json_is_true(json_object_get(page->baseline, "assumed"));
     gt_text text = {.arena = page->arena};
-    add_settings(page, json_object_get(page->baseline, "settings"),
-                 json_object_get(page->entry, "settings"), &text);
+    gt_section_settings(page, json_object_get(page->baseline, "settings"),
+                        json_object_get(page->entry, "settings"), &text);
     if (text.length == 0)
         return;
     gt_text_add(&text, ": ");
@@ -177,7 +176,7 @@ void gt_section_summary(gt_page *page)
         return;
     gt_text setting = {.arena = page->arena};
     gt_text figures = {.arena = page->arena};
-    add_settings(page, json_object_get(page->entry, "settings"), NULL, &setting);
+    gt_section_settings(page, json_object_get(page->entry, "settings"), NULL, &setting);
     add_figures(page, page->result, &figures);
     gt_page_blank_line(page);
     add_row(page, "Setting", &setting);
@@ -197,13 +196,6 @@ static void add_trust(const gt_page *page, gt_text *text)
 {
     const char *reason = gt_field_string(page->result, "unverified_reason");
     const char *differ = gt_field_string(page->evidence, "devices_differ");
-    const double budget = gt_field_number(page->evidence, "budget_needed_seconds");
-    if (!json_is_true(json_object_get(page->result, "confirmed"))) {
-        gt_text_add(text, "These figures are unconfirmed: they were not all timed again, and may "
-                          "owe something to luck. ");
-        if (budget > 0)
-            gt_text_format(text, "--budget\u00a0%.0fs would do. ", budget);
-    }
     if (json_is_true(json_object_get(page->evidence, "cut_short")))
         gt_text_add(text,
                     "The search was cut short: a larger --budget may find a better setting. ");

@@ -173,9 +173,9 @@ const char *gt_report_trace(gt_arena *arena, const gt_evidence *run)
     gt_text_add(&self.text, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     const bool same = run->baseline_timeline == run->winner_timeline;
     if (!same)
-        add_timeline(&self, "baseline", run->baseline_timeline, &run->baseline.setting);
+        add_timeline(&self, "baseline", run->baseline_timeline, &run->verdict.baseline.setting);
     add_timeline(&self, same ? "winner and baseline" : "winner", run->winner_timeline,
-                 &run->winner.setting);
+                 &run->verdict.winner.setting);
     add_trials(&self, &run->trials);
     gt_text_add(&self.text, "\n]}\n");
     return gt_text_string(&self.text);

@@ -59,13 +59,60 @@ static void add_gain(const gt_page *page, double gain, gt_text *text)
                                              gt_format_number(arena, inverse ? 1 / low : high))));
 }
 
-static bool is_tie(const gt_page *page, double gain)
+/* What the run could not confirm comes first, and is no advice. */
+static void add_doubt(const gt_page *page, gt_text *text)
 {
+    const json_t *contender = json_object_get(page->evidence, "contender");
+    const char *limit = gt_field_string(page->result, "undecided_limit");
+    const double budget = gt_field_number(page->evidence, "budget_needed_seconds");
+    gt_text changes = {.arena = page->arena};
+    gt_section_settings(page, json_object_get(contender, "settings"), NULL, &changes);
+    if (changes.length > 0)
+        gt_text_format(
+            text, "Unconfirmed: %s measured %s times better than the baseline, which may be luck. ",
+            gt_text_string(&changes),
+            gt_format_number(page->arena, gt_field_number(contender, "ratio")));
+    else if (limit != NULL)
+        gt_text_format(text, "Unconfirmed: the limit on %s is not shown to hold. ", limit);
+    else
+        gt_text_add(text, "Unconfirmed: the run ended before it had timed enough. ");
+    if (budget > 0)
+        gt_text_format(text, "--budget\u00a0%.0fs would do. ", budget);
+}
+
+static void add_advice(const gt_page *page, bool baseline_misses, gt_text *text)
+{
+    const double gain = gt_field_number(page->result, "speedup");
+    const bool assumed = json_is_true(json_object_get(page->baseline, "assumed"));
+    const bool same = json_equal(json_object_get(page->entry, "settings"),
+                                 json_object_get(page->baseline, "settings"));
+    const char *found = goal_figure(page);
     double low = 0;
     double high = 0;
-    return gain <= GT_ALWAYS_A_TIE ||
-           (gain <= GT_NEVER_A_TIE && gt_field_interval(page->result, "speedup_ci", &low, &high) &&
-            low <= 1);
+    if (!json_is_true(json_object_get(page->result, "confirmed"))) {
+        add_doubt(page, text);
+        gt_text_format(text,
+                       same && !assumed ? "Until then, keep what you have. It gives %s."
+                                        : "The setting below gives %s.",
+                       found);
+    } else if (same && !assumed) {
+        gt_text_format(text, "Keep what you have: nothing swept is measurably better. It gives %s.",
+                       found);
+    } else if (gt_field_interval(page->result, "speedup_ci", &low, &high) && low >= 1) {
+        gt_text_format(text,
+                       assumed ? "Use the setting below: it gives %s. That is "
+                               : "Use the setting below: it gives %.0s",
+                       found);
+        add_gain(page, gain, text);
+        gt_text_add(text, assumed ? ", but the baseline is only assumed." : ".");
+    } else if (!same && (baseline_misses || isnan(gain))) {
+        gt_text_format(text, "Use the setting below: it gives %s.", found);
+    } else {
+        gt_text_format(
+            text,
+            "The setting below gives %s. Nothing swept is measurably better than the %sbaseline.",
+            found, assumed ? "assumed " : "");
+    }
 }
 
 static void add_choice(const gt_page *page, gt_text *text)
@@ -73,47 +120,31 @@ static void add_choice(const gt_page *page, gt_text *text)
     const json_t *before = json_object_get(page->baseline, "result");
     const char *status = gt_field_string(before, "status");
     const char *broken = broken_limit(page, before);
-    const double gain = gt_field_number(page->result, "speedup");
-    const bool assumed = json_is_true(json_object_get(page->baseline, "assumed"));
-    const bool same = json_equal(json_object_get(page->entry, "settings"),
-                                 json_object_get(page->baseline, "settings"));
-    const bool tie = same || (broken == NULL && is_tie(page, gain));
-    const char *found = goal_figure(page);
-    if (tie && !assumed) {
-        gt_text_format(text, "Keep what you have: nothing swept is measurably better. %s %s.",
-                       same ? "It gives" : "The setting below ties with it, at", found);
-    } else if (tie) {
-        gt_text_format(text,
-                       "The setting below gives %s. Nothing swept is measurably better than the "
-                       "assumed baseline.",
-                       found);
-    } else if (isnan(gain)) {
-        gt_text_format(text, "Use the setting below: it gives %s.", found);
-    } else if (assumed) {
-        gt_text_format(text, "Use the setting below: it gives %s. That is ", found);
-        add_gain(page, gain, text);
-        gt_text_add(text, ", but the baseline is only assumed.");
-    } else {
-        gt_text_add(text, "Use the setting below: it gives ");
-        add_gain(page, gain, text);
-        gt_text_add(text, ".");
-    }
+    const char *open = gt_field_string(before, "undecided_limit");
+    add_advice(page, broken != NULL || open != NULL, text);
     if (status != NULL)
         gt_text_format(text, " No gain can be stated: the baseline %s.",
                        gt_page_status(status, false));
     else if (broken != NULL)
         gt_text_format(text, " The baseline misses the goal: its %s.", broken);
+    else if (open != NULL && json_is_true(json_object_get(page->result, "confirmed")))
+        gt_text_format(text, " The baseline is not shown to hold the limit on %s.", open);
 }
 
 static void add_miss(const gt_page *page, gt_text *text)
 {
     const char *broken = broken_limit(page, page->result);
     const bool failures = json_array_size(json_object_get(page->evidence, "failures")) > 0;
+    const double budget = gt_field_number(page->evidence, "budget_needed_seconds");
     const bool cut_off = gt_field_number(page->evidence, "cut_off") > 0;
     if (!gt_section_has_figures(page) && failures)
         gt_text_format(text, "Every setting that was %s failed.", cut_off ? "measured" : "tried");
     else if (!gt_section_has_figures(page))
-        gt_text_add(text, "The run ended before any setting was measured.");
+        gt_text_format(
+            text,
+            budget > 0 ? "The run ended before any setting was measured. Try --budget\u00a0%.0fs."
+                       : "The run ended before any setting was measured.",
+            budget);
     else if (broken != NULL)
         gt_text_format(text, "No setting met the goal. The nearest miss is below: its %s.", broken);
     else

@@ -84,7 +84,7 @@ static void explain_late_start(gt_session *session, const char *what, int64_t pa
                             gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
 }
 
-/* A hang is too dear to wait for twice. */
+/* A hang is too slow to wait for twice. */
 static void count_setback(gt_session *session, const gt_request *request, const gt_answer *answer)
 {
     const gt_status status = answer->result.status;
@@ -176,7 +176,7 @@ bool gt_session_measure_link(gt_session *session, const gt_setting *setting, gt_
     const gt_request request = {
         .kind = GT_TRIAL_LINK, .phase = phase, .setting = *setting, .window_ns = link_window_ns};
     gt_session_device(session, setting)->link_tried = true;
-    return gt_session_measure(session, &request, NULL, error) != NULL;
+    return gt_session_measure(session, &request, error) != NULL;
 }
 
 /* In `zero_copy` a kernel may leave part of a buffer untouched, so only copies are counted. */
@@ -247,16 +247,25 @@ static void learn(gt_session *session, const gt_trial *trial)
             parameter_set(session->arena, &trial->request.setting);
 }
 
-void gt_session_record(gt_session *session, const gt_trial *trial)
+/* A pipeline warms up in each trial. A command may fill caches in its first run. */
+void gt_session_record(gt_session *session, const gt_trial *trial, const gt_histogram *latencies)
 {
     learn(session, trial);
     *GT_PUSH(session->arena, session->trials.items, session->trials.count) = trial;
+    if (!gt_trial_is_sample(trial))
+        return;
+    gt_series *series = gt_store_series(&session->store, &trial->request.setting);
+    const bool warm_up = session->workload->engine == GT_ENGINE_COMMAND && !series->warm &&
+                         trial->result.status == GT_STATUS_OK;
+    gt_store_add(&session->store, series,
+                 (gt_sample){trial, trial->request.round, .warm_up = warm_up}, latencies);
 }
 
-const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
-                                   gt_histogram *latencies, gt_error *error)
+const gt_trial *gt_session_measure(gt_session *session, const gt_request *request, gt_error *error)
 {
     gt_error ignored;
+    gt_histogram raced = {0};
+    gt_histogram *latencies = request->round > 0 ? &raced : NULL;
     const bool many = session->trial_file.count >= GT_TRIALS_IN_MEMORY;
     gt_trial *trial = gt_trial_file_add(&session->trial_file, session->arena,
                                         many ? gt_pool_folder(session, &ignored) : NULL);
@@ -266,9 +275,10 @@ const gt_trial *gt_session_measure(gt_session *session, const gt_request *reques
                                         : !run(session, request, latencies, &trial->result, error))
         return NULL;
     trial->cost_ns = gt_clock_ns() - start_ns;
+    trial->process = session->last_process;
     if (!hold_against_link(session, trial, error))
         return NULL;
-    gt_session_record(session, trial);
+    gt_session_record(session, trial, latencies);
     if (session->on_trial != NULL)
         session->on_trial(session->context, trial);
     return trial;

@@ -1,4 +1,5 @@
 /* Keeps a worker for each device and binding in use. Several are alive; one at a time is timed. */
+#include <inttypes.h>
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 #include "base/text.h"
 #include "trials/session.h"
 
-#define RENEWED "renewed"
+#define NEW_PROCESS "new"
 
 static const int64_t closing_ns = 2 * GT_SECOND;
 static const int64_t idle_answer_ns = 50 * GT_MS;
@@ -73,8 +74,6 @@ static bool describe_worker(gt_session *session, gt_arena *arena, const gt_reque
 static const char *company(const gt_session *session, const gt_request *request,
                            const gt_worker_spec *spec)
 {
-    if (session->renewed != NULL && gt_setting_equal(&request->setting, session->renewed))
-        return RENEWED;
     if (spec->device->type == GT_DEVICE_CPU)
         return "any";
     if (gt_setting_count(&request->setting, GT_KNOB_HOST_THREADS) > 1)
@@ -96,6 +95,9 @@ static const char *worker_key(gt_arena *arena, const gt_session *session, const 
 {
     if (request->kind == GT_TRIAL_START)
         return start_key(arena, request);
+    if (request->new_process)
+        return gt_arena_format(arena, NEW_PROCESS " %" PRIu32 " %s", request->round,
+                               gt_setting_text(arena, &request->setting));
     gt_text key = {.arena = arena};
     gt_text_format(&key, "%s ", company(session, request, spec));
     gt_text_format(&key, "%td %s %s", spec->device - session->machine.devices, spec->binding.cpus,
@@ -105,9 +107,11 @@ static const char *worker_key(gt_arena *arena, const gt_session *session, const 
     return gt_text_string(&key);
 }
 
-static bool start_opening(gt_pooled_worker *pooled, const gt_worker_spec *spec, gt_error *error)
+static bool start_opening(gt_session *session, gt_pooled_worker *pooled, const gt_worker_spec *spec,
+                          gt_error *error)
 {
     pooled->device = spec->device;
+    pooled->process = ++session->processes;
     pooled->opening = gt_worker_start(&pooled->worker, spec, error);
     if (pooled->opening)
         gt_worker_ask_opening(&pooled->worker, spec);
@@ -127,12 +131,15 @@ static bool open_worker(gt_session *session, gt_pooled_worker *pooled, const gt_
                         gt_patience patience, gt_answer *answer, gt_error *error)
 {
     *answer = (gt_answer){0};
-    if (!pooled->worker.started && !start_opening(pooled, spec, error))
+    if (!pooled->worker.started && !start_opening(session, pooled, spec, error))
         return false;
     const int64_t opening_ns = gt_min_ns(patience.build_ns, GT_LONGEST_OPENING_NS);
+    const int64_t start_ns = gt_clock_ns();
     if (pooled->opening)
-        *answer = take_opening(session, pooled,
-                               gt_min_ns(gt_clock_ns() + opening_ns, session->cutoff_ns));
+        *answer =
+            take_opening(session, pooled, gt_min_ns(start_ns + opening_ns, session->cutoff_ns));
+    if (session->opening_ns == 0)
+        session->opening_ns = gt_clock_ns() - start_ns;
     return true;
 }
 
@@ -195,6 +202,7 @@ static bool run_in_worker(gt_session *session, const gt_worker_spec *spec, const
         return false;
     if (answer->result.status != GT_STATUS_OK)
         return true;
+    session->last_process = pooled->process;
     *answer = gt_worker_run(&pooled->worker, session->arena, request, patience, latencies);
     discount_idle_workers(session, pooled, &answer->result.observed.other_processes);
     /* A driver may write its cache as it closes, which only a slow build makes worth a wait. */
@@ -222,16 +230,6 @@ bool gt_pool_run(gt_session *session, const gt_request *request, gt_patience pat
     return ok;
 }
 
-void gt_pool_renew(gt_session *session, const gt_setting *setting)
-{
-    session->renewed = setting;
-    for (gt_pooled_worker *pooled = session->workers; pooled < session->workers + GT_WORKERS_KEPT;
-         pooled++) {
-        if (pooled->worker.started && strncmp(pooled->key, RENEWED, strlen(RENEWED)) == 0)
-            gt_worker_stop(&pooled->worker, 0);
-    }
-}
-
 gt_pooled_worker *gt_pool_start_ahead(gt_session *session, const gt_request *request)
 {
     gt_arena arena = {0};
@@ -240,8 +238,8 @@ gt_pooled_worker *gt_pool_start_ahead(gt_session *session, const gt_request *req
     gt_pooled_worker *pooled = NULL;
     if (describe_worker(session, &arena, request, &spec, &ignored))
         pooled = claim_worker(session, worker_key(&arena, session, request, &spec));
-    const bool started =
-        pooled != NULL && !pooled->worker.started && start_opening(pooled, &spec, &ignored);
+    const bool started = pooled != NULL && !pooled->worker.started &&
+                         start_opening(session, pooled, &spec, &ignored);
     gt_arena_release(&arena);
     if (!started)
         return NULL;
@@ -250,11 +248,48 @@ gt_pooled_worker *gt_pool_start_ahead(gt_session *session, const gt_request *req
     return pooled;
 }
 
+gt_pooled_worker *gt_pool_start_building(gt_session *session, const gt_request *request)
+{
+    gt_pooled_worker *pooled = gt_pool_start_ahead(session, request);
+    if (pooled != NULL)
+        gt_worker_ask_build(&pooled->worker, &request->setting);
+    return pooled;
+}
+
 bool gt_pool_await_opening(gt_session *session, gt_pooled_worker *pooled, int64_t deadline_ns)
 {
     return gt_worker_has_answer(&pooled->worker, deadline_ns) &&
            take_opening(session, pooled, gt_clock_ns() + idle_answer_ns).result.status ==
                GT_STATUS_OK;
+}
+
+static bool is_of_a_round(const gt_pooled_worker *pooled)
+{
+    return pooled->worker.started && strncmp(pooled->key, NEW_PROCESS, strlen(NEW_PROCESS)) == 0;
+}
+
+/* One that fails here is started again, and reported, by its trial. */
+void gt_pool_open_together(gt_session *session, const gt_request *requests, size_t count)
+{
+    const int64_t start_ns = gt_clock_ns();
+    const int64_t deadline_ns = gt_min_ns(start_ns + GT_LONGEST_OPENING_NS, session->cutoff_ns);
+    const uint32_t earlier = session->processes;
+    gt_pooled_worker *const end = session->workers + GT_WORKERS_KEPT;
+    for (gt_pooled_worker *old = session->workers; old < end; old++) {
+        if (is_of_a_round(old))
+            gt_worker_dismiss(&old->worker);
+    }
+    for (size_t i = 0; i < count; i++)
+        (void)gt_pool_start_building(session, &requests[i]);
+    for (gt_pooled_worker *pooled = session->workers; pooled < end; pooled++) {
+        if (is_of_a_round(pooled) && pooled->process <= earlier)
+            gt_worker_stop(&pooled->worker, 0);
+    }
+    for (gt_pooled_worker *pooled = session->workers; pooled < end; pooled++) {
+        if (is_of_a_round(pooled) && gt_pool_await_opening(session, pooled, deadline_ns))
+            gt_worker_stop_if_busy(&pooled->worker, session->arena, deadline_ns);
+    }
+    session->opening_ns = (gt_clock_ns() - start_ns) / (int64_t)count;
 }
 
 bool gt_pool_has_begun(gt_session *session, const gt_request *start)

@@ -9,6 +9,7 @@ bool gt_session_init(gt_session *session, gt_arena *arena, const char *path, gt_
     session->workload = gt_workload_load(arena, path, error);
     if (session->workload == NULL)
         return false;
+    session->store = (gt_store){.arena = arena, .goal = &session->workload->goal};
     const bool command = session->workload->engine == GT_ENGINE_COMMAND;
     const int64_t timeout_ns = session->workload->timeout_ns;
     session->timeout_ns = timeout_ns > 0 ? timeout_ns : (command ? 600 : 60) * GT_SECOND;

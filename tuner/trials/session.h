@@ -3,6 +3,7 @@
 #define GT_TRIALS_SESSION_H
 
 #include "base/scratch.h"
+#include "decide/samples.h"
 #include "sweep/sweep.h"
 #include "trials/survey.h"
 #include "trials/trial_file.h"
@@ -23,7 +24,8 @@ typedef struct gt_device_record {
 
 typedef struct gt_pooled_worker {
     gt_worker worker;
-    const char *key; /* its device and binding */
+    const char *key;  /* its device and binding */
+    uint32_t process; /* counted from 1 over the session */
     size_t last_trial;
     double memory_share; /* of its largest trial */
     const gt_device_info *device;
@@ -33,7 +35,7 @@ typedef struct gt_pooled_worker {
 
 enum {
     GT_MOST_SETBACKS = 3,
-    GT_WORKERS_KEPT = 8
+    GT_WORKERS_KEPT = 12
 };
 
 #define GT_LONGEST_OPENING_NS (30 * GT_SECOND)
@@ -52,13 +54,16 @@ typedef struct gt_session {
     int64_t build_timeout_ns;
     int64_t cutoff_ns; /* a trial still running then is not measured */
     gt_trials trials;
+    gt_store store;
     gt_trial_file trial_file;
     gt_device_record *devices;                              /* as the machine's */
     void (*on_trial)(void *context, const gt_trial *trial); /* may be NULL */
     void *context;
 
     gt_scratch scratch;
-    const gt_setting *renewed; /* if set, that setting has a worker to itself */
+    uint32_t processes;    /* started so far */
+    uint32_t last_process; /* that ran a trial */
+    int64_t opening_ns;    /* what a new one adds to a trial, as last seen */
     gt_pooled_worker workers[GT_WORKERS_KEPT];
     gt_listers listers; /* until the first of those is open */
 } gt_session;
@@ -75,11 +80,10 @@ bool gt_session_require_device(const gt_session *session, gt_error *error);
 /* NULL for a command. */
 gt_device_record *gt_session_device(const gt_session *session, const gt_setting *setting);
 
-/* Runs one trial and logs it, whatever its status. Adds its latencies to `latencies`, unless that
- * is NULL. Returns NULL only when the run can't go on: an interrupt, something that the machine
- * lacks, or a mistake in the workload that shows at the baseline. */
-const gt_trial *gt_session_measure(gt_session *session, const gt_request *request,
-                                   gt_histogram *latencies, gt_error *error);
+/* Runs one trial and logs it, whatever its status. Returns NULL only when the run can't go on: an
+ * interrupt, something that the machine lacks, or a mistake in the workload that shows at the
+ * baseline. */
+const gt_trial *gt_session_measure(gt_session *session, const gt_request *request, gt_error *error);
 
 /* Points a start's caches at a folder of the run's own. The user's are never emptied. */
 bool gt_session_choose_caches(gt_session *session, gt_request *start, gt_error *error);
@@ -88,16 +92,19 @@ bool gt_session_choose_caches(gt_session *session, gt_request *start, gt_error *
 bool gt_session_measure_link(gt_session *session, const gt_setting *setting, gt_phase phase,
                              gt_error *error);
 
-/* Logs a trial, and learns from it what it shows of its device. */
-void gt_session_record(gt_session *session, const gt_trial *trial);
+/* Logs a trial, and learns from it what it shows of its device. `latencies` may be NULL. */
+void gt_session_record(gt_session *session, const gt_trial *trial, const gt_histogram *latencies);
 
 /* For gt_session_measure: runs the request in the worker for its device and affinity. */
 bool gt_pool_run(gt_session *session, const gt_request *request, gt_patience patience,
                  gt_histogram *latencies, gt_answer *answer, gt_error *error);
-/* Makes the setting the session's `renewed`, whose next trial starts a new worker. */
-void gt_pool_renew(gt_session *session, const gt_setting *setting);
+/* Opens the new processes of a round side by side, in place of the last round's, and waits until
+ * they have built their programs. */
+void gt_pool_open_together(gt_session *session, const gt_request *requests, size_t count);
 /* Starts the request's worker, and doesn't wait. NULL if it is running already, or can't start. */
 gt_pooled_worker *gt_pool_start_ahead(gt_session *session, const gt_request *request);
+/* The same, and has it build the request's program. */
+gt_pooled_worker *gt_pool_start_building(gt_session *session, const gt_request *request);
 /* Whether it is open by the deadline. One that is only late is left to go on. */
 bool gt_pool_await_opening(gt_session *session, gt_pooled_worker *pooled, int64_t deadline_ns);
 /* Whether the worker for that start is running already. */

@@ -24,14 +24,6 @@ static bool has_cores_to_spare(const gt_tuner *tuner, const gt_setting *setting,
            (machine->cpu_quota == 0 || machine->cpu_quota >= wanted);
 }
 
-static gt_pooled_worker *start_building(const gt_tuner *tuner, const gt_request *request)
-{
-    gt_pooled_worker *pooled = gt_pool_start_ahead(tuner->session, request);
-    if (pooled != NULL)
-        gt_worker_ask_build(&pooled->worker, &request->setting);
-    return pooled;
-}
-
 static bool opens(const gt_tuner *tuner, gt_pooled_worker *pooled)
 {
     const int64_t wait_ns =
@@ -49,7 +41,7 @@ static bool begin_cold_start(const gt_tuner *tuner)
     if (tuner->options->part == GT_PART_SEARCH || !has_cores_to_spare(tuner, &request.setting, 2) ||
         !gt_session_choose_caches(tuner->session, &request, &ignored))
         return true;
-    gt_pooled_worker *pooled = start_building(tuner, &request);
+    gt_pooled_worker *pooled = gt_pool_start_building(tuner->session, &request);
     const bool open = opens(tuner, pooled);
     if (!open && pooled != NULL)
         gt_worker_stop(&pooled->worker, 0);
@@ -73,8 +65,8 @@ void gt_tuner_open_beside_baseline(gt_tuner *tuner)
         gt_tuner_find(tuner, &baseline.setting) != NULL)
         return;
     const int64_t start_ns = gt_clock_ns();
-    const bool open = opens(tuner, start_building(tuner, &baseline));
-    tuner->opened_ahead_ns = gt_clock_ns() - start_ns;
+    const bool open = opens(tuner, gt_pool_start_building(tuner->session, &baseline));
+    tuner->session->opening_ns = gt_clock_ns() - start_ns;
     if (!open || !begin_cold_start(tuner))
         return;
     const gt_values *threads = &tuner->sweep->space.axes[GT_KNOB_HOST_THREADS].values;
@@ -88,5 +80,6 @@ void gt_tuner_open_beside_baseline(gt_tuner *tuner)
 void gt_tuner_build_ahead(gt_tuner *tuner, const gt_setting *setting)
 {
     if (has_cores_to_spare(tuner, setting, 1))
-        (void)start_building(tuner, &(gt_request){.phase = GT_PHASE_SEARCH, .setting = *setting});
+        (void)gt_pool_start_building(tuner->session,
+                                     &(gt_request){.phase = GT_PHASE_SEARCH, .setting = *setting});
 }

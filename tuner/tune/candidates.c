@@ -13,19 +13,16 @@ enum {
 
 gt_candidate *gt_tuner_find(const gt_tuner *tuner, const gt_setting *setting)
 {
-    gt_point point;
-    const bool on_axes = gt_space_locate(&tuner->sweep->space, setting, &point);
-    for (size_t i = 0; i < tuner->candidate_count; i++) {
-        gt_candidate *candidate = tuner->candidates[i];
-        if ((!on_axes || gt_point_equal(&candidate->point, &point)) &&
-            gt_setting_equal(gt_candidate_setting(candidate), setting))
-            return candidate;
+    const gt_series *series = gt_store_find(&tuner->session->store, setting);
+    for (size_t i = 0; series != NULL && i < tuner->candidate_count; i++) {
+        if (tuner->candidates[i]->series == series)
+            return tuner->candidates[i];
     }
     return NULL;
 }
 
 /* asinh is the logarithm for values of the anchor's size, but keeps its order through zero. */
-double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics)
+static double log_loss_of(const gt_tuner *tuner, const gt_metrics *metrics)
 {
     const double value = gt_metrics_get(metrics, tuner->goal->metric);
     if (isnan(value))
@@ -36,24 +33,31 @@ double gt_tuner_log_loss(const gt_tuner *tuner, const gt_metrics *metrics)
     return tuner->goal->maximize ? -rise : rise;
 }
 
+static int compare_merit(const void *left, const void *right)
+{
+    const gt_candidate *a = *(const gt_candidate *const *)left;
+    const gt_candidate *b = *(const gt_candidate *const *)right;
+    const double miss = fmax(a->log_miss, 0) - fmax(b->log_miss, 0);
+    const double order = miss != 0 ? miss : a->log_loss - b->log_loss;
+    return (order > 0) - (order < 0);
+}
+
+/* Single requests say less than a whole window. */
 static void add_figures(gt_tuner *tuner, gt_candidate *candidate, const gt_trial *trial)
 {
     const gt_metrics *metrics = &trial->result.metrics;
     if (tuner->anchor == NULL && gt_metrics_find(metrics, tuner->goal->metric) != NULL)
         tuner->anchor = metrics;
-    const double miss =
-        fmin(fmax(gt_goal_worst_miss(tuner->goal, metrics), 1 / worst_miss), worst_miss);
-    if (candidate->windows > 0 && trial->result.rough != candidate->trial->result.rough) {
-        if (trial->result.rough) /* single requests say less than a whole window */
-            return;
-        candidate->windows = 0;
-    }
-    candidate->trial = trial;
-    candidate->windows++;
-    candidate->log_loss +=
-        (gt_tuner_log_loss(tuner, metrics) - candidate->log_loss) / candidate->windows;
-    if (!gt_tuner_failed_audition(tuner, candidate))
-        candidate->log_miss += (log(miss) - candidate->log_miss) / candidate->windows;
+    gt_candidate now = *candidate;
+    const gt_candidate *const pair[] = {&now, candidate};
+    now.trial = trial;
+    now.log_loss = log_loss_of(tuner, metrics);
+    now.log_miss =
+        log(fmin(fmax(gt_goal_worst_miss(tuner->goal, metrics), 1 / worst_miss), worst_miss));
+    if (candidate->trial == NULL || (trial->result.rough != candidate->trial->result.rough
+                                         ? !trial->result.rough
+                                         : compare_merit(&pair[0], &pair[1]) < 0))
+        *candidate = now;
 }
 
 gt_candidate *gt_tuner_note(gt_tuner *tuner, const gt_trial *trial)
@@ -62,34 +66,13 @@ gt_candidate *gt_tuner_note(gt_tuner *tuner, const gt_trial *trial)
     gt_candidate *candidate = gt_tuner_find(tuner, setting);
     if (candidate == NULL) {
         candidate = GT_NEW(tuner->arena, gt_candidate, 1);
-        candidate->trial = trial;
+        candidate->series = gt_store_find(&tuner->session->store, setting);
         candidate->device = gt_session_device(tuner->session, setting);
         candidate->in_space = gt_space_locate(&tuner->sweep->space, setting, &candidate->point);
         *GT_PUSH(tuner->arena, tuner->candidates, tuner->candidate_count) = candidate;
     }
-    if (gt_status_is_failure(candidate->status))
-        return candidate;
     if (trial->result.status == GT_STATUS_OK)
         add_figures(tuner, candidate, trial);
-    else if (gt_status_is_failure(trial->result.status))
-        candidate->trial = trial;
-    candidate->status = candidate->trial->result.status;
-    return candidate;
-}
-
-gt_candidate *gt_tuner_try(gt_tuner *tuner, const gt_setting *setting, gt_phase phase,
-                           int64_t window_ns, gt_error *error)
-{
-    const gt_request request = {.phase = phase,
-                                .setting = *setting,
-                                .window_ns = window_ns,
-                                .give_up_below = gt_tuner_rate_to_beat(tuner) / 2,
-                                .allowance_ns = gt_tuner_allowance_ns(tuner, setting)};
-    if (gt_session_measure(tuner->session, &request, NULL, error) == NULL)
-        return NULL;
-    gt_candidate *candidate = gt_tuner_find(tuner, setting);
-    if (tuner->search != NULL && candidate->in_space)
-        gt_search_tell(tuner->search, &candidate->point, gt_candidate_loss(candidate));
     return candidate;
 }
 
@@ -108,24 +91,15 @@ bool gt_tuner_is_eligible(const gt_tuner *tuner, const gt_candidate *candidate)
         return false;
     return candidate->in_space ||
            (!tuner->sweep->baseline_assumed && !tuner->options->sweep_overridden &&
-            gt_setting_equal(gt_candidate_setting(candidate), &tuner->sweep->baseline));
+            candidate->series == tuner->baseline);
 }
 
-static int compare_merit(const void *left, const void *right)
+gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, size_t *count)
 {
-    const gt_candidate *a = *(const gt_candidate *const *)left;
-    const gt_candidate *b = *(const gt_candidate *const *)right;
-    const double miss = fmax(a->log_miss, 0) - fmax(b->log_miss, 0);
-    const double order = miss != 0 ? miss : a->log_loss - b->log_loss;
-    return (order > 0) - (order < 0);
-}
-
-gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, gt_arena *arena, size_t *count)
-{
-    gt_candidate **ranking = GT_NEW(arena, gt_candidate *, tuner->candidate_count);
+    gt_candidate **ranking = GT_NEW(tuner->arena, gt_candidate *, tuner->candidate_count);
     *count = 0;
     for (size_t i = 0; i < tuner->candidate_count; i++) {
-        if (gt_tuner_is_eligible(tuner, tuner->candidates[i]))
+        if (gt_tuner_is_eligible(tuner, tuner->candidates[i]) && !tuner->candidates[i]->refuted)
             ranking[(*count)++] = tuner->candidates[i];
     }
     qsort(ranking, *count, sizeof(gt_candidate *), compare_merit);
@@ -137,7 +111,7 @@ const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record 
     const gt_candidate *best = NULL;
     for (size_t i = 0; i < tuner->candidate_count; i++) {
         const gt_candidate *candidate = tuner->candidates[i];
-        if (gt_tuner_is_eligible(tuner, candidate) &&
+        if (gt_tuner_is_eligible(tuner, candidate) && !candidate->refuted &&
             (best == NULL || compare_merit(&candidate, &best) < 0) &&
             (device == NULL || candidate->device == device))
             best = candidate;

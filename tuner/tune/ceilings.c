@@ -25,14 +25,14 @@ static const struct {
 
 static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind, gt_error *error)
 {
-    const gt_measured *winner = &tuner->evidence->winner;
+    const gt_measured *winner = &tuner->evidence->verdict.winner;
     gt_ceilings *ceilings = &tuner->evidence->ceilings;
     const gt_request request = {.kind = kind,
                                 .phase = GT_PHASE_ADVISE,
                                 .setting = winner->setting,
                                 .window_ns = gt_tuner_window_ns(tuner, usual_window_ns),
                                 .launches = (uint64_t)llround(winner->result.traffic.launches)};
-    const gt_trial *trial = gt_session_measure(tuner->session, &request, NULL, error);
+    const gt_trial *trial = gt_session_measure(tuner->session, &request, error);
     if (trial != NULL && trial->result.status == GT_STATUS_OK) {
         ceilings->measured[ceiling] = true;
         ceilings->throughput[ceiling] = fmax(ceilings->throughput[ceiling],
@@ -45,15 +45,18 @@ static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind
 static bool measure_parts(gt_tuner *tuner, gt_error *error)
 {
     const gt_ceilings *ceilings = &tuner->evidence->ceilings;
-    const double rate = gt_metrics_get(&tuner->evidence->winner.result.metrics, GT_THROUGHPUT);
-    const int64_t again_until_ns = gt_tuner_refine_until(tuner, usual_length_ns, GT_SHARE_EXPLAIN);
+    const double rate =
+        gt_metrics_get(&tuner->evidence->verdict.winner.result.metrics, GT_THROUGHPUT);
+    const int64_t again_until_ns =
+        gt_min_ns(gt_clock_ns() + gt_tuner_window_ns(tuner, usual_length_ns),
+                  gt_tuner_aim_ns(tuner, GT_RUN_ADVISE));
     for (size_t attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         const bool all = attempt == 0 ? gt_clock_ns() < tuner->session->cutoff_ns
                                       : attempt < ATTEMPTS && gt_clock_ns() < again_until_ns;
         for (size_t i = 0; i < GT_COUNT(parts); i++) {
             const gt_ceiling part = parts[i].ceiling;
             const bool beaten = ceilings->measured[part] && rate > ceilings->throughput[part] &&
-                                gt_tuner_left_ns(tuner, GT_SHARE_EXPLAIN) > 0;
+                                gt_tuner_left_ns(tuner, GT_SHARE_ALL) > 0;
             if ((all || beaten) && !measure_part(tuner, part, parts[i].kind, error))
                 return false;
         }
@@ -61,22 +64,9 @@ static bool measure_parts(gt_tuner *tuner, gt_error *error)
     return true;
 }
 
-/* While both directions are busy each moves at the two-way rate; the rest moves at its own. */
-double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_traffic *traffic)
-{
-    if (link->both == 0)
-        return NAN;
-    const double up = (double)traffic->upload_bytes;
-    const double down = (double)traffic->download_bytes;
-    const double both = fmin(up, down);
-    const double together = both / link->both + (up - both) / link->up + (down - both) / link->down;
-    return (double)gt_setting_count(setting, GT_KNOB_BATCH) /
-           fmin(together, up / link->up + down / link->down);
-}
-
 static void work_out_link(gt_tuner *tuner)
 {
-    const gt_measured *winner = &tuner->evidence->winner;
+    const gt_measured *winner = &tuner->evidence->verdict.winner;
     gt_ceilings *ceilings = &tuner->evidence->ceilings;
     ceilings->link = gt_session_device(tuner->session, &winner->setting)->link;
     const double rate = gt_link_ceiling(&ceilings->link, &winner->setting, &winner->result.traffic);
@@ -88,7 +78,7 @@ static void work_out_link(gt_tuner *tuner)
  * that the winner beats is timed again. */
 static bool find_link_ceiling(gt_tuner *tuner, gt_error *error)
 {
-    const gt_measured *winner = &tuner->evidence->winner;
+    const gt_measured *winner = &tuner->evidence->verdict.winner;
     const gt_ceilings *ceilings = &tuner->evidence->ceilings;
     const double rate = gt_metrics_get(&winner->result.metrics, GT_THROUGHPUT);
     work_out_link(tuner);
@@ -123,10 +113,12 @@ static void name_bottleneck(gt_ceilings *ceilings, double throughput)
 bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
 {
     gt_evidence *evidence = tuner->evidence;
+    if (tuner->command || !evidence->verdict.goal_met)
+        return true;
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
     if (!measure_parts(tuner, error) || !find_link_ceiling(tuner, error))
         return false;
     name_bottleneck(&evidence->ceilings,
-                    gt_metrics_get(&evidence->winner.result.metrics, GT_THROUGHPUT));
+                    gt_metrics_get(&evidence->verdict.winner.result.metrics, GT_THROUGHPUT));
     return true;
 }

@@ -28,10 +28,15 @@ static void prefer(const gt_tuner *tuner, gt_setting *setting, gt_knob_id knob, 
     }
 }
 
+/* With the best parameters so far. */
 static gt_setting nearest_to_baseline(const gt_tuner *tuner)
 {
     const gt_space *space = &tuner->sweep->space;
     gt_setting setting = tuner->sweep->baseline;
+    if (tuner->leader != NULL) {
+        const gt_setting parameters = gt_setting_parameters(gt_candidate_setting(tuner->leader));
+        gt_setting_put_all(&setting, &parameters);
+    }
     for (size_t i = 0; i < space->axis_count; i++) {
         const gt_values *values = &space->axes[i].values;
         if (gt_values_find(values, setting.choices[i].value) == values->count)
@@ -47,7 +52,8 @@ static bool try_at_risk(gt_tuner *tuner, gt_setting *setting, double risk_ns, gt
     gt_setting_put(&held, "device", *gt_setting_get(setting, "device"));
     if (!gt_sweep_repair(tuner->sweep, setting, &held, gt_sweep_includes) ||
         !gt_tuner_could_win(tuner, setting) ||
-        !(gt_tuner_affords(tuner, setting) || gt_tuner_likely_cost_ns(tuner, setting) <= risk_ns))
+        !(gt_tuner_affords(tuner, setting) ||
+          gt_session_requests_ns(tuner->session, setting) <= risk_ns))
         return true;
     if (gt_tuner_left_ns(tuner, GT_SHARE_SEARCH) <= 0 && gt_tuner_find(tuner, setting) == NULL)
         tuner->evidence->cut_short = true;
@@ -75,7 +81,7 @@ static gt_setting with_in_flight(const gt_tuner *tuner, gt_setting setting, int6
     return setting;
 }
 
-/* Or fewer, down to two, if that is too dear. */
+/* Or fewer, down to two, if that is too slow. */
 static gt_setting with_up_to(const gt_tuner *tuner, const gt_setting *setting, int64_t count)
 {
     const gt_setting fed = with_in_flight(tuner, *setting, count);
@@ -106,7 +112,7 @@ static bool is_futile(const gt_tuner *tuner, const gt_device_record *device, int
 }
 
 /* Where requests are slow, a step is taken with one in flight, which shows as well what a batch
- * gains. It may cost next to nothing more than the last step, however dear it looks. */
+ * gains. It may cost next to nothing more than the last step, however costly it looks. */
 static bool take_step(gt_tuner *tuner, gt_setting *setting, bool steep, gt_error *error)
 {
     const gt_device_record *device = gt_session_device(tuner->session, setting);
@@ -254,8 +260,6 @@ static bool climb_device(gt_tuner *tuner, gt_value name, bool preferred, gt_erro
         !climb_batches(tuner, setting, preferred ? 4 : 8, error))
         return false;
     const gt_candidate *best = gt_tuner_best(tuner, device);
-    if (best != NULL && !(gt_candidate_loss(tuner->usual) < gt_candidate_loss(best)))
-        tuner->usual = best;
     return best == NULL || gt_sweep_device(tuner->sweep, &setting)->shares_host_memory ||
            (try_zero_copy(tuner, gt_candidate_setting(best), error) &&
             try_threads(tuner, gt_candidate_setting(best), error));

@@ -1,272 +1,250 @@
-/* What each swept knob does: the winner with that knob alone at its other values. */
+/* What each swept knob does: the winner is raced against itself with that knob changed. */
 #include <math.h>
 #include <string.h>
 
-#include "base/clock.h"
+#include "advisors/explain.h"
+#include "decide/constants.h"
+#include "decide/figures.h"
 #include "tune/tuner.h"
 
-static const int64_t usual_window_ns = 20 * GT_MS;
-static const int64_t usual_length_ns = 1500 * GT_MS;
-/* A value that did this much worse in the search needs no second look; one that is closer than
- * that to the winner gets several. */
-static const double clearly_worse = 0.6;
-static const double close_call = 0.85;
-enum {
-    PASSES = 4,
-    WINDOWS_BETWEEN_WINNERS = 6,
-    LEAST_WINDOWS_FOR_NOISE = 4
-};
-
-/* Fresh windows of one value, or the search's trial if there are none. */
-typedef struct reading {
-    const char *knob;
-    gt_value value;
-    gt_setting setting;
-    const gt_candidate *candidate;
-    gt_samples fresh;
-    size_t turn;
-} reading;
-
-typedef struct study {
-    gt_tuner *tuner;
-    const gt_setting *winner;
-    reading *readings; /* knob by knob */
-    size_t count;
-    int64_t window_ns;
-    int64_t refine_until_ns;
-    size_t windows;
-    gt_samples centre; /* the winner's windows, between those of the other values */
-    double centre_figures[GT_MOST_USUAL_VALUES];
-} study;
-
-static double relative_to(const gt_goal *goal, double value, double centre)
-{
-    gt_metrics ours = {0};
-    gt_metrics theirs = {0};
-    gt_metrics_put(&ours, goal->metric, goal->unit, value);
-    gt_metrics_put(&theirs, goal->metric, goal->unit, centre);
-    return gt_goal_gain(goal, &ours, &theirs);
-}
-
-static double relative_of(const study *self, const reading *value)
-{
-    const gt_tuner *tuner = self->tuner;
-    const gt_goal *goal = tuner->goal;
-    if (!gt_candidate_is_ok(value->candidate))
-        return NAN;
-    if (value->fresh.count > 0 && self->centre.count > 0)
-        return relative_to(goal, value->fresh.mean, self->centre.mean);
-    return exp(gt_tuner_log_loss(tuner, &tuner->evidence->winner.result.metrics) -
-               value->candidate->log_loss);
-}
-
-/* `figure` is NaN if the window gave none. */
-static bool take_window(study *self, const gt_setting *setting, double *figure, gt_error *error)
-{
-    gt_tuner *tuner = self->tuner;
-    const gt_candidate *before = gt_tuner_find(tuner, setting);
-    const gt_trial *earlier = before != NULL ? before->trial : NULL;
-    const gt_candidate *after =
-        gt_tuner_try(tuner, setting, GT_PHASE_EXPLAIN, self->window_ns, error);
-    const bool timed =
-        gt_candidate_is_ok(after) && after->trial != earlier && !after->trial->result.rough;
-    *figure = timed ? gt_metrics_get(&after->trial->result.metrics, tuner->goal->metric) : NAN;
-    return after != NULL;
-}
-
-/* These windows are shorter than the final's, and where one holds few requests it scatters more. */
-static bool time_winner(study *self, gt_error *error)
-{
-    double figure = NAN;
-    if (!take_window(self, self->winner, &figure, error))
-        return false;
-    if (isnan(figure))
-        return true;
-    gt_samples_add(&self->centre, figure);
-    const uint32_t count = self->centre.count;
-    if (count > GT_MOST_USUAL_VALUES)
-        return true;
-    self->centre_figures[count - 1] = figure;
-    const gt_samples usual = gt_samples_of_usual(self->centre_figures, count);
-    self->tuner->evidence->effect_noise =
-        count >= LEAST_WINDOWS_FOR_NOISE ? gt_samples_noise(&usual) : 0;
-    return true;
-}
-
-/* A knob without any figure is a worse loss than some advice, so its first value may run late. */
-static double last_share(const reading *value)
-{
-    return GT_SHARE_EXPLAIN + (value->turn == 0 ? 0.08 : 0);
-}
-
-/* Of many values that are alike, one window of some will beat the winner by luck. Another window
- * costs far less than the final that they would get. */
-static bool looks_better(const study *self, const reading *value)
-{
-    return gt_tuner_is_challenge(self->tuner, relative_of(self, value)) &&
-           value->candidate->log_miss <= 0 && gt_tuner_left_ns(self->tuner, GT_SHARE_CONFIRM) > 0;
-}
-
-/* The first pass gives every value a figure, and the later ones refine those that matter. */
-static bool wants_window(const study *self, const reading *value, size_t pass)
-{
-    const gt_tuner *tuner = self->tuner;
-    if (gt_setting_equal(&value->setting, self->winner))
-        return false;
-    if (value->candidate == NULL)
-        return pass == 0 && gt_tuner_affords(tuner, &value->setting) &&
-               gt_tuner_left_ns(tuner, last_share(value)) > 0;
-    const bool seen = value->fresh.count > 0;
-    if (pass == 0 || tuner->command || value->fresh.count >= pass)
-        return false;
-    return looks_better(self, value) ||
-           (gt_clock_ns() < self->refine_until_ns &&
-            relative_of(self, value) > (seen ? close_call : clearly_worse));
-}
-
-/* A knob's turn among its own values: what the baseline has comes first. */
-static size_t turn_of(const study *self, const reading *value)
-{
-    const gt_setting *baseline = &self->tuner->sweep->baseline;
-    if (gt_value_equal(value->value, *gt_setting_get(baseline, value->knob)))
-        return 0;
-    const bool changed = !gt_value_equal(*gt_setting_get(self->winner, value->knob),
-                                         *gt_setting_get(baseline, value->knob));
-    size_t turn = changed;
-    for (const reading *other = self->readings; other < value; other++)
-        turn += other->knob == value->knob && !gt_setting_equal(&other->setting, self->winner);
-    return turn;
-}
-
-static bool take_reading(study *self, reading *value, gt_error *error)
-{
-    self->tuner->session->cutoff_ns = gt_tuner_moment(self->tuner, last_share(value) + 0.05);
-    const bool centre_is_due = self->windows++ % WINDOWS_BETWEEN_WINNERS == 0;
-    double figure = NAN;
-    if ((centre_is_due && !self->tuner->command && !time_winner(self, error)) ||
-        !take_window(self, &value->setting, &figure, error))
-        return false;
-    if (!isnan(figure))
-        gt_samples_add(&value->fresh, figure);
-    value->candidate = gt_tuner_find(self->tuner, &value->setting);
-    return true;
-}
-
-/* Knobs take turns, the workload's own first, so that each has a figure if time runs out. */
-static bool take_readings(study *self, gt_error *error)
-{
-    for (size_t pass = 0; pass < PASSES; pass++) {
-        for (size_t turn = 0; turn <= self->count; turn++) {
-            for (size_t i = self->count; i-- > 0;) {
-                reading *value = &self->readings[i];
-                if (value->turn == turn && wants_window(self, value, pass) &&
-                    !take_reading(self, value, error))
-                    return false;
-            }
-        }
-    }
-    return true;
-}
+/* A value that reaches this share of the winner shows that the gains have levelled off. */
+static const double level = 0.9;
 
 /* Another device is shown at its own best, or else at its first failure: the winner's setting may
  * suit it badly, and take it long. */
-static const gt_candidate *stand_in(const gt_tuner *tuner, const gt_setting *setting)
+static gt_series *stand_in(const gt_tuner *tuner, const gt_setting *setting)
 {
     const gt_device_record *device = gt_session_device(tuner->session, setting);
     const gt_candidate *best = gt_tuner_best(tuner, device);
-    if (gt_candidate_loss(best) < 2 * gt_candidate_loss(tuner->leader) &&
-        gt_tuner_affords(tuner, setting))
+    if (device == NULL || (gt_candidate_loss(best) < 2 * gt_candidate_loss(tuner->leader) &&
+                           gt_tuner_affords(tuner, setting)))
         return NULL;
     for (size_t i = 0; best == NULL && i < tuner->candidate_count; i++) {
         if (tuner->candidates[i]->device == device)
             best = tuner->candidates[i];
     }
-    return best;
+    return best != NULL ? best->series : NULL;
 }
 
-static void plan_reading(study *self, const char *knob, gt_value value)
+/* NULL if the sweep has no such setting. */
+static gt_series *variant(gt_tuner *tuner, gt_series *winner, const char *knob, gt_value value)
 {
-    gt_tuner *tuner = self->tuner;
-    gt_setting setting = *self->winner;
-    if (!gt_value_equal(value, *gt_setting_get(self->winner, knob))) {
-        const bool possible = gt_tuner_vary(tuner, self->winner, knob, value, &setting);
-        const bool is_device = !tuner->command && strcmp(knob, "device") == 0;
-        const gt_candidate *other = is_device ? stand_in(tuner, &setting) : NULL;
-        if (other != NULL)
-            setting = *gt_candidate_setting(other);
-        else if (!possible || !gt_value_equal(*gt_setting_get(&setting, knob), value) ||
-                 gt_setting_equal(&setting, self->winner))
-            return; /* transfer_out at the mode of transfer is `same` again */
+    if (gt_value_equal(value, *gt_setting_get(winner->setting, knob)))
+        return winner;
+    gt_setting setting;
+    const bool possible = gt_tuner_vary(tuner, winner->setting, knob, value, &setting);
+    gt_series *other = strcmp(knob, "device") == 0 ? stand_in(tuner, &setting) : NULL;
+    if (other != NULL)
+        return other;
+    /* transfer_out at the mode of transfer is `same` again */
+    return possible && gt_value_equal(*gt_setting_get(&setting, knob), value)
+               ? gt_session_series(tuner->session, &setting)
+               : NULL;
+}
+
+/* The winner's variants on an axis: the baseline's value first, and then outward from its own. */
+static gt_series **variants_of(gt_tuner *tuner, gt_series *winner, const gt_axis *axis,
+                               size_t *count)
+{
+    const gt_values values = gt_tuner_neighbours(tuner, axis, winner->setting);
+    const size_t own = gt_values_find(&values, *gt_setting_get(winner->setting, axis->name));
+    const size_t today =
+        gt_values_find(&values, *gt_setting_get(tuner->baseline->setting, axis->name));
+    gt_series **found = NULL;
+    *count = 0;
+    for (size_t turn = 1; turn < 2 * values.count; turn++) {
+        const size_t at = turn == 1 ? today : turn % 2 == 0 ? own + turn / 2 : own - turn / 2;
+        gt_series *other = at < values.count && (at != today || turn == 1)
+                               ? variant(tuner, winner, axis->name, values.items[at])
+                               : NULL;
+        if (other != NULL && other != winner && gt_tuner_affords(tuner, other->setting))
+            *GT_PUSH(tuner->arena, found, *count) = other;
     }
-    *GT_PUSH(tuner->arena, self->readings, self->count) =
-        (reading){.knob = knob,
-                  .value = value,
-                  .setting = setting,
-                  .candidate = gt_tuner_find(tuner, &setting)};
+    return found;
+}
+
+/* The winner against the first `most` variants on each of those axes, which take turns, the
+ * workload's own first. Only rounds after it was chosen count: its earlier ones were lucky. */
+static gt_race race_of_variants(gt_tuner *tuner, gt_run_step step, gt_series *winner,
+                                const gt_axis *axes, size_t axis_count, size_t most)
+{
+    gt_race race = gt_tuner_race(tuner, step, winner);
+    race.terms.from_round = tuner->knobs_from;
+    gt_series **variants[GT_MAX_KNOBS];
+    size_t counts[GT_MAX_KNOBS];
+    size_t longest = 0;
+    for (size_t a = 0; a < axis_count; a++) {
+        variants[a] = variants_of(tuner, winner, &axes[a], &counts[a]);
+        longest = counts[a] > longest ? counts[a] : longest;
+    }
+    for (size_t turn = 0; turn < longest && turn < most; turn++) {
+        for (size_t a = axis_count; a-- > 0;) {
+            if (turn < counts[a])
+                gt_tuner_enter(tuner, &race, variants[a][turn]);
+        }
+    }
+    return race;
+}
+
+/* Each of the races that are left gets as much of the spare time. */
+static bool run_share(gt_race *race, size_t races_left, gt_error *error)
+{
+    race->aim_ns = gt_clock_ns() + (race->aim_ns - gt_clock_ns()) / (int64_t)races_left;
+    return race->count < 2 || gt_race_run(race, error);
+}
+
+static bool may_replace(const gt_tuner *tuner, const gt_race *race, const gt_series *other)
+{
+    const gt_candidate *candidate = gt_tuner_find(tuner, other->setting);
+    return gt_tuner_is_eligible(tuner, candidate) && !candidate->refuted &&
+           gt_race_keeps_limits(race, other, race->entrants[0]);
+}
+
+/* The profile's setting has earned its place, so doubt doesn't change it. */
+static bool gains_nothing(const gt_tuner *tuner, const gt_race *race, const gt_series *put_back)
+{
+    const gt_series *winner = race->entrants[0];
+    const gt_comparison gain = gt_compare(put_back, winner, &race->terms);
+    const gt_setting *stored = tuner->options->stored;
+    if (gain.order != GT_ORDER_UNDECIDED)
+        return gain.order != GT_ORDER_WORSE;
+    return gain.ratio * GT_WORTH_PURSUING > 1 &&
+           !(stored != NULL && gt_setting_equal(winner->setting, stored));
+}
+
+/* From the last axis to the first, since later knobs depend on earlier ones. */
+bool gt_tuner_put_back(gt_tuner *tuner, gt_series **winner, gt_error *error)
+{
+    const gt_space *space = &tuner->sweep->space;
+    size_t left = gt_tuner_changes_in(tuner, *winner);
+    for (const gt_axis *axis = space->axes + space->axis_count; axis-- > space->axes;) {
+        const gt_value today = *gt_setting_get(tuner->baseline->setting, axis->name);
+        gt_race race = race_of_variants(tuner, GT_RUN_PUT_BACK, *winner, axis, 1, 1);
+        gt_series *other = race.entrants[race.count - 1];
+        if (!gt_value_equal(*gt_setting_get(other->setting, axis->name), today) ||
+            gt_tuner_changes_in(tuner, other) >= gt_tuner_changes_in(tuner, *winner))
+            continue;
+        if (!run_share(&race, left--, error))
+            return false;
+        if (may_replace(tuner, &race, other) && gains_nothing(tuner, &race, other))
+            *winner = other;
+    }
+    return true;
+}
+
+/* One round gives each knob a figure. A second gives one to every value, and may take the time that
+ * the headline can spare. */
+static bool survey(gt_tuner *tuner, gt_run_step step, gt_series *winner, gt_error *error)
+{
+    const gt_space *space = &tuner->sweep->space;
+    for (size_t pass = 0; pass < 2; pass++) {
+        gt_race race = race_of_variants(tuner, step, winner, space->axes, space->axis_count,
+                                        pass == 0 ? 1 : SIZE_MAX);
+        const size_t rounds = step < GT_RUN_HEADLINE ? GT_CONFIRMING_ROUNDS : 0;
+        if (pass > 0)
+            race.deadline_ns =
+                gt_min_ns(race.deadline_ns, gt_tuner_aim_ns(tuner, GT_RUN_HEADLINE) -
+                                                gt_tuner_headline_ns(tuner, winner, rounds));
+        race.aim_ns = 0;
+        if (race.count > 1 && !gt_race_run(&race, error))
+            return false;
+    }
+    return true;
+}
+
+bool gt_tuner_vary_knobs(gt_tuner *tuner, gt_run_step step, gt_series **winner, gt_error *error)
+{
+    const gt_space *space = &tuner->sweep->space;
+    size_t left = 0;
+    for (size_t a = 0; a < space->axis_count; a++)
+        left += space->axes[a].values.count > 1;
+    if (!survey(tuner, step, *winner, error))
+        return false;
+    if (*winner == tuner->explained)
+        return true;
+    for (const gt_axis *axis = space->axes + space->axis_count; axis-- > space->axes;) {
+        gt_race race = race_of_variants(tuner, step, *winner, axis, 1, SIZE_MAX);
+        race.least_rounds = 0;
+        if (axis->values.count > 1 && !run_share(&race, left--, error))
+            return false;
+        gt_series *leader = gt_race_leader(&race);
+        const gt_comparison gain =
+            gt_compare(leader != NULL ? leader : *winner, *winner, &race.terms);
+        if (step < GT_RUN_HEADLINE && gain.order == GT_ORDER_BETTER &&
+            gain.rounds >= GT_CONFIRMING_ROUNDS && may_replace(tuner, &race, leader)) {
+            *winner = leader;
+            return true;
+        }
+    }
+    tuner->explained = *winner;
+    return true;
 }
 
 /* Single requests don't show what several in flight would give, so such a figure is no ground for
  * calling a value slower. It does show how far behind another device is. */
-static bool is_understated(const study *self, const reading *taken)
+static gt_variation describe(const gt_race *race, const gt_series *series, const char *knob,
+                             gt_value value)
 {
-    return gt_candidate_is_ok(taken->candidate) && taken->candidate->trial->result.rough &&
-           !gt_setting_equal(&taken->setting, self->winner) && relative_of(self, taken) < 1 &&
-           strcmp(taken->knob, "device") != 0;
-}
-
-static gt_variation describe(const study *self, const reading *taken)
-{
-    const gt_tuner *tuner = self->tuner;
-    gt_setting alone = *self->winner;
-    gt_setting_put(&alone, taken->knob, taken->value);
-    gt_variation variation = {.value = taken->value,
-                              .also = gt_setting_changes(&taken->setting, &alone),
-                              .status = GT_STATUS_NOT_MEASURED,
-                              .relative = NAN};
-    if (taken->candidate == NULL || is_understated(self, taken))
-        return variation;
-    const bool own = gt_setting_equal(&taken->setting, self->winner);
-    const gt_result *result =
-        own ? &tuner->evidence->winner.result : &taken->candidate->trial->result;
-    if (!own && gt_tuner_failed_audition(tuner, taken->candidate))
-        result = &taken->candidate->alone->measured.result;
-    variation.status = result->status;
-    variation.metrics = result->metrics;
-    variation.relative = own ? 1 : relative_of(self, taken);
-    const gt_metric *broken = gt_goal_broken_limit(tuner->goal, &result->metrics);
-    if (result->status == GT_STATUS_OK && broken != NULL)
+    const gt_series *winner = race->entrants[0];
+    const gt_measured measured = gt_series_figures(series, race->terms.goal, 1);
+    const gt_metric *broken = gt_goal_broken_limit(race->terms.goal, &measured.result.metrics);
+    gt_setting alone = *winner->setting;
+    gt_setting_put(&alone, knob, value);
+    gt_variation variation = {value,
+                              gt_setting_changes(series->setting, &alone),
+                              measured.result.status,
+                              gt_compare(series, winner, &race->terms),
+                              measured.result.metrics,
+                              NULL};
+    if (measured.result.rough && series != winner && strcmp(knob, "device") != 0)
+        variation.status = GT_STATUS_NOT_MEASURED;
+    if (variation.status != GT_STATUS_OK)
+        variation.gain.ratio = NAN;
+    else if (broken != NULL)
         variation.broken_limit = broken->name;
     return variation;
 }
 
-bool gt_tuner_explain(gt_tuner *tuner, gt_error *error)
+/* Whether the count's next value is not measured, though it was still gaining at the winner. With
+ * no lower value to tell, a rate may gain, but a time hardly will. */
+static bool ends_on_a_slope(const gt_goal *goal, const gt_effect *effect, gt_value own)
 {
+    double best_below = NAN;
+    for (size_t i = 0; own.kind != GT_VALUE_STRING && i + 1 < effect->count; i++) {
+        if (gt_value_equal(effect->variations[i].value, own))
+            return effect->variations[i + 1].status == GT_STATUS_NOT_MEASURED &&
+                   (isnan(best_below) ? goal->maximize : best_below < level);
+        best_below = fmax(best_below, effect->variations[i].gain.ratio);
+    }
+    return false;
+}
+
+bool gt_tuner_describe_effects(gt_tuner *tuner, gt_series *winner)
+{
+    bool complete = true;
+    gt_verdict *verdict = &tuner->evidence->verdict;
     const gt_space *space = &tuner->sweep->space;
-    gt_evidence *evidence = tuner->evidence;
-    study self = {.tuner = tuner,
-                  .winner = &evidence->winner.setting,
-                  .window_ns = gt_tuner_window_ns(tuner, usual_window_ns),
-                  .refine_until_ns =
-                      gt_max_ns(gt_tuner_refine_until(tuner, usual_length_ns, GT_SHARE_EXPLAIN),
-                                gt_tuner_moment(tuner, GT_SPARE_EXPLAIN))};
-    for (const gt_axis *axis = space->axes; axis < space->axes + space->axis_count; axis++) {
-        const gt_values values = gt_tuner_neighbours(tuner, axis, self.winner);
-        for (size_t i = 0; axis->values.count > 1 && i < values.count; i++)
-            plan_reading(&self, axis->name, values.items[i]);
+    for (size_t a = 0; a < space->axis_count; a++) {
+        const gt_axis *axis = &space->axes[a];
+        if (axis->values.count == 1)
+            continue;
+        const gt_race race = race_of_variants(tuner, GT_RUN_ADVISE, winner, axis, 1, SIZE_MAX);
+        const gt_values values = gt_tuner_neighbours(tuner, axis, winner->setting);
+        gt_effect *effect = GT_PUSH(tuner->arena, verdict->effects, verdict->effect_count);
+        effect->knob = axis->name;
+        for (size_t i = 0; i < values.count; i++) {
+            const gt_series *other = variant(tuner, winner, axis->name, values.items[i]);
+            if (other != NULL)
+                *GT_PUSH(tuner->arena, effect->variations, effect->count) =
+                    describe(&race, other, axis->name, values.items[i]);
+        }
+        size_t unmeasured = 0;
+        for (size_t i = 0; i < effect->count; i++)
+            unmeasured += effect->variations[i].status == GT_STATUS_NOT_MEASURED;
+        complete = complete && (unmeasured == 0 || unmeasured + 1 < effect->count);
+        effect->why = gt_explain_effect(tuner->arena, tuner->evidence, effect);
+        tuner->evidence->cut_short |=
+            ends_on_a_slope(tuner->goal, effect, *gt_setting_get(winner->setting, axis->name));
     }
-    for (size_t i = 0; i < self.count; i++)
-        self.readings[i].turn = turn_of(&self, &self.readings[i]);
-    evidence->effect_noise = 0;
-    if (!take_readings(&self, error))
-        return false;
-    evidence->effects = GT_NEW(tuner->arena, gt_effect, space->axis_count);
-    evidence->effect_count = 0;
-    for (size_t i = 0; i < self.count; i++) {
-        if (i == 0 || self.readings[i].knob != self.readings[i - 1].knob)
-            evidence->effects[evidence->effect_count++].knob = self.readings[i].knob;
-        gt_effect *effect = &evidence->effects[evidence->effect_count - 1];
-        *GT_PUSH(tuner->arena, effect->variations, effect->count) =
-            describe(&self, &self.readings[i]);
-    }
-    return true;
+    return complete;
 }

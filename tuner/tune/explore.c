@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "tune/tuner.h"
 
-static const int64_t usual_window_ns = 20 * GT_MS;
-
 /* The built-in knobs' effects are smooth, so a search over them and a few parameters that has
  * gained nothing for this long is over. Larger kernel spaces are rugged, and are left to the model.
  */
@@ -26,22 +24,6 @@ typedef struct headway {
     int64_t trials;
     int64_t moment_ns;
 } headway;
-
-bool gt_tuner_may_search(const gt_tuner *tuner, double share)
-{
-    const int64_t most = tuner->options->most_trials;
-    return (most == 0 || tuner->search_trials < most) && gt_tuner_left_ns(tuner, share) > 0;
-}
-
-bool gt_tuner_try_once(gt_tuner *tuner, const gt_setting *setting, gt_phase phase, gt_error *error)
-{
-    if (gt_tuner_find(tuner, setting) != NULL)
-        return true;
-    gt_point point;
-    tuner->search_trials += gt_space_locate(&tuner->sweep->space, setting, &point);
-    const int64_t window_ns = gt_tuner_window_ns(tuner, usual_window_ns);
-    return gt_tuner_try(tuner, setting, phase, window_ns, error) != NULL;
-}
 
 /* Another binding needs another process, and on a GPU that costs as much as ten trials. So it is
  * left to the look around the best, and to the explanation. */
@@ -63,18 +45,8 @@ static bool allows(void *context, const gt_point *point)
     return !rebinds_gpu(tuner, &setting) && gt_tuner_is_worth_trying(tuner, &setting);
 }
 
-/* A command's trial takes seconds, so it gets about two for each value that there is to try. */
-static int64_t most_command_trials(const gt_space *space)
-{
-    int64_t values = 1;
-    for (size_t i = 0; i < space->axis_count; i++)
-        values += (int64_t)space->axes[i].values.count - 1;
-    return 2 * values;
-}
-
 static bool has_seen_enough(const gt_tuner *tuner, headway *last)
 {
-    const gt_space *space = &tuner->sweep->space;
     const double loss = gt_candidate_loss(tuner->leader);
     if (!(loss * worthwhile_gain > last->loss))
         *last = (headway){loss, tuner->search_trials, gt_clock_ns()};
@@ -83,9 +55,9 @@ static bool has_seen_enough(const gt_tuner *tuner, headway *last)
     if (gt_search_settled(tuner->search))
         return true;
     if (tuner->command)
-        return tuner->search_trials > most_command_trials(space);
+        return tuner->search_trials > gt_tuner_most_command_trials(tuner);
     const int64_t idle_trials = tuner->search_trials - last->trials;
-    const int64_t late_stall = LATE_STALL_TRIALS / (gt_tuner_is_dear(tuner, tuner->leader) ? 2 : 1);
+    const int64_t late_stall = LATE_STALL_TRIALS / (gt_tuner_is_slow(tuner) ? 2 : 1);
     const bool stalled =
         gt_tuner_left_ns(tuner, late_share) <= 0
             ? idle_trials >= late_stall
@@ -122,19 +94,19 @@ static bool follow_model(gt_tuner *tuner, gt_error *error)
 }
 
 /* At the link's ceiling, only a parameter could gain, and only a count could save memory. Where
- * trials are dear, a built-in knob only takes a step here: its other values are tried once, beside
+ * trials are slow, a built-in knob only takes a step here: its other values are tried once, beside
  * the winner. */
 static bool polish_axis(gt_tuner *tuner, const gt_setting *centre, const gt_axis *axis,
-                        gt_error *error)
+                        double share, gt_error *error)
 {
     const gt_knob *knob = gt_knob_find(axis->name);
     const bool sparing =
-        knob != NULL && tuner->options->most_trials == 0 && gt_tuner_is_dear(tuner, tuner->leader);
+        knob != NULL && tuner->options->most_trials == 0 && gt_tuner_is_slow(tuner);
     if ((sparing || gt_tuner_is_at_ceiling(tuner)) && knob != NULL && knob->most == 0)
         return true;
     const gt_values values = gt_tuner_neighbours(tuner, axis, centre);
     const size_t own = gt_values_find(&values, *gt_setting_get(centre, axis->name));
-    for (size_t i = 0; i < values.count && gt_tuner_may_search(tuner, GT_SHARE_POLISH); i++) {
+    for (size_t i = 0; i < values.count && gt_tuner_may_search(tuner, share); i++) {
         gt_setting setting;
         if ((!sparing || i + 1 == own || i == own + 1) &&
             gt_tuner_vary(tuner, centre, axis->name, values.items[i], &setting) &&
@@ -151,15 +123,17 @@ static bool polish(gt_tuner *tuner, gt_error *error)
 {
     const gt_space *space = &tuner->sweep->space;
     const gt_candidate *centre = tuner->leader;
-    const bool hurried = !tuner->options->thorough && tuner->options->most_trials == 0;
-    const int64_t until_ns = gt_tuner_refine_until(tuner, usual_polish_ns, GT_SHARE_POLISH);
+    const bool hurried =
+        !tuner->command && !tuner->options->thorough && tuner->options->most_trials == 0;
+    const int64_t until_ns =
+        gt_clock_ns() + gt_tuner_window_ns(tuner, gt_tuner_window_ns(tuner, usual_polish_ns));
     for (double before = INFINITY; gt_candidate_loss(centre) < 0.92 * before;) {
         before = gt_candidate_loss(centre);
         for (size_t i = 0; i < space->axis_count; i++) {
             const bool skipped =
                 hurried && gt_clock_ns() > until_ns && gt_knob_find(space->axes[i].name) != NULL;
-            if (!skipped &&
-                !polish_axis(tuner, gt_candidate_setting(centre), &space->axes[i], error))
+            if (!skipped && !polish_axis(tuner, gt_candidate_setting(centre), &space->axes[i],
+                                         GT_SHARE_POLISH, error))
                 return false;
             if (gt_candidate_loss(tuner->leader) * worthwhile_gain < gt_candidate_loss(centre))
                 centre = tuner->leader;
@@ -187,16 +161,16 @@ static bool try_everything(gt_tuner *tuner, gt_error *error)
 }
 
 /* So that one hang doesn't end the search. The baseline has shown what a trial that ends takes. */
-static void shorten_timeout(gt_tuner *tuner, int64_t ahead_ns)
+static void shorten_timeout(gt_tuner *tuner)
 {
     gt_session *session = tuner->session;
-    const gt_candidate *baseline = gt_tuner_find(tuner, &tuner->sweep->baseline);
-    const int64_t usual_ns =
-        gt_candidate_is_ok(baseline) ? 3 * (ahead_ns + baseline->trial->cost_ns) : 0;
+    const int64_t usual_ns = tuner->leader != NULL ? 3 * tuner->setup_ns : 0;
+    const bool ceiling =
+        tuner->command && tuner->options->budget_ns == 0 && session->workload->budget_ns == 0;
+    const int64_t share_ns = tuner->budget_ns / (ceiling ? 24 : 4);
     if (session->workload->timeout_ns == 0)
         session->timeout_ns =
-            gt_min_ns(session->timeout_ns,
-                      gt_max_ns(gt_max_ns(tuner->budget_ns / 4, usual_ns), 5 * GT_SECOND));
+            gt_min_ns(session->timeout_ns, gt_max_ns(gt_max_ns(share_ns, usual_ns), 5 * GT_SECOND));
 }
 
 /* A link that was timed at a bad moment mustn't end the search. */
@@ -207,14 +181,44 @@ static bool doubt_ceiling(gt_tuner *tuner, gt_error *error)
                                    GT_PHASE_SEARCH, error);
 }
 
+/* Where requests are slow, time allows few trials, and a parameter may make all later ones quick.
+ */
+static bool try_parameters_early(gt_tuner *tuner, gt_error *error)
+{
+    const gt_space *space = &tuner->sweep->space;
+    for (size_t i = 0; i < space->axis_count && gt_tuner_is_slow(tuner); i++) {
+        if (gt_knob_find(space->axes[i].name) == NULL &&
+            !polish_axis(tuner, gt_candidate_setting(tuner->leader), &space->axes[i],
+                         GT_SHARE_SEARCH / 2, error))
+            return false;
+    }
+    return true;
+}
+
+/* A warm-up or a failure by chance is not the last word on a setting. */
+static bool look_again(gt_tuner *tuner, const gt_series *series, gt_phase phase, gt_error *error)
+{
+    const gt_series *best = tuner->leader != NULL ? tuner->leader->series : NULL;
+    const int64_t latest_ns = tuner->options->part == GT_PART_SEARCH
+                                  ? gt_tuner_moment(tuner, GT_SHARE_POLISH)
+                                  : gt_tuner_deadline_ns(tuner, GT_RUN_SELECT, best);
+    while (gt_series_wants_repeat(series) &&
+           (phase == GT_PHASE_BASELINE || gt_clock_ns() < latest_ns)) {
+        if (!gt_tuner_try(tuner, series->setting, phase, error))
+            return false;
+    }
+    return true;
+}
+
 static bool search(gt_tuner *tuner, gt_error *error)
 {
     const int64_t start_ns = gt_clock_ns();
     gt_tuner_open_beside_baseline(tuner);
-    const int64_t ahead_ns = gt_clock_ns() - start_ns;
-    if (!gt_tuner_try_once(tuner, &tuner->sweep->baseline, GT_PHASE_BASELINE, error))
+    if (!gt_tuner_try_once(tuner, &tuner->sweep->baseline, GT_PHASE_BASELINE, error) ||
+        !look_again(tuner, tuner->baseline, GT_PHASE_BASELINE, error))
         return false;
-    shorten_timeout(tuner, ahead_ns);
+    tuner->setup_ns = gt_min_ns(gt_clock_ns() - start_ns, tuner->budget_ns);
+    shorten_timeout(tuner);
     if (tuner->leader != NULL)
         tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_POLISH + 0.08);
     gt_tuner_review_devices(tuner, gt_session_device(tuner->session, &tuner->sweep->baseline));
@@ -223,7 +227,8 @@ static bool search(gt_tuner *tuner, gt_error *error)
         return stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error);
     if (tuner->options->exhaustive)
         return try_everything(tuner, error);
-    return (tuner->command || (gt_tuner_climb(tuner, error) && doubt_ceiling(tuner, error))) &&
+    return (tuner->command || (try_parameters_early(tuner, error) && gt_tuner_climb(tuner, error) &&
+                               doubt_ceiling(tuner, error))) &&
            (stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error)) &&
            follow_model(tuner, error) && polish(tuner, error);
 }
@@ -232,7 +237,12 @@ static bool search(gt_tuner *tuner, gt_error *error)
 bool gt_tuner_search(gt_tuner *tuner, gt_error *error)
 {
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
-    const bool ok = search(tuner, error);
+    bool ok = search(tuner, error);
+    tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
+    for (size_t i = 0; ok && i < tuner->candidate_count; i++) {
+        if (!gt_tuner_is_dropped(tuner, gt_candidate_setting(tuner->candidates[i])))
+            ok = look_again(tuner, tuner->candidates[i]->series, GT_PHASE_SEARCH, error);
+    }
     gt_pool_stop_unready(tuner->session);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* What the search needn't try, by what has been measured so far. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "tune/tuner.h"
 
@@ -12,6 +13,8 @@ static const double hopeless = 8;
 /* Another transfer mode or wait can save calls, but a request's rate doesn't rise by more. */
 static const double most_calls_saved = 4;
 static const double at_the_ceiling = 0.97;
+/* From here on, filling and draining a pipeline take longer than a search window. */
+static const int64_t slow_latency_ns = 5 * GT_MS;
 /* With none that worked, this many failures for each set of parameters condemn a device. */
 enum {
     FAILURES_A_VARIANT = 3
@@ -90,6 +93,20 @@ bool gt_tuner_could_win(gt_tuner *tuner, const gt_setting *setting)
            gt_setting_count(setting, GT_KNOB_BATCH) <= 8 ||
            !gt_sweep_footprint(sweep, setting, &footprint, &ignored) ||
            footprint.host_bytes <= fmax(most_staging_bytes, 2 * leader_bytes);
+}
+
+/* By its latency, since a trial's own cost may include starting a worker. */
+bool gt_tuner_is_slow(const gt_tuner *tuner)
+{
+    return !tuner->command && gt_tuner_rate_to_beat(tuner) > 0 &&
+           gt_metrics_get(&tuner->leader->trial->result.metrics, GT_LATENCY_P50) >
+               (double)gt_tuner_window_ns(tuner, slow_latency_ns);
+}
+
+bool gt_tuner_affords(const gt_tuner *tuner, const gt_setting *setting)
+{
+    return gt_session_requests_ns(tuner->session, setting) <=
+           (double)gt_tuner_allowance_ns(tuner, setting);
 }
 
 bool gt_tuner_is_worth_trying(gt_tuner *tuner, const gt_setting *setting)

@@ -8,7 +8,7 @@ typedef struct gt_progress {
     const gt_trial *trial; /* the one that has just ended */
     size_t trial_count;
     const gt_metrics *best; /* of the best setting so far that meets the limits, or NULL */
-    int64_t left_ns;        /* GT_FOREVER without a budget */
+    int64_t left_ns;        /* as far as can be told; GT_FOREVER without a budget */
 } gt_progress;
 
 typedef enum gt_part {

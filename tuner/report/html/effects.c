@@ -5,8 +5,8 @@
 
 static bool has_bar(const gt_variation *variation)
 {
-    return variation->status == GT_STATUS_OK && isfinite(variation->relative) &&
-           variation->relative > 0;
+    return variation->status == GT_STATUS_OK && isfinite(variation->gain.ratio) &&
+           variation->gain.ratio > 0;
 }
 
 static const char *figure_of(gt_arena *arena, const gt_goal *goal, const gt_variation *variation)
@@ -26,7 +26,7 @@ static const char *figure_of(gt_arena *arena, const gt_goal *goal, const gt_vari
 /* The goal's metric over the winner's, so that a bar's length is the metric's. */
 static double ratio_of(const gt_goal *goal, const gt_variation *variation)
 {
-    return goal->maximize ? variation->relative : 1 / variation->relative;
+    return goal->maximize ? variation->gain.ratio : 1 / variation->gain.ratio;
 }
 
 static void add_bar(gt_text *html, const gt_goal *goal, const gt_variation *variation, bool chosen,
@@ -54,7 +54,7 @@ static void add_bar(gt_text *html, const gt_goal *goal, const gt_variation *vari
 
 static void add_card(gt_text *html, const gt_evidence *run, const gt_effect *effect)
 {
-    const gt_value *chosen = gt_setting_get(&run->winner.setting, effect->knob);
+    const gt_value *chosen = gt_setting_get(&run->verdict.winner.setting, effect->knob);
     double longest = 1;
     for (size_t i = 0; i < effect->count; i++) {
         if (has_bar(&effect->variations[i]))
@@ -76,7 +76,7 @@ static void add_card(gt_text *html, const gt_evidence *run, const gt_effect *eff
 void gt_sheet_effects(gt_sheet *sheet)
 {
     const gt_evidence *run = sheet->run;
-    if (run->effect_count == 0)
+    if (run->verdict.effect_count == 0)
         return;
     gt_text *html = gt_sheet_begin(sheet);
     gt_text_format(html,
@@ -85,7 +85,7 @@ void gt_sheet_effects(gt_sheet *sheet)
                    gt_html_escape(html->arena, run->goal.metric),
                    run->goal.maximize ? "longer" : "shorter",
                    run->goal.limits.count > 0 ? " A striped bar breaks a limit." : "");
-    for (size_t i = 0; i < run->effect_count; i++)
-        add_card(html, run, &run->effects[i]);
+    for (size_t i = 0; i < run->verdict.effect_count; i++)
+        add_card(html, run, &run->verdict.effects[i]);
     gt_text_add(html, "</div>\n");
 }

@@ -23,8 +23,8 @@ static gt_scale scale_of(const gt_plot *plot, const char *metric)
         return (gt_scale){.whole = true, .low = -0.5, .high = (double)run->trials.count - 0.5};
     range all = {INFINITY, -INFINITY, GT_UNIT_NONE};
     widen(&all, &run->goal.limits, metric);
-    widen(&all, &run->winner.result.metrics, metric);
-    widen(&all, &run->baseline.result.metrics, metric);
+    widen(&all, &run->verdict.winner.result.metrics, metric);
+    widen(&all, &run->verdict.baseline.result.metrics, metric);
     for (size_t i = 0; i < plot->count; i++)
         widen(&all, &plot->dots[i].trial->result.metrics, metric);
     return gt_scale_around(all.low, all.high, all.unit);

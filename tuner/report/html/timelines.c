@@ -31,7 +31,8 @@ static bool draw(gt_sheet *sheet, bool winner)
     const gt_page *page = &sheet->page;
     const gt_evidence *run = sheet->run;
     const gt_result *timeline = winner ? run->winner_timeline : run->baseline_timeline;
-    const gt_setting *setting = winner ? &run->winner.setting : &run->baseline.setting;
+    const gt_setting *setting =
+        winner ? &run->verdict.winner.setting : &run->verdict.baseline.setting;
     const double queues = (double)gt_setting_count(setting, GT_KNOB_QUEUES);
     gt_excerpt excerpt;
     if (!gt_excerpt_of(timeline, setting, 2, &excerpt))

@@ -129,7 +129,8 @@ static double x_of(const gt_plot *plot, const gt_measured *measured)
 
 static void add_mark(gt_text *svg, const gt_plot *plot, bool winner, const char *label)
 {
-    const gt_measured *measured = winner ? &plot->run->winner : &plot->run->baseline;
+    const gt_measured *measured =
+        winner ? &plot->run->verdict.winner : &plot->run->verdict.baseline;
     const double x = x_of(plot, measured);
     const double y = gt_metrics_get(&measured->result.metrics, plot->y_metric);
     if (measured->result.status != GT_STATUS_OK || isnan(x) || isnan(y))
@@ -145,11 +146,12 @@ static void add_mark(gt_text *svg, const gt_plot *plot, bool winner, const char 
 static void add_marks(gt_text *svg, const gt_plot *plot)
 {
     const gt_evidence *run = plot->run;
-    const bool same = gt_setting_equal(&run->winner.setting, &run->baseline.setting);
+    const bool same =
+        gt_setting_equal(&run->verdict.winner.setting, &run->verdict.baseline.setting);
     if (!same)
         add_mark(svg, plot, false, "baseline");
     add_mark(svg, plot, true,
-             gt_arena_format(svg->arena, "%s%s", run->goal_met ? "winner" : "nearest miss",
+             gt_arena_format(svg->arena, "%s%s", run->verdict.goal_met ? "winner" : "nearest miss",
                              same ? " and baseline" : ""));
 }
 
@@ -221,7 +223,7 @@ static const char *first_time(const gt_metrics *metrics)
 /* The time that the goal cares about, or else the one at hand. */
 static const char *latency_metric(const gt_evidence *run)
 {
-    const gt_metrics *found = &run->winner.result.metrics;
+    const gt_metrics *found = &run->verdict.winner.result.metrics;
     if (run->goal.unit == GT_UNIT_TIME)
         return run->goal.metric;
     if (first_time(&run->goal.limits) != NULL)
