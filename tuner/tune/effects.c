@@ -112,19 +112,45 @@ static bool gains_nothing(const gt_tuner *tuner, const gt_race *race, const gt_s
            !(stored != NULL && gt_setting_equal(winner->setting, stored));
 }
 
-/* From the last axis to the first, since later knobs depend on earlier ones. */
+/* NULL if the knob has the baseline's value, or the sweep has no simpler setting with it. */
+static gt_series *with_put_back(gt_tuner *tuner, gt_series *winner, const gt_axis *axis)
+{
+    const gt_value today = *gt_setting_get(tuner->baseline->setting, axis->name);
+    gt_series *other = gt_values_find(&axis->values, today) < axis->values.count
+                           ? variant(tuner, winner, axis->name, today)
+                           : NULL;
+    return other != NULL && gt_tuner_affords(tuner, other->setting) &&
+                   gt_tuner_changes_in(tuner, other) < gt_tuner_changes_in(tuner, winner)
+               ? other
+               : NULL;
+}
+
+/* One round of all shows the knobs that plainly gain. The others follow one at a time, from the
+ * last axis to the first, since later knobs depend on earlier ones. */
 bool gt_tuner_put_back(gt_tuner *tuner, gt_series **winner, gt_error *error)
 {
     const gt_space *space = &tuner->sweep->space;
-    size_t left = gt_tuner_changes_in(tuner, *winner);
-    for (const gt_axis *axis = space->axes + space->axis_count; axis-- > space->axes;) {
-        const gt_value today = *gt_setting_get(tuner->baseline->setting, axis->name);
-        gt_race race = race_of_variants(tuner, GT_RUN_PUT_BACK, *winner, axis, 1, 1);
-        gt_series *other = race.entrants[race.count - 1];
-        if (!gt_value_equal(*gt_setting_get(other->setting, axis->name), today) ||
-            gt_tuner_changes_in(tuner, other) >= gt_tuner_changes_in(tuner, *winner))
+    const gt_series *others[GT_MAX_KNOBS];
+    gt_race all = race_of_variants(tuner, GT_RUN_PUT_BACK, *winner, NULL, 0, 0);
+    for (size_t a = space->axis_count; a-- > 0;) {
+        gt_series *other = with_put_back(tuner, *winner, &space->axes[a]);
+        others[a] = other;
+        gt_tuner_enter(tuner, &all, other != NULL ? other : *winner);
+    }
+    all.aim_ns = 0;
+    if (all.count > 1 && !gt_race_run(&all, error))
+        return false;
+    size_t left = all.count;
+    for (size_t a = space->axis_count; a-- > 0;) {
+        gt_series *other = with_put_back(tuner, *winner, &space->axes[a]);
+        if (other == NULL ||
+            (others[a] != NULL &&
+             gt_compare(others[a], all.entrants[0], &all.terms).order == GT_ORDER_WORSE &&
+             gt_clock_ns() > gt_tuner_aim_ns(tuner, GT_RUN_PUT_BACK)))
             continue;
-        if (!run_share(&race, left--, error))
+        gt_race race = race_of_variants(tuner, GT_RUN_PUT_BACK, *winner, NULL, 0, 0);
+        gt_tuner_enter(tuner, &race, other);
+        if (!run_share(&race, left > 1 ? --left : 1, error))
             return false;
         if (may_replace(tuner, &race, other) && gains_nothing(tuner, &race, other))
             *winner = other;
@@ -140,7 +166,7 @@ static bool survey(gt_tuner *tuner, gt_run_step step, gt_series *winner, gt_erro
     for (size_t pass = 0; pass < 2; pass++) {
         gt_race race = race_of_variants(tuner, step, winner, space->axes, space->axis_count,
                                         pass == 0 ? 1 : SIZE_MAX);
-        const size_t rounds = step < GT_RUN_HEADLINE ? GT_CONFIRMING_ROUNDS : 0;
+        const size_t rounds = step < GT_RUN_HEADLINE ? GT_CONFIRMING_ROUNDS + 1 : 0;
         if (pass > 0)
             race.deadline_ns =
                 gt_min_ns(race.deadline_ns, gt_tuner_aim_ns(tuner, GT_RUN_HEADLINE) -

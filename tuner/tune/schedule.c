@@ -7,7 +7,7 @@
 
 static const int64_t usual_budget_ns = 30 * GT_SECOND;
 static const int64_t command_ceiling_ns = 1800 * GT_SECOND;
-static const int64_t usual_aim_ns = 14 * GT_SECOND;
+static const int64_t usual_aim_ns = 13600 * GT_MS;
 static const int64_t least_after_search_ns = 6 * GT_SECOND;
 /* A command's runs after the search: a few rounds of each step. */
 static const int64_t runs_after_search = 20;
@@ -18,11 +18,11 @@ static const struct {
     double deadline; /* the share of the budget */
     size_t least_rounds;
 } steps[] = {
-    [GT_RUN_SELECT] = {GT_PHASE_CONFIRM, 0.13, 0.75, 1},
-    [GT_RUN_PUT_BACK] = {GT_PHASE_EXPLAIN, 0.22, 0.80, 1},
-    [GT_RUN_EXPLAIN] = {GT_PHASE_EXPLAIN, 0.38, 0.85, 1},
-    [GT_RUN_HEADLINE] = {GT_PHASE_CONFIRM, 0.85, GT_SHARE_ALL, GT_CONFIRMING_ROUNDS},
-    [GT_RUN_EXPLAIN_REST] = {GT_PHASE_EXPLAIN, 0.85, 0.92, 1},
+    [GT_RUN_SELECT] = {GT_PHASE_CONFIRM, 0.11, 0.75, 1},
+    [GT_RUN_PUT_BACK] = {GT_PHASE_EXPLAIN, 0.19, 0.80, 1},
+    [GT_RUN_EXPLAIN] = {GT_PHASE_EXPLAIN, 0.35, 0.85, 1},
+    [GT_RUN_HEADLINE] = {GT_PHASE_CONFIRM, 0.83, GT_SHARE_ALL, GT_CONFIRMING_ROUNDS},
+    [GT_RUN_EXPLAIN_REST] = {GT_PHASE_EXPLAIN, 0.83, 0.92, 1},
     [GT_RUN_ADVISE] = {GT_PHASE_ADVISE, 1, GT_SHARE_ALL, GT_CONFIRMING_ROUNDS},
 };
 
