@@ -4,7 +4,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
-PACKAGES := yaml-0.1 jansson hwloc libpcre2-8 libxxhash OpenCL
+PACKAGES := yaml-0.1 jansson hwloc libpcre2-8 libxxhash libdw OpenCL
 GT_CPPFLAGS := -iquote tuner -iquote . -Iinclude -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300 \
 	-DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DGT_VERSION='"$(VERSION)"' \
 	$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
@@ -23,7 +23,7 @@ COMPILE = $(call require,$(PACKAGES),build)$(CC) $(GT_CPPFLAGS) $(CPPFLAGS) $(GT
 	-MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
-SOURCES := $(filter-out tuner/lib/%,$(sort $(shell find $(wildcard tuner advisors) -name '*.c')))
+SOURCES := $(filter-out tuner/lib/% tuner/watch/%,$(sort $(shell find $(wildcard tuner advisors) -name '*.c')))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter tuner/cli/%,$(SOURCES)))
 CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tuner/cli/%,$(SOURCES)))
 
@@ -49,6 +49,7 @@ clean:
 	rm -rf $(BUILD)
 
 include tuner/lib/lib.mk
+include tuner/watch/watch.mk
 include scripts/package/package.mk
 include tests/tests.mk
 -include $(CLI_OBJECTS:.o=.d) $(CORE_OBJECTS:.o=.d)

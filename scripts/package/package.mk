@@ -8,6 +8,7 @@ placed = $(foreach file,$1,$(file):$3/$(file:$2%=%))
 
 # Each is SOURCE:PLACE, with the place relative to PREFIX.
 INSTALLED = $(BUILD)/gputune:bin/gputune \
+	$(WATCH_LIBRARY):lib/gputune/$(notdir $(WATCH_LIBRARY)) \
 	$(call placed,$(wildcard scripts/gputune-*),scripts/,bin) \
 	$(BUILD)/gputune.1:share/man/man1/gputune.1 \
 	scripts/package/gputune.bash:share/bash-completion/completions/gputune \
@@ -21,7 +22,7 @@ all: $(BUILD)/gputune.1
 $(BUILD)/gputune.1: $(BUILD)/gputune scripts/package/manual
 	scripts/package/manual $< >$@
 
-install: $(BUILD)/gputune $(BUILD)/gputune.1 install-lib
+install: $(BUILD)/gputune $(WATCH_LIBRARY) $(BUILD)/gputune.1 install-lib
 	@echo 'installing under $(DESTDIR)$(PREFIX)'
 	@umask 022 && for pair in $(INSTALLED); do \
 		if [ -x "$${pair%:*}" ]; then mode=755; else mode=644; fi; \
@@ -32,7 +33,7 @@ install: $(BUILD)/gputune $(BUILD)/gputune.1 install-lib
 uninstall: uninstall-lib
 	@echo 'uninstalling from $(DESTDIR)$(PREFIX)'
 	@for pair in $(INSTALLED); do rm -f '$(DESTDIR)$(PREFIX)'/"$${pair#*:}" || exit; done
-	@for folder in '$(DESTDIR)$(PREFIX)'/share/gputune '$(DESTDIR)$(PREFIX)'/share/doc/gputune; do \
+	@for folder in $(foreach place,lib share share/doc,'$(DESTDIR)$(PREFIX)'/$(place)/gputune); do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete || exit; \
 	done
 

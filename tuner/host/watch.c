@@ -1,6 +1,7 @@
 #include "host/watch.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "host/system.h"
 #include "model/cpus.h"
 
@@ -15,7 +17,8 @@ static const int64_t least_pause_ns = 10 * GT_MS;
 /* The kernel counts idle time in ticks of 10 ms. */
 static const int64_t least_watch_ns = 80 * GT_MS;
 enum {
-    PAUSE_FOR_EACH_NS_SPENT = 100
+    PAUSE_FOR_EACH_NS_SPENT = 100,
+    MOST_THREADS = 4096
 };
 static const double busy_share = 0.05;
 
@@ -24,6 +27,7 @@ typedef struct thread {
     double first_ns[2]; /* running, and waiting to */
     double last_ns[2];
     uint32_t seen_ready;
+    const char *cpus; /* that it was last allowed; NULL if nothing tells */
 } thread;
 
 /* Each is NaN where nothing tells. */
@@ -91,6 +95,8 @@ static thread *find_thread(gt_watch *watch, pid_t id)
         if (watch->threads[i].id == id)
             return &watch->threads[i];
     }
+    if (watch->thread_count == MOST_THREADS)
+        return NULL;
     thread *added = GT_PUSH(watch->arena, watch->threads, watch->thread_count);
     added->id = id;
     return added;
@@ -103,19 +109,32 @@ static const char *read_stat(gt_arena *scratch, const char *folder, pid_t id)
     return end != NULL && end[1] == ' ' ? end + 2 : "";
 }
 
+static void read_mask(gt_watch *watch, gt_arena *scratch, const char *folder, thread *seen)
+{
+    const char *status = gt_system_read(scratch, "%s/%d/status", folder, seen->id);
+    const char *cpus = gt_system_field(scratch, status, "Cpus_allowed_list");
+    if (cpus[0] != '\0' && !gt_text_equal(cpus, seen->cpus))
+        seen->cpus = gt_arena_copy(watch->arena, cpus);
+}
+
 static void look_at_thread(gt_watch *watch, gt_arena *scratch, const char *folder, pid_t id)
 {
     char *times = gt_system_read(scratch, "%s/%d/schedstat", folder, id);
     const double running_ns = strtod(times, &times);
     const double waiting_ns = strtod(times, NULL);
     thread *seen = find_thread(watch, id);
+    if (seen == NULL)
+        return;
     if (running_ns + waiting_ns > 0) {
+        if (running_ns != seen->last_ns[0])
+            read_mask(watch, scratch, folder, seen);
         watch->accounted = true;
         seen->last_ns[0] = running_ns;
         seen->last_ns[1] = waiting_ns;
         if (watch->looks == 0)
             memcpy(seen->first_ns, seen->last_ns, sizeof seen->first_ns);
     } else if (read_stat(scratch, folder, id)[0] == 'R') {
+        read_mask(watch, scratch, folder, seen);
         seen->seen_ready++;
         watch->ready++;
     }
@@ -134,18 +153,48 @@ static pid_t next_id(DIR *folder)
     return 0;
 }
 
-/* A group's members are younger than its leader, which spares reading most of /proc. */
-static bool is_member(gt_arena *scratch, const char *proc, pid_t process, const pid_t *groups,
-                      size_t count)
+static bool is_among(pid_t id, const pid_t *ids, size_t count)
 {
-    int group = 0;
     for (size_t i = 0; i < count; i++) {
-        if (process > groups[i] && group == 0)
-            (void)sscanf(read_stat(scratch, proc, process), "%*c %*d %d", &group);
-        if (process == groups[i] || group == groups[i])
+        if (ids[i] == id)
             return true;
     }
     return false;
+}
+
+/* The leaders, their groups and their descendants. Those are younger than a leader and listed
+ * after it, which spares reading most of /proc. */
+static pid_t *members_of(gt_arena *arena, const char *proc, const pid_t *leaders,
+                         size_t leader_count, size_t *count)
+{
+    pid_t *members = NULL;
+    pid_t oldest = INT_MAX;
+    for (size_t i = 0; i < leader_count; i++)
+        oldest = leaders[i] < oldest ? leaders[i] : oldest;
+    *count = 0;
+    DIR *processes = opendir(proc);
+    for (pid_t process; (process = next_id(processes)) != 0;) {
+        int parent = 0, group = 0;
+        if (process > oldest)
+            (void)sscanf(read_stat(arena, proc, process), "%*c %d %d", &parent, &group);
+        if (is_among(process, leaders, leader_count) || is_among(group, leaders, leader_count) ||
+            is_among(parent, members, *count))
+            *GT_PUSH(arena, members, *count) = process;
+    }
+    return members;
+}
+
+const pid_t *gt_process_family(gt_arena *arena, pid_t leader, size_t *count)
+{
+    return members_of(arena, "/proc", &leader, 1, count);
+}
+
+bool gt_process_is_running(pid_t process)
+{
+    gt_arena scratch = {0};
+    const char state = read_stat(&scratch, "/proc", process)[0];
+    gt_arena_release(&scratch);
+    return state != '\0' && state != 'Z';
 }
 
 int64_t gt_watch_look(gt_watch *watch, const pid_t *groups, size_t count, int64_t now_ns)
@@ -154,11 +203,10 @@ int64_t gt_watch_look(gt_watch *watch, const pid_t *groups, size_t count, int64_
     gt_arena scratch = {0};
     const char *proc = gt_arena_format(&scratch, "%s/proc", watch->root);
     watch->ready = 0;
-    DIR *processes = opendir(proc);
-    for (pid_t process; (process = next_id(processes)) != 0;) {
-        if (!is_member(&scratch, proc, process, groups, count))
-            continue;
-        const char *folder = gt_arena_format(&scratch, "%s/%d/task", proc, process);
+    size_t member_count = 0;
+    const pid_t *members = members_of(&scratch, proc, groups, count, &member_count);
+    for (size_t i = 0; i < member_count; i++) {
+        const char *folder = gt_arena_format(&scratch, "%s/%d/task", proc, members[i]);
         DIR *threads = opendir(folder);
         for (pid_t id; (id = next_id(threads)) != 0;) {
             if (id != gettid())
@@ -175,8 +223,17 @@ int64_t gt_watch_look(gt_watch *watch, const pid_t *groups, size_t count, int64_
     return now_ns + gt_max_ns(pause_ns, least_pause_ns);
 }
 
-static void sum_up_threads(const gt_watch *watch, gt_observed *observed)
+/* A program may have chosen its own cores. */
+static void add_mask(const gt_watch *watch, const thread *seen, gt_text *cpus)
 {
+    const char *own = seen->cpus != NULL ? seen->cpus : watch->cpus;
+    if (gt_cpus_shared(own, gt_text_string(cpus)) < gt_cpus_count(own))
+        gt_text_format(cpus, "%s%s", cpus->length > 0 ? "," : "", own);
+}
+
+static void sum_up_threads(const gt_watch *watch, gt_arena *arena, gt_observed *observed)
+{
+    gt_text cpus = {.arena = arena};
     const double span_ns = (double)(watch->last_look_ns - watch->first_look_ns);
     if (span_ns < 2 * (double)least_pause_ns || watch->thread_count == 0)
         return;
@@ -185,10 +242,16 @@ static void sum_up_threads(const gt_watch *watch, gt_observed *observed)
         const double ran = (seen->last_ns[0] - seen->first_ns[0]) / span_ns;
         const double waited = (seen->last_ns[1] - seen->first_ns[1]) / span_ns;
         waiting += waited;
-        observed->threads +=
-            (watch->accounted ? ran + waited : (double)seen->seen_ready / watch->looks) >=
-            busy_share;
+        const double wanted =
+            watch->accounted ? ran + waited : (double)seen->seen_ready / watch->looks;
+        observed->threads += wanted >= busy_share;
+        if (wanted >= busy_share)
+            add_mask(watch, seen, &cpus);
     }
+    const uint32_t own_count = gt_cpus_count(gt_text_string(&cpus));
+    if (own_count > 0 && (own_count != watch->cpu_count ||
+                          gt_cpus_shared(gt_text_string(&cpus), watch->cpus) != own_count))
+        observed->cpus = gt_text_string(&cpus);
     observed->waiting_sampled = !watch->accounted;
     observed->waiting =
         gt_figure_of(watch->accounted ? waiting : (double)watch->excess / watch->looks);
@@ -202,8 +265,9 @@ static gt_figure if_known(double value)
 void gt_watch_end(const gt_watch *watch, int64_t own_cpu_ns, int64_t now_ns, gt_arena *arena,
                   gt_observed *observed)
 {
-    observed->cpus = gt_arena_copy(arena, watch->cpus);
-    sum_up_threads(watch, observed);
+    const char *given = gt_arena_copy(arena, watch->cpus);
+    observed->cpus = given;
+    sum_up_threads(watch, arena, observed);
     if (now_ns - watch->began_ns < least_watch_ns)
         return;
     const counters *before = &watch->before;
@@ -212,7 +276,7 @@ void gt_watch_end(const gt_watch *watch, int64_t own_cpu_ns, int64_t now_ns, gt_
     /* Idle time is exact, where busy time is only sampled. Some sandboxes count neither. */
     const double idle_ns =
         (after.idle_ticks - before->idle_ticks) * GT_SECOND / (double)sysconf(_SC_CLK_TCK);
-    if (after.ticks > before->ticks)
+    if (after.ticks > before->ticks && observed->cpus == given)
         observed->other_cores =
             if_known(watch->cpu_count - (idle_ns + (double)own_cpu_ns) / span_ns);
     observed->quota_stops =

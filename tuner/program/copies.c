@@ -1,0 +1,74 @@
+#include "program/copies.h"
+
+static void add_plain(gt_accounts *accounts, const gt_copy *copy, gt_tally tally)
+{
+    const uint32_t blocks = GT_CALL_NAMED_ASYNC | GT_CALL_BLOCKING;
+    gt_accounts_add(accounts, copy->uploads ? GT_PATTERN_UPLOAD : GT_PATTERN_DOWNLOAD, copy->origin,
+                    tally);
+    if (copy->flags & GT_CALL_PAGEABLE)
+        gt_accounts_add(accounts,
+                        copy->uploads ? GT_PATTERN_PAGEABLE_UPLOAD : GT_PATTERN_PAGEABLE_DOWNLOAD,
+                        copy->origin, tally);
+    if (copy->flags & GT_CALL_UNTOUCHED)
+        gt_accounts_add(accounts, GT_PATTERN_UNTOUCHED_DOWNLOAD, copy->origin, tally);
+    if ((copy->flags & blocks) == blocks)
+        gt_accounts_add(accounts, GT_PATTERN_BLOCKING_ASYNC_COPY, copy->origin, tally);
+}
+
+/* A round trip's download took about as long as its upload. */
+static void add_judged(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_tally tally)
+{
+    tally.ns *= pattern == GT_PATTERN_ROUND_TRIP ? 2 : 1;
+    gt_accounts_add(accounts, pattern, origin, tally);
+}
+
+void gt_copies_add_time(gt_accounts *accounts, const gt_copy *copy, double ns)
+{
+    const gt_tally tally = {.ns = ns};
+    add_plain(accounts, copy, tally);
+    if (copy->repeats)
+        add_judged(accounts, GT_PATTERN_REPEATED_UPLOAD, copy->origin, tally);
+    if (copy->returns)
+        add_judged(accounts, GT_PATTERN_ROUND_TRIP, copy->origin, tally);
+}
+
+/* Whether this upload counts. Only what lies between two of the same verdict, or before the first
+ * or after the last, is taken to share it. */
+static bool judge(gt_accounts *accounts, const gt_step *step, gt_pattern pattern,
+                  gt_verdicts *verdicts, bool yes, bool no)
+{
+    const gt_tally own = gt_step_tally(step);
+    const gt_tally before = verdicts->unchecked;
+    if (yes && !verdicts->has_one)
+        add_judged(accounts, pattern, step->origin, before);
+    if (no && verdicts->last_was_yes)
+        add_judged(accounts, pattern, step->origin,
+                   (gt_tally){-before.count, -before.ns, -before.bytes});
+    if (yes || no)
+        *verdicts = (gt_verdicts){yes, .has_one = true};
+    else
+        verdicts->unchecked =
+            (gt_tally){before.count + 1, before.ns + own.ns, before.bytes + own.bytes};
+    if (verdicts->last_was_yes)
+        add_judged(accounts, pattern, step->origin, own);
+    return verdicts->last_was_yes;
+}
+
+gt_copy gt_copies_follow(gt_accounts *accounts, const gt_step *step)
+{
+    gt_site *site = gt_accounts_site(accounts, step->origin);
+    if (gt_step_has(step, GT_CALL_SAMPLED))
+        site->untouched = gt_step_has(step, GT_CALL_UNTOUCHED);
+    gt_copy copy = {step->origin, step->record->flags | (site->untouched ? GT_CALL_UNTOUCHED : 0),
+                    .uploads = step->record->kind == GT_CALL_UPLOAD};
+    add_plain(accounts, &copy, gt_step_tally(step));
+    if (gt_step_has(step, GT_CALL_MAY_REPEAT))
+        copy.repeats =
+            judge(accounts, step, GT_PATTERN_REPEATED_UPLOAD, &site->repeats,
+                  gt_step_has(step, GT_CALL_REPEATS), gt_step_has(step, GT_CALL_DOES_NOT_REPEAT));
+    if (gt_step_has(step, GT_CALL_MAY_RETURN))
+        copy.returns =
+            judge(accounts, step, GT_PATTERN_ROUND_TRIP, &site->returns,
+                  gt_step_has(step, GT_CALL_RETURNS), gt_step_has(step, GT_CALL_DOES_NOT_RETURN));
+    return copy;
+}

@@ -1,0 +1,20 @@
+/* Keeps the calls of the timeline's excerpts, and puts the device's commands on the host's clock.
+ */
+#ifndef GT_PROGRAM_MOMENTS_H
+#define GT_PROGRAM_MOMENTS_H
+
+#include "program/step.h"
+
+typedef struct gt_moments gt_moments;
+
+gt_moments *gt_moments_new(gt_arena *arena);
+
+/* For every call, and for a GT_NOTE_COMMAND. `function` must last. */
+void gt_moments_add_call(gt_moments *moments, const gt_step *step, const char *function);
+void gt_moments_add_command(gt_moments *moments, const gt_record *note);
+
+/* Fills in the facts' moments and their sample, given the loop. */
+void gt_moments_finish(gt_moments *moments, gt_arena *arena, int64_t start_ns, int64_t loop_end_ns,
+                       gt_facts *facts);
+
+#endif

@@ -1,0 +1,50 @@
+/* One call, on its way through the parts that account for it. */
+#ifndef GT_PROGRAM_STEP_H
+#define GT_PROGRAM_STEP_H
+
+#include "program/accounts.h"
+
+/* A wait that nothing has needed yet. */
+typedef struct gt_open_wait {
+    bool is_open;
+    gt_origin origin;
+    uint64_t queue;
+    int64_t end_ns;
+    double ns;
+    double launch_ns;
+} gt_open_wait;
+
+typedef struct gt_thread_state {
+    uint64_t calls_hash; /* the sum of a hash for each of its commands and waits so far */
+    int64_t polled_ns;   /* when its last call ended, if that was a poll in vain; else 0 */
+    gt_open_wait wait;
+} gt_thread_state;
+
+typedef struct gt_step {
+    const gt_record *record;
+    gt_origin origin;
+    gt_thread_state *thread;
+    gt_use use;
+    double ns;          /* the part of its time that no other call has been given */
+    double waited_ns;   /* the part of that in which it waited for earlier work */
+    const char *kernel; /* a launch's; may be NULL */
+    bool is_first_launch;
+} gt_step;
+
+static inline bool gt_step_has(const gt_step *step, uint32_t flags)
+{
+    return (step->record->flags & flags) != 0;
+}
+
+static inline gt_tally gt_step_tally(const gt_step *step)
+{
+    return (gt_tally){1, step->ns - step->waited_ns, (double)step->record->bytes};
+}
+
+/* A handle is only its process's. */
+static inline uint64_t gt_handle_key(const gt_record *record, uint64_t handle)
+{
+    return gt_key(record->process, handle);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* Decides which calls get the attention that costs more than a record. */
+#ifndef GT_WATCH_BUDGET_H
+#define GT_WATCH_BUDGET_H
+
+#include "watch/process.h"
+
+/* Earns half a percent of the time that passes. Start with the growth. */
+typedef struct gt_budget {
+    uint32_t growth; /* of the distance between two samples that it can't spare the time for */
+    _Atomic int64_t paid_at_ns; /* when what was spent will have been earned */
+} gt_budget;
+
+/* Something that recurs. Start with {0}. */
+typedef struct gt_sampler {
+    uint32_t seen;
+    uint32_t due;
+} gt_sampler;
+
+/* Counts one more. True the first time and ever more rarely after, unless the budget is deep in
+ * debt; and whenever it has time to spare. */
+bool gt_sampler_takes(gt_sampler *sampler, const gt_budget *budget, int64_t now_ns);
+
+/* Charges the time from `since_ns` to now. */
+void gt_budget_charge(gt_budget *budget, int64_t since_ns);
+
+#endif

@@ -1,0 +1,18 @@
+# The library that is preloaded into a watched program. It needs nothing but libc.
+WATCH_LIBRARY := $(BUILD)/libgputune-watch.so
+WATCH_SOURCES := $(sort $(shell find tuner/watch -name '*.c'))
+WATCH_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(WATCH_SOURCES))
+
+# Programs that have no sanitizer load it, so it has one only if WATCH_SANITIZE says so.
+$(WATCH_LIBRARY) $(WATCH_OBJECTS): override CFLAGS := $(filter-out -fsanitize%,$(CFLAGS)) \
+	$(WATCH_SANITIZE) -fPIC -fvisibility=hidden -fno-lto -fasynchronous-unwind-tables
+$(WATCH_OBJECTS): GT_CFLAGS += $(WARNINGS)
+$(BUILD)/tuner/watch/dlsym.o: override CFLAGS += -O2 -foptimize-sibling-calls -fno-sanitize=all
+
+all: $(WATCH_LIBRARY)
+
+# The unwinder is linked in, since the system's libgcc_s could shut out the program's newer one.
+$(WATCH_LIBRARY): $(WATCH_OBJECTS)
+	$(LINK) -shared -static-libgcc -Wl,-Bsymbolic,--exclude-libs,ALL,-z,now,-z,nodelete -ldl -pthread
+
+-include $(WATCH_OBJECTS:.o=.d)
