@@ -94,10 +94,45 @@ $(BUILD)/tests/simulated/gputune: $(call objects_of,$(wildcard tests/simulated/*
 	$(BUILD)/core.a
 	$(LINK) -Wl,--wrap=gt_system_limits $(GT_LIBS)
 
+# Programs to watch. Their debugging information is what the tests look lines up in.
+WATCHED := $(BUILD)/tests/watch
+WATCHED_API := tests/watch/api.c tests/watch/opencl.c tests/watch/cuda.c
+WATCH_TOOLS := $(addprefix $(WATCHED)/,cases sequences drive slow-program plain plain-static module.so \
+	threads/sequences threads/$(notdir $(WATCH_LIBRARY)) checked/$(notdir $(WATCH_LIBRARY)))
+UNSANITIZED = $(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(filter-out -fsanitize%,$(CFLAGS)) -g -o $@ $(filter-out %.h,$^)
+
+$(WATCHED)/%.o: override CFLAGS += -g
+$(WATCHED)/cases: $(call objects_of,$(wildcard tests/watch/cases*.c) $(WATCHED_API))
+$(WATCHED)/sequences: $(call objects_of,tests/watch/sequences.c $(WATCHED_API))
+$(WATCHED)/drive: $(WATCHED)/drive.o $(BUILD)/core.a
+$(WATCHED)/cases $(WATCHED)/sequences $(WATCHED)/drive:
+	$(LINK) $(GT_LIBS)
+
+$(WATCHED)/slow-program: profiles/slow-program/slow-program.c
+$(WATCHED)/plain $(WATCHED)/plain-static: tests/watch/plain.c
+$(WATCHED)/module.so: tests/watch/module.c $(BUILD)/tests/cuda/libcuda.so.1
+$(WATCHED)/threads/sequences: tests/watch/sequences.c $(WATCHED_API) $(wildcard tests/watch/*.h)
+$(WATCHED)/slow-program: HOW := -lOpenCL
+$(WATCHED)/plain: HOW := -ldl
+$(WATCHED)/plain-static: HOW := -static -DSTATIC
+$(WATCHED)/module.so: HOW := -fPIC -shared -lOpenCL -ldl
+$(WATCHED)/threads/sequences: HOW := -fsanitize=thread -lOpenCL -ldl
+$(addprefix $(WATCHED)/,slow-program plain plain-static module.so threads/sequences):
+	@mkdir -p $(@D)
+	$(UNSANITIZED) $(HOW)
+
+# The library again: under ThreadSanitizer, and under whatever the test programs are built with.
+$(WATCHED)/threads/$(notdir $(WATCH_LIBRARY)): $(wildcard tuner/watch/*.* tuner/watch/*/*)
+	$(MAKE) BUILD=$(@D) CFLAGS='-O1 -g1' WATCH_SANITIZE=-fsanitize=thread $@
+$(WATCHED)/checked/$(notdir $(WATCH_LIBRARY)): $(WATCH_LIBRARY)
+	@mkdir -p $(@D)
+	$(if $(filter -fsanitize%,$(CFLAGS)), \
+		$(MAKE) BUILD=$(@D) WATCH_SANITIZE='$(filter -fsanitize%,$(CFLAGS))' $@,cp $< $@)
+
 # What the command-line tests run besides gputune.
 TEST_TOOLS := all $(BENCH_PROGRAMS) $(BUILD)/tests/layer/layer.so $(BUILD)/tests/cuda/libcuda.so.1 \
 	$(BUILD)/tests/nvml/libnvidia-ml.so.1 $(BUILD)/tests/icd/warm_cache.so \
-	$(BUILD)/tests/simulated/gputune
+	$(BUILD)/tests/simulated/gputune $(WATCH_TOOLS)
 
 .PHONY: test-programs check check-cycles check-unit $(UNIT_RUNS) check-cli sanitized check-sanitized
 test-programs: $(TEST_TOOLS) $(UNIT_PROGRAMS)

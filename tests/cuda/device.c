@@ -34,8 +34,10 @@ static struct {
     size_t note_count;
     block blocks[MOST_BLOCKS];
     size_t block_count;
+    size_t device_bytes;
 } driver = {.lock = PTHREAD_MUTEX_INITIALIZER};
 static _Thread_local bool has_context;
+static _Thread_local bool had_context; /* before the last push */
 
 gt_cu_status enter(void)
 {
@@ -176,6 +178,31 @@ gt_cu_status cuCtxSetCurrent(gt_cu_context *context)
     return GT_CU_SUCCESS;
 }
 
+gt_cu_status cuCtxGetCurrent(gt_cu_context **context)
+{
+    *context = has_context ? (gt_cu_context *)&driver : NULL;
+    return GT_CU_SUCCESS;
+}
+
+gt_cu_status cuCtxPushCurrent_v2(gt_cu_context *context)
+{
+    had_context = has_context;
+    return cuCtxSetCurrent(context);
+}
+
+gt_cu_status cuCtxPopCurrent_v2(gt_cu_context **context)
+{
+    const gt_cu_status status = cuCtxGetCurrent(context);
+    has_context = had_context;
+    return status;
+}
+
+gt_cu_status cuCtxGetDevice(int *device)
+{
+    *device = 0;
+    return has_context ? GT_CU_SUCCESS : INVALID_CONTEXT;
+}
+
 static const block *block_of(gt_cu_address address, size_t bytes)
 {
     for (size_t i = 0; i < driver.block_count; i++) {
@@ -197,29 +224,84 @@ bool is_pinned(const void *host)
     return block_of((uintptr_t)host, 1) != NULL;
 }
 
+static size_t free_bytes(void)
+{
+    const char *given = getenv("STAND_IN_FREE_BYTES");
+    return given != NULL ? strtoul(given, NULL, 10) - driver.device_bytes : MEMORY_BYTES;
+}
+
 static gt_cu_status allocate(size_t bytes, bool pinned, block *made)
 {
     const gt_cu_status status = enter();
     if (status != GT_CU_SUCCESS || bytes == 0)
         return leave(status != GT_CU_SUCCESS ? status : GT_CU_INVALID_VALUE);
-    char *host = bytes <= MEMORY_BYTES && driver.block_count < MOST_BLOCKS ? malloc(bytes) : NULL;
+    const bool fits = bytes <= (pinned ? MEMORY_BYTES : free_bytes());
+    char *host = fits && driver.block_count < MOST_BLOCKS ? malloc(bytes) : NULL;
     if (host == NULL)
         return leave(GT_CU_OUT_OF_MEMORY);
     *made = (block){host, (uintptr_t)host | (pinned ? 0 : DEVICE_TAG), bytes, pinned};
     driver.blocks[driver.block_count++] = *made;
+    driver.device_bytes += pinned ? 0 : bytes;
     return leave(GT_CU_SUCCESS);
 }
 
-static gt_cu_status release(gt_cu_address address, bool pinned)
+static void remove_block(const block *at)
 {
-    const gt_cu_status status = enter();
+    free(at->host);
+    driver.device_bytes -= at->pinned ? 0 : at->bytes;
+    driver.blocks[at - driver.blocks] = driver.blocks[driver.block_count - 1];
+    driver.block_count--;
+}
+
+/* As in the real driver, it waits for the device. */
+static gt_cu_status release(gt_cu_address address, bool pinned, bool waits)
+{
+    gt_cu_status status = enter();
     const block *at = block_of(address, 1);
     if (at == NULL || at->address != address || at->pinned != pinned)
         abort();
-    free(at->host);
-    driver.blocks[at - driver.blocks] = driver.blocks[driver.block_count - 1];
-    driver.block_count--;
+    if (status == GT_CU_SUCCESS && waits)
+        status = drain_all();
+    remove_block(at);
     return leave(status);
+}
+
+gt_cu_status cuDevicePrimaryCtxReset_v2(int device)
+{
+    (void)enter();
+    (void)drain_all();
+    while (driver.block_count > 0)
+        remove_block(driver.blocks);
+    return leave(check_device(device));
+}
+
+gt_cu_status cuMemGetInfo_v2(size_t *available, size_t *total)
+{
+    const gt_cu_status status = enter();
+    *available = free_bytes();
+    *total = MEMORY_BYTES;
+    return leave(status);
+}
+
+gt_cu_status cuPointerGetAttributes(unsigned count, const unsigned *attributes, void **values,
+                                    gt_cu_address address)
+{
+    enum {
+        TYPE = 2,
+        IS_MANAGED = 8,
+        START = 11,
+        BYTES = 12
+    };
+    (void)enter();
+    const block *found = block_of(address, 1);
+    const block at = found != NULL ? *found : (block){0};
+    for (unsigned i = 0; i < count; i++) {
+        if (attributes[i] == TYPE || attributes[i] == IS_MANAGED)
+            *(unsigned *)values[i] = attributes[i] != TYPE || found == NULL ? 0 : at.pinned ? 1 : 2;
+        else if (attributes[i] == START || attributes[i] == BYTES)
+            *(uint64_t *)values[i] = attributes[i] == START ? at.address : at.bytes;
+    }
+    return leave(GT_CU_SUCCESS);
 }
 
 gt_cu_status cuMemAlloc_v2(gt_cu_address *address, size_t bytes)
@@ -232,7 +314,19 @@ gt_cu_status cuMemAlloc_v2(gt_cu_address *address, size_t bytes)
 
 gt_cu_status cuMemFree_v2(gt_cu_address address)
 {
-    return release(address, false);
+    return release(address, false, true);
+}
+
+gt_cu_status cuMemAllocAsync(gt_cu_address *address, size_t bytes, gt_cu_stream *stream)
+{
+    (void)stream;
+    return cuMemAlloc_v2(address, bytes);
+}
+
+gt_cu_status cuMemFreeAsync(gt_cu_address address, gt_cu_stream *stream)
+{
+    const gt_cu_status status = cuStreamSynchronize(stream);
+    return status != GT_CU_SUCCESS ? status : release(address, false, false);
 }
 
 gt_cu_status cuMemHostAlloc(void **host, size_t bytes, unsigned flags)
@@ -246,7 +340,7 @@ gt_cu_status cuMemHostAlloc(void **host, size_t bytes, unsigned flags)
 
 gt_cu_status cuMemFreeHost(void *host)
 {
-    return release((uintptr_t)host, true);
+    return release((uintptr_t)host, true, true);
 }
 
 gt_cu_status cuMemHostGetDevicePointer_v2(gt_cu_address *address, void *host, unsigned flags)
@@ -274,6 +368,11 @@ gt_cu_status cuModuleLoadDataEx(gt_cu_module **module, const void *image, unsign
         return leave(GT_CU_OUT_OF_MEMORY);
     **module = (gt_cu_module){{true, 48 << 10}, {false, 48 << 10}};
     return leave(GT_CU_SUCCESS);
+}
+
+gt_cu_status cuModuleLoadData(gt_cu_module **module, const void *image)
+{
+    return cuModuleLoadDataEx(module, image, 0, NULL, NULL);
 }
 
 gt_cu_status cuModuleUnload(gt_cu_module *module)

@@ -20,6 +20,11 @@ struct gt_cu_stream {
     command *first;
     command *last;
     int number;
+    bool blocks; /* it takes turns with the legacy stream */
+    bool captures;
+    bool capture_is_spoiled;
+    command *before_capture; /* its last command then */
+    gt_cu_stream *next;
 };
 
 struct gt_cu_event {
@@ -32,10 +37,33 @@ struct gt_cu_event {
 /* Under the lock. The device's clock moves a microsecond with each command. */
 static int live_streams;
 static int64_t ticks;
+static gt_cu_stream legacy;
+static gt_cu_stream *streams = &legacy;
+static _Thread_local gt_cu_stream *threads_own;
+
+static gt_cu_stream *add_stream(bool blocks)
+{
+    gt_cu_stream *stream = malloc(sizeof *stream);
+    if (stream == NULL)
+        abort();
+    *stream = (gt_cu_stream){.blocks = blocks, .next = streams};
+    return streams = stream;
+}
+
+static gt_cu_stream *named(gt_cu_stream *stream)
+{
+    if (stream == THREAD_STREAM && threads_own == NULL)
+        threads_own = add_stream(true);
+    return stream == THREAD_STREAM ? threads_own : (uintptr_t)stream < 2 ? &legacy : stream;
+}
 
 /* Runs the stream up to the event's last record, or all of it for NULL. */
 static gt_cu_status drain(gt_cu_stream *stream, const gt_cu_event *until)
 {
+    if (stream->captures) {
+        stream->capture_is_spoiled = true;
+        return CAPTURE_UNSUPPORTED;
+    }
     const command *last = until == NULL ? stream->last : NULL;
     for (const command *at = stream->first; at != NULL && until != NULL; at = at->next)
         last = at->event == until ? at : last;
@@ -56,9 +84,30 @@ static gt_cu_status drain(gt_cu_stream *stream, const gt_cu_event *until)
     return status;
 }
 
+/* Those that `stream` has to wait for; all, if it is NULL. */
+static gt_cu_status drain_others(const gt_cu_stream *stream)
+{
+    gt_cu_status status = GT_CU_SUCCESS;
+    for (gt_cu_stream *other = streams; other != NULL && status == GT_CU_SUCCESS;
+         other = other->next) {
+        if (stream == NULL || (stream == &legacy && other->blocks) ||
+            (stream->blocks && other == &legacy))
+            status = drain(other, NULL);
+    }
+    return status;
+}
+
+gt_cu_status drain_all(void)
+{
+    return drain_others(NULL);
+}
+
 /* `status` is what the call has come to so far. */
 static gt_cu_status enqueue(gt_cu_status status, gt_cu_stream *stream, command wanted)
 {
+    stream = named(stream);
+    if (status == GT_CU_SUCCESS)
+        status = drain_others(stream);
     if (status != GT_CU_SUCCESS)
         return status;
     command *added = malloc(sizeof *added);
@@ -73,8 +122,9 @@ static gt_cu_status enqueue(gt_cu_status status, gt_cu_stream *stream, command w
 gt_cu_status cuStreamCreate(gt_cu_stream **stream, unsigned flags)
 {
     const gt_cu_status status = enter();
-    if (status != GT_CU_SUCCESS || (*stream = calloc(1, sizeof **stream)) == NULL)
-        return leave(status != GT_CU_SUCCESS ? status : GT_CU_OUT_OF_MEMORY);
+    if (status != GT_CU_SUCCESS)
+        return leave(status);
+    *stream = add_stream(flags != GT_CU_STREAM_NON_BLOCKING);
     (*stream)->number = ++live_streams;
     note("stream %s", flags == GT_CU_STREAM_NON_BLOCKING ? "non-blocking" : "blocking");
     return leave(GT_CU_SUCCESS);
@@ -82,8 +132,78 @@ gt_cu_status cuStreamCreate(gt_cu_stream **stream, unsigned flags)
 
 gt_cu_status cuStreamSynchronize(gt_cu_stream *stream)
 {
+    gt_cu_status status = enter();
+    if (status == GT_CU_SUCCESS && named(stream) == &legacy)
+        status = drain_others(&legacy);
+    return leave(status != GT_CU_SUCCESS ? status : drain(named(stream), NULL));
+}
+
+gt_cu_status cuStreamQuery(gt_cu_stream *stream)
+{
+    return cuStreamSynchronize(stream);
+}
+
+gt_cu_status cuCtxSynchronize(void)
+{
     const gt_cu_status status = enter();
-    return leave(status != GT_CU_SUCCESS ? status : drain(stream, NULL));
+    return leave(status != GT_CU_SUCCESS ? status : drain_all());
+}
+
+gt_cu_status cuStreamBeginCapture_v2(gt_cu_stream *stream, unsigned mode)
+{
+    (void)mode;
+    const gt_cu_status status = enter();
+    stream = named(stream);
+    stream->captures = true;
+    stream->capture_is_spoiled = false;
+    stream->before_capture = stream->last;
+    return leave(status);
+}
+
+gt_cu_status cuStreamIsCapturing(gt_cu_stream *stream, unsigned *state)
+{
+    const gt_cu_status status = enter();
+    *state = named(stream)->captures;
+    return leave(status);
+}
+
+/* A graph, instantiated or not, is a list of commands. */
+gt_cu_status cuStreamEndCapture(gt_cu_stream *stream, command **graph)
+{
+    const gt_cu_status status = enter();
+    stream = named(stream);
+    stream->captures = false;
+    stream->last = stream->before_capture;
+    command **link = stream->last != NULL ? &stream->last->next : &stream->first;
+    *graph = *link;
+    *link = NULL;
+    return leave(stream->capture_is_spoiled ? CAPTURE_INVALIDATED : status);
+}
+
+gt_cu_status cuGraphInstantiateWithFlags(command **made, command *graph, unsigned long long flags)
+{
+    *made = graph;
+    return flags == 0 ? GT_CU_SUCCESS : GT_CU_INVALID_VALUE;
+}
+
+gt_cu_status cuGraphLaunch(const command *graph, gt_cu_stream *stream)
+{
+    gt_cu_status status = enter();
+    for (; graph != NULL; graph = graph->next) {
+        command copy = *graph;
+        copy.next = NULL;
+        status = enqueue(status, stream, copy);
+    }
+    return leave(status);
+}
+
+gt_cu_status cuGraphDestroy(command *graph)
+{
+    for (command *next = NULL; graph != NULL; graph = next) {
+        next = graph->next;
+        free(graph);
+    }
+    return GT_CU_SUCCESS;
 }
 
 gt_cu_status cuStreamDestroy_v2(gt_cu_stream *stream)
@@ -96,6 +216,10 @@ gt_cu_status cuStreamDestroy_v2(gt_cu_stream *stream)
         stream->first = head->next;
         free(head);
     }
+    gt_cu_stream **link = &streams;
+    while (*link != stream)
+        link = &(*link)->next;
+    *link = stream->next;
     free(stream);
     live_streams--;
     return leave(status);
@@ -131,7 +255,7 @@ gt_cu_status cuEventRecord(gt_cu_event *event, gt_cu_stream *stream)
 {
     const gt_cu_status status = enqueue(enter(), stream, (command){.event = event});
     if (status == GT_CU_SUCCESS)
-        *event = (gt_cu_event){.flags = event->flags, .stream = stream};
+        *event = (gt_cu_event){.flags = event->flags, .stream = named(stream)};
     return leave(status);
 }
 
@@ -179,7 +303,7 @@ static gt_cu_status copy(gt_cu_status status, char *to, const char *from, size_t
         return GT_CU_INVALID_VALUE;
     status =
         enqueue(status, stream, (command){.run = run_copy, .to = to, .from = from, .count = bytes});
-    return status == GT_CU_SUCCESS && pageable ? drain(stream, NULL) : status;
+    return status == GT_CU_SUCCESS && pageable ? drain(named(stream), NULL) : status;
 }
 
 gt_cu_status cuMemcpyHtoDAsync_v2(gt_cu_address to, const void *from, size_t bytes,
@@ -208,6 +332,12 @@ gt_cu_status cuMemcpyAsync(gt_cu_address to, gt_cu_address from, size_t bytes, g
     const gt_cu_status status = enter();
     const bool pageable = reach(to, bytes) == NULL || reach(from, bytes) == NULL;
     return leave(copy(status, anywhere(to, bytes), anywhere(from, bytes), bytes, pageable, stream));
+}
+
+gt_cu_status cuMemcpyDtoDAsync_v2(gt_cu_address to, gt_cu_address from, size_t bytes,
+                                  gt_cu_stream *stream)
+{
+    return cuMemcpyAsync(to, from, bytes, stream);
 }
 
 static gt_cu_status run_set(const command *self)
@@ -284,7 +414,7 @@ gt_cu_status cuLaunchKernel(gt_cu_function *function, unsigned grid_x, unsigned 
         return leave(GT_CU_INVALID_VALUE);
     note("launch %ux%ux%u of %ux%ux%u shared %u", grid_x, grid_y, grid_z, block_x, block_y, block_z,
          shared_bytes);
-    note("launch on stream %d", stream->number);
+    note("launch on stream %d", named(stream)->number);
     if (!function->is_blend)
         return leave(enqueue(status, stream, (command){.run = run_nothing}));
     const gt_cu_address from = *(const gt_cu_address *)arguments[0];

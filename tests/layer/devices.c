@@ -27,6 +27,7 @@ static const disguise disguises[] = {
 };
 
 static _Atomic(cl_mem) host_buffers[MOST_HOST_BUFFERS];
+static _Atomic size_t used_bytes;
 
 static const disguise *worn(void)
 {
@@ -125,11 +126,27 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, cl_bitfield 
     return memory;
 }
 
+static void give_back(cl_mem memory, void *bytes)
+{
+    (void)memory;
+    used_bytes -= (size_t)bytes;
+}
+
 static cl_mem CreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
                            cl_int *status)
 {
     ENTER_CREATE(status, "\"bytes\":%zu", bytes);
-    return create_buffer(context, flags, 0, bytes, host, status);
+    const size_t limit = layer_planted(FAULT_FREE_BYTES);
+    const bool counts = limit > 0 && (flags & CL_MEM_ALLOC_HOST_PTR) == 0;
+    if (counts && used_bytes + bytes > limit)
+        return layer_refuse(status);
+    cl_mem memory = create_buffer(context, flags, 0, bytes, host, status);
+    if (counts && memory != NULL) {
+        used_bytes += bytes;
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the callback's one argument */
+        layer_next->clSetMemObjectDestructorCallback(memory, give_back, (void *)bytes);
+    }
+    return memory;
 }
 
 static void replace_host_buffer(cl_mem old, cl_mem new)

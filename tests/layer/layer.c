@@ -52,6 +52,9 @@ static const char *const fault_names[FAULT_COUNT] = {
     [FAULT_ADDRESSES] = "addresses",
     /* Of several devices, only the first passes for a GPU. */
     [FAULT_CPU_BESIDE] = "cpu_beside",
+    /* Buffers fail once they would take more than this together, whatever the device says it has.
+     */
+    [FAULT_FREE_BYTES] = "free_bytes",
 };
 
 const cl_icd_dispatch *layer_next;

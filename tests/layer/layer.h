@@ -30,6 +30,7 @@ typedef enum layer_fault {
     FAULT_INTEL,
     FAULT_ADDRESSES,
     FAULT_CPU_BESIDE,
+    FAULT_FREE_BYTES,
     FAULT_COUNT,
 } layer_fault;
 

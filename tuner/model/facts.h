@@ -40,6 +40,7 @@ typedef enum gt_pattern {
     GT_PATTERN_OVERLAP,       /* a command that is submitted while another queue has work */
     GT_PATTERN_WAIT,          /* for kernels, by any call */
     GT_PATTERN_NEEDLESS_WAIT, /* the host's work that could have overlapped the device's */
+    GT_PATTERN_ORDERING_WAIT, /* those of them that an event would have to replace */
     GT_PATTERN_POLL,          /* without a pause */
     GT_PATTERN_LAUNCH_RUN,    /* launches with which the device kept up; with the time between */
     GT_PATTERN_HELD_WORK,     /* that the driver left unsubmitted while the host worked */

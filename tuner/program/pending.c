@@ -112,9 +112,9 @@ static void open_wait(gt_pending *pending, const gt_step *step, const gt_busy_qu
     const bool *out_of_order = gt_table_find(&pending->out_of_order, queue->key);
     step->thread->wait = (gt_open_wait){
         .is_open = step->record->kind == GT_CALL_WAIT && !queue->has_host_memory &&
-                   !pending->host_sees_memory && !(out_of_order != NULL && *out_of_order),
+                   !pending->host_sees_memory,
         .origin = step->origin,
-        .queue = queue->key,
+        .queue = out_of_order != NULL && *out_of_order ? 0 : queue->key,
         .end_ns = step->record->end_ns,
         .ns = step->ns,
         .launch_ns = queue->last_launch_ns,
@@ -153,17 +153,18 @@ static gt_use follow_wait(gt_pending *pending, gt_accounts *accounts, const gt_s
     return use;
 }
 
-/* The queue would have kept that order by itself. A time stamp needs the work to be done. */
+/* A command needs no result on the host. A time stamp needs the work to be done. */
 static void close_wait(gt_accounts *accounts, const gt_step *step)
 {
     const gt_record *record = step->record;
     gt_open_wait *wait = &step->thread->wait;
     const bool is_command = gt_kind_is_command(record->kind) && record->kind != GT_CALL_MARK;
-    if (wait->is_open && is_command && wait->queue == queue_key(record))
-        gt_accounts_add(
-            accounts, GT_PATTERN_NEEDLESS_WAIT, wait->origin,
-            (gt_tally){
-                1, fmin(wait->ns, (double)(record->start_ns - wait->end_ns) + wait->launch_ns), 0});
+    const gt_tally lost = {
+        1, fmin(wait->ns, (double)(record->start_ns - wait->end_ns) + wait->launch_ns), 0};
+    if (wait->is_open && is_command)
+        gt_accounts_add(accounts, GT_PATTERN_NEEDLESS_WAIT, wait->origin, lost);
+    if (wait->is_open && is_command && wait->queue != queue_key(record))
+        gt_accounts_add(accounts, GT_PATTERN_ORDERING_WAIT, wait->origin, lost);
     if (is_command || record->kind == GT_CALL_TIMESTAMP)
         wait->is_open = false;
 }

@@ -8,7 +8,7 @@
 typedef struct gt_open_wait {
     bool is_open;
     gt_origin origin;
-    uint64_t queue;
+    uint64_t queue; /* 0 if it keeps no order */
     int64_t end_ns;
     double ns;
     double launch_ns;

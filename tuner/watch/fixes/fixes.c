@@ -32,10 +32,9 @@ bool gt_fixes_give_up_memory(void)
 void gt_fixes_before(gt_api_call *call)
 {
     const gt_fixes armed = gt_this_process()->armed;
-    if (call->kind == GT_CALL_CONTEXT_END || call->kind == GT_CALL_MEMORY_QUERY)
-        (void)give_up((gt_owner){call->driver, NULL});
-    else if (gt_contexts_ends_one(call))
-        (void)give_up((gt_owner){call->driver, call->object});
+    const void *ending = gt_contexts_ending(call);
+    if (ending != NULL || call->kind == GT_CALL_CONTEXT_END || call->kind == GT_CALL_MEMORY_QUERY)
+        (void)give_up((gt_owner){call->driver, ending});
     gt_queues_before(call);
     for (size_t i = 0; i < GT_LENGTH(fixes) && !call->answered; i++) {
         if (gt_fixes_get(armed, fixes[i].fix) != 0 && fixes[i].hooks->before != NULL)
