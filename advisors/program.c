@@ -22,8 +22,9 @@ typedef struct program_advisor {
     RULE("device-unused", gt_rule_device_unused)                                                   \
     RULE("rebuilds", gt_rule_rebuilds)                                                             \
     RULE("allocation-churn", gt_rule_allocation_churn)                                             \
-        RULE("repeated-upload", gt_rule_repeated_upload) RULE("round-trip", gt_rule_round_trip)    \
-            RULE("needless-sync", gt_rule_needless_sync) RULE("host-bound", gt_rule_host_bound)
+    RULE("repeated-upload", gt_rule_repeated_upload)                                               \
+    RULE("round-trip", gt_rule_round_trip) RULE("needless-sync", gt_rule_needless_sync)            \
+        RULE("host-bound", gt_rule_host_bound) RULE("pageable-copies", gt_rule_program_pageable)
 #define RULE(id, function) void function(gt_advisor *advisor);
 RULES
 #undef RULE

@@ -235,4 +235,4 @@ def test_the_library_needs_only_libc_and_exports_only_what_it_watches() -> None:
     assert {name for name in needed if not name.startswith("ld-")} <= {"libc", "libdl", "libpthread"}
     symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", BUILD / LIBRARY], text=True).split()
     assert "dlsym" in symbols and all(
-        name.startswith(("cl", "cu", "nvrtc", "exec", "posix_spawn", "system", "popen", "dlsym")) for name in symbols)
+        name.startswith(("cl", "cu", "nvrtc", "exec", "posix_spawn", "system", "popen", "dlsym", "__etext")) for name in symbols)

@@ -212,14 +212,16 @@ int main(int argc, char **argv)
     const size_t count = strtoul(argv[3], NULL, 10);
     player players[MOST_THREADS];
     pthread_t threads[MOST_THREADS];
-    EXPECT(count <= MOST_THREADS);
+    if (count < 1 || count > MOST_THREADS)
+        return 2;
     for (size_t i = 0; i < count; i++) {
         players[i] =
             (player){api, gt_pcg32_seeded(seed + i, 0), .steps = strtol(argv[4], NULL, 10)};
-        EXPECT(pthread_create(&threads[i], NULL, play, &players[i]) == 0);
+        EXPECT(i == 0 || pthread_create(&threads[i], NULL, play, &players[i]) == 0);
     }
+    play(players);
     for (size_t i = 0; i < count; i++) {
-        pthread_join(threads[i], NULL);
+        EXPECT(i == 0 || pthread_join(threads[i], NULL) == 0);
         printf("%016" PRIx64 "\n", players[i].hash);
     }
     api->close();

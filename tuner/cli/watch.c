@@ -11,7 +11,9 @@
 #include "cli/cli.h"
 #include "host/host.h"
 #include "report/watch/document.h"
+#include "report/watch/html.h"
 #include "report/watch/text.h"
+#include "report/watch/trace.h"
 #include "trials/probe.h"
 
 typedef struct subject {
@@ -34,10 +36,20 @@ static const char *draw_report(const subject *run)
     return text;
 }
 
+static const char *draw_html(const subject *run)
+{
+    return gt_watch_html(run->call->arena, run->document, run->facts);
+}
+
+static const char *draw_trace(const subject *run)
+{
+    return gt_watch_trace(run->call->arena, run->facts);
+}
+
 static const struct {
     const char *option;
     const char *(*draw)(const subject *run);
-} outputs[] = {{"report", draw_report}};
+} outputs[] = {{"report", draw_report}, {"html", draw_html}, {"trace", draw_trace}};
 
 static bool is_same_file(const char *path, const char *other)
 {

@@ -22,3 +22,8 @@ const gt_device_info *gt_facts_device(const gt_facts *facts, const gt_machine *m
     }
     return NULL;
 }
+
+const char *gt_moment_track_name(gt_arena *arena, const gt_moment *moment)
+{
+    return gt_arena_format(arena, "%s %u", moment->on_device ? "queue" : "thread", moment->track);
+}

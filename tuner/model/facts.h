@@ -152,6 +152,9 @@ typedef struct gt_facts {
 
 const char *gt_use_name(gt_use use);
 
+/* "thread 0", "queue 1". */
+const char *gt_moment_track_name(gt_arena *arena, const gt_moment *moment);
+
 /* The one that the program used, or NULL. */
 const gt_device_info *gt_facts_device(const gt_facts *facts, const gt_machine *machine);
 

@@ -37,10 +37,11 @@ const char *gt_object_path(const void *address)
 
 bool gt_is_own_address(const void *address)
 {
-    /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names them */
+    /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names them */
     extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-    extern const char etext[] __attribute__((visibility("hidden")));
-    return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)etext;
+    extern const char __etext[] __attribute__((visibility("hidden")));
+    /* NOLINTEND(bugprone-reserved-identifier) */
+    return (uintptr_t)address >= (uintptr_t)__ehdr_start && (uintptr_t)address < (uintptr_t)__etext;
 }
 
 static void *open_loaded(const char *path)

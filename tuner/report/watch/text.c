@@ -119,14 +119,19 @@ static void draw_steps(gt_page *page)
         gt_page_bullet(page, "Nothing that was seen would gain 5%.");
 }
 
+const char *gt_watch_shares_heading(const gt_page *page)
+{
+    return json_object_get(page->entry, "loop") != NULL ? "Where the loop's time goes"
+                                                        : "Where the run's time goes";
+}
+
 void gt_watch_section_shares(gt_page *page)
 {
     const char *use = NULL;
     const json_t *share = NULL;
     char bar[BAR_COLUMNS];
     memset(bar, '#', sizeof bar);
-    if (json_object_get(page->entry, "loop") == NULL)
-        page->heading = "Where the run's time goes";
+    page->heading = gt_watch_shares_heading(page);
     json_object_foreach (has_calls(page) ? json_object_get(page->entry, "time") : NULL, use,
                          share) {
         const int length = (int)round(BAR_COLUMNS * json_number_value(share));
@@ -230,7 +235,7 @@ const gt_section gt_watch_sections[] = {
     {NULL, draw_title},
     {NULL, draw_verdict},
     {"What to change first", draw_steps},
-    {"Where the loop's time goes", gt_watch_section_shares},
+    {NULL, gt_watch_section_shares},
     {"The host's calls and the device's work", gt_watch_section_timeline},
     {"Findings", draw_findings},
     {"The costliest calls of the whole run", draw_calls},

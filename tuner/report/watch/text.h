@@ -11,6 +11,8 @@ extern const gt_section gt_watch_sections[];
 void gt_watch_section_shares(gt_page *page);
 void gt_watch_section_timeline(gt_page *page);
 
+const char *gt_watch_shares_heading(const gt_page *page);
+
 gt_page gt_watch_page_begin(gt_arena *arena, const json_t *document);
 
 const char *gt_watch_text(gt_arena *arena, const json_t *document);
