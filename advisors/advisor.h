@@ -7,6 +7,7 @@
 #ifndef GT_ADVISORS_ADVISOR_H
 #define GT_ADVISORS_ADVISOR_H
 
+#include "model/cost.h"
 #include "model/evidence.h"
 
 #define GT_NO_TIME_LEFT "The budget had no time left for it."
@@ -40,10 +41,18 @@ typedef struct gt_advisor {
     gt_advice advice;    /* of this round's rules so far, in the table's order */
     const char *rule;    /* the id of the one that is running */
     const char *subject; /* the setting that it checks: "baseline", "winner" or NULL */
+
+    const gt_facts *facts; /* of a watched program, which is then the subject; else NULL */
+    gt_cost *costs;        /* one for each finding about it */
+    size_t cost_count;
 } gt_advisor;
 
 /* Runs every rule that applies. False while questions are pending. */
 bool gt_advise(gt_advisor *advisor);
+
+/* The same for a program that was watched once. Nothing is tried, so its gains are predicted. */
+gt_costed_advice gt_advise_program(gt_arena *arena, const gt_facts *facts,
+                                   const gt_machine *machine);
 
 /* The settings needn't be in the sweep. A glance may be one round: enough to describe the change,
  * but not to advise it. */

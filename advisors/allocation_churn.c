@@ -22,7 +22,7 @@ static const gt_wordings change = {
 
 void gt_rule_allocation_churn(gt_advisor *advisor)
 {
-    const gt_facts *facts = gt_facts_of(advisor);
+    const gt_facts *facts = advisor->facts;
     const gt_stretch *loop = &facts->loop;
     const gt_tally *made = &loop->tallies[GT_PATTERN_ALLOCATION];
     const gt_tally *freed = &loop->tallies[GT_PATTERN_FREE];

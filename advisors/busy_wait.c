@@ -1,11 +1,13 @@
 /* A thread that spins while it waits, on a core that other work could use. */
 #include <math.h>
 
+#include "advisors/program.h"
 #include "advisors/settings.h"
 #include "advisors/words.h"
 #include "decide/constants.h"
 
 static const double least_cores_saved = 0.4;
+static const char summary[] = "The host spins while it waits for the device.";
 
 static double cores_of(const gt_measured *measured)
 {
@@ -26,23 +28,11 @@ static const gt_change *ask_wait(gt_advisor *advisor, gt_wait wait, double worth
     return gt_ask_change(advisor, baseline, &other, worth);
 }
 
-static void report(gt_advisor *advisor, const gt_change *change)
+static void explain(const gt_advisor *advisor, gt_finding *finding, bool polls, gt_wait better)
 {
-    const bool polls = gt_setting_wait(&change->from.setting) == GT_WAIT_POLL;
-    const bool pays = gt_change_pays(advisor, change);
-    const char *summary = "The host spins while it waits for the device.";
-    gt_finding *finding = pays ? gt_find_change(advisor, change, summary)
-                               : gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
-    finding->evidence = gt_arena_format(
-        advisor->arena,
-        "With wait=%s the process uses %.2f cores and gives %s; with wait=%s, %.2f and %s.",
-        gt_setting_word(&change->from.setting, GT_KNOB_WAIT), cores_of(&change->from),
-        gt_say_figure(advisor, &change->from.result),
-        gt_setting_word(&change->to.setting, GT_KNOB_WAIT), cores_of(&change->to),
-        gt_say_figure(advisor, &change->to.result));
     finding->cause = polls ? "A polling thread never gives up its core."
                            : "This driver's blocking wait keeps its core busy.";
-    if (gt_setting_wait(&change->to.setting) == GT_WAIT_BLOCK)
+    if (better == GT_WAIT_BLOCK)
         finding->action = gt_say_for_engine(
             advisor, "Wait with clWaitForEvents. Don't poll clGetEventInfo.",
             "Wait with cudaEventSynchronize. Create the event with cudaEventBlockingSync.");
@@ -52,6 +42,22 @@ static void report(gt_advisor *advisor, const gt_change *change)
             "Sleep while you wait. Call %s, with a nanosleep of 20 us between calls.",
             gt_say_for_engine(advisor, "clGetEventInfo for CL_EVENT_COMMAND_EXECUTION_STATUS",
                               "cudaEventQuery"));
+}
+
+static void report(gt_advisor *advisor, const gt_change *change)
+{
+    const bool polls = gt_setting_wait(&change->from.setting) == GT_WAIT_POLL;
+    const bool pays = gt_change_pays(advisor, change);
+    gt_finding *finding = pays ? gt_find_change(advisor, change, summary)
+                               : gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
+    finding->evidence = gt_arena_format(
+        advisor->arena,
+        "With wait=%s the process uses %.2f cores and gives %s; with wait=%s, %.2f and %s.",
+        gt_setting_word(&change->from.setting, GT_KNOB_WAIT), cores_of(&change->from),
+        gt_say_figure(advisor, &change->from.result),
+        gt_setting_word(&change->to.setting, GT_KNOB_WAIT), cores_of(&change->to),
+        gt_say_figure(advisor, &change->to.result));
+    explain(advisor, finding, polls, gt_setting_wait(&change->to.setting));
     if (!pays) {
         gt_finding_prove(finding, change);
         finding->gain = cores_of(&change->from) / cores_of(&change->to);
@@ -59,7 +65,26 @@ static void report(gt_advisor *advisor, const gt_change *change)
     }
 }
 
-void gt_rule_busy_wait(gt_advisor *advisor)
+static void judge_program(gt_advisor *advisor)
+{
+    const gt_facts *facts = advisor->facts;
+    const gt_stretch *loop = &facts->loop;
+    const double polling_ns = loop->tallies[GT_PATTERN_POLL].ns;
+    const double blocking_ns =
+        fmax(loop->use_ns[GT_USE_WAIT] - polling_ns, 0) * facts->spinning.value;
+    const double cores = (polling_ns + (facts->device.is_cpu ? 0 : blocking_ns)) / loop->ns;
+    const bool polls = facts->device.is_cpu || polling_ns > blocking_ns;
+    if (cores < least_cores_saved)
+        return;
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
+    finding->evidence = gt_arena_format(
+        advisor->arena, "Its waiting takes %.2f cores, which other work could have.", cores);
+    explain(advisor, finding, polls, polls ? GT_WAIT_BLOCK : GT_WAIT_SLEEP);
+    gt_find_no_cost(advisor, finding, loop->places[polls ? GT_PATTERN_POLL : GT_PATTERN_WAIT])
+        ->fix = polls ? NULL : "wait";
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_measured *baseline = gt_working_baseline(advisor);
     const gt_device_info *device = baseline ? gt_device_of(advisor, &baseline->setting) : NULL;
@@ -88,4 +113,9 @@ void gt_rule_busy_wait(gt_advisor *advisor)
         gt_find_fine(advisor, "Sleeping while waiting would be %s, on %.2f cores instead of %.2f.",
                      gt_say_change(advisor, change), cores_of(&change->to),
                      cores_of(&change->from));
+}
+
+void gt_rule_busy_wait(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

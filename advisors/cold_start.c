@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "advisors/program.h"
 #include "advisors/watched.h"
 #include "advisors/words.h"
 #include "base/clock.h"
@@ -123,7 +124,7 @@ static const char *choose_action(const gt_advisor *advisor, const gt_device_info
             "changes.",
             "Start from cubins. Ship one for each architecture (`nvcc -cubin`), or save what "
             "nvrtcGetCUBIN gives, and load it with cuModuleLoadData.");
-    if (device->cache_variable == NULL)
+    if (device == NULL || device->cache_variable == NULL)
         return ahead;
     return gt_arena_format(advisor->arena,
                            "%s Keep the driver's cache between starts: %s says where it is.", ahead,
@@ -283,7 +284,73 @@ static bool must_give_way(const gt_advisor *advisor)
     return false;
 }
 
-void gt_rule_cold_start(gt_advisor *advisor)
+/* Some OpenCL drivers compile a kernel when it first runs, which shows in the wait for it. */
+static double hidden_compile_ns(const gt_facts *facts)
+{
+    const gt_tally *first = &facts->run.tallies[GT_PATTERN_FIRST_WAIT];
+    const gt_tally *usual = &facts->loop.tallies[GT_PATTERN_WAIT];
+    if (facts->engine != GT_ENGINE_OPENCL || facts->iterations == 0 || usual->count < 1)
+        return 0;
+    return fmax(first->ns - first->count * usual->ns / usual->count, 0);
+}
+
+static const char *spare_compiling(const gt_advisor *advisor)
+{
+    static const gt_wordings caches = {
+        .frameworks = {
+            [GT_FRAMEWORK_OPENCV] =
+                "Keep OpenCV's cache between runs: OPENCV_OPENCL_CACHE_DIR says where it is.",
+            [GT_FRAMEWORK_PYOPENCL] =
+                "Keep PyOpenCL's and the driver's caches between runs. They are under ~/.cache.",
+            [GT_FRAMEWORK_CUPY] =
+                "Keep CuPy's cache between runs: CUPY_CACHE_DIR says where it is.",
+            [GT_FRAMEWORK_JAX] = "Keep compiled code between runs, with JAX_COMPILATION_CACHE_DIR.",
+            [GT_FRAMEWORK_PYTORCH] =
+                "Keep the process alive between jobs. Use a build of PyTorch that has this GPU's "
+                "architecture, and keep CUDA_CACHE_PATH and TORCHINDUCTOR_CACHE_DIR between runs.",
+        }};
+    const char *own = gt_say_in_language(advisor, &caches);
+    return own != NULL ? own : choose_action(advisor, NULL, true);
+}
+
+static void judge_program(gt_advisor *advisor)
+{
+    const gt_stretch *run = &advisor->facts->run;
+    const gt_tally *built = &run->tallies[GT_PATTERN_BUILD];
+    const gt_tally *unused = &run->tallies[GT_PATTERN_UNUSED_BUILD];
+    const double hidden_ns = hidden_compile_ns(advisor->facts);
+    const bool is_slow = built->ns + hidden_ns >= (double)slow_ns;
+    const bool wastes = unused->count >= 1 && unused->ns >= (double)slow_ns / 10 &&
+                        advisor->facts->dropped_calls == 0 &&
+                        run->tallies[GT_PATTERN_LAUNCH].count > 0;
+    if (!is_slow && !wastes)
+        return;
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "It compiles and loads kernels for %s.",
+                                  gt_say_time(advisor, built->ns + hidden_ns));
+    gt_text text = {.arena = advisor->arena};
+    gt_text_format(&text,
+                   "%.0f builds, with the queries and first launches that follow them, take %s.",
+                   built->count, gt_say_time(advisor, built->ns));
+    if (hidden_ns >= built->ns / 10)
+        gt_text_format(&text, " The waits for first launches take %s longer than later ones.",
+                       gt_say_time(advisor, hidden_ns));
+    if (wastes)
+        gt_text_format(&text, " Of the builds, %.0f took %s and none of their kernels ran.",
+                       unused->count, gt_say_time(advisor, unused->ns));
+    finding->evidence = gt_text_string(&text);
+    finding->cause =
+        "A run with no cache to draw on pays this. Watch it again to see what a warm one pays.";
+    finding->action = gt_arena_format(
+        advisor->arena, "%s%s",
+        wastes ? "Build a program only when one of its kernels is first needed. " : "",
+        spare_compiling(advisor));
+    const gt_pattern culprit = !is_slow                ? GT_PATTERN_UNUSED_BUILD
+                               : hidden_ns > built->ns ? GT_PATTERN_FIRST_WAIT
+                                                       : GT_PATTERN_BUILD;
+    gt_find_cost(advisor, finding, run, culprit, is_slow ? built->ns + hidden_ns : unused->ns);
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
     if (!gt_has_workload(evidence)) {
@@ -308,4 +375,9 @@ void gt_rule_cold_start(gt_advisor *advisor)
                            time_of(advisor, cold->cost_ns));
     else
         gt_find_unmeasured(advisor, "A start with an empty cache: the budget had no time for it.");
+}
+
+void gt_rule_cold_start(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

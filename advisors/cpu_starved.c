@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "advisors/program.h"
 #include "advisors/watched.h"
 #include "base/text.h"
 #include "model/cpus.h"
@@ -14,6 +15,26 @@ static const double contested = 0.3;
 static bool inherits(const gt_setting *setting)
 {
     return strcmp(gt_setting_word(setting, GT_KNOB_AFFINITY), "inherit") == 0;
+}
+
+/* Whether anything but the program may have narrowed the cores that it inherited. */
+static bool is_placed(const gt_advisor *advisor)
+{
+    const gt_setting *baseline = &advisor->evidence->verdict.baseline.setting;
+    return advisor->facts == NULL &&
+           (!inherits(baseline) || gt_setting_count(baseline, GT_KNOB_COPIES) > 1);
+}
+
+static bool pins_itself(const gt_advisor *advisor, const gt_observed *seen)
+{
+    return !is_placed(advisor) && seen->cpus != NULL &&
+           gt_cpus_count(seen->cpus) < advisor->evidence->machine->inherited_count;
+}
+
+static bool is_crowded(const gt_observed *seen)
+{
+    const uint32_t cores = gt_cpus_count(seen->cpus);
+    return seen->threads > cores && seen->waiting.value >= crowded * cores;
 }
 
 static const char *more_cores(const gt_advisor *advisor, uint32_t threads)
@@ -57,9 +78,12 @@ static void judge_machine(gt_advisor *advisor)
     finding->not_tried = GT_NEEDS_A_WORKLOAD;
 }
 
-static const char *why_not_wider(const gt_advisor *advisor, uint32_t cores)
+static const char *why_not_wider(const gt_advisor *advisor, const gt_observed *seen)
 {
     const gt_machine *machine = advisor->evidence->machine;
+    const uint32_t cores = gt_cpus_count(seen->cpus);
+    if (pins_itself(advisor, seen))
+        return "The program chooses its own cores.";
     if (machine->scheduler != NULL)
         return gt_arena_format(advisor->arena,
                                "This is a %s job, and the other cores may be another's.",
@@ -78,7 +102,10 @@ static const char *describe_crowd(const gt_advisor *advisor, const gt_observed *
     gt_text text = {.arena = advisor->arena};
     gt_text_format(&text, "The process inherited %s, of the machine's %u",
                    gt_cores_phrase(advisor->arena, machine->inherited_cpus), machine->total_count);
-    if (copies > 1 || !inherits(setting))
+    if (pins_itself(advisor, seen))
+        gt_text_format(&text, ", and keeps itself to %s",
+                       gt_cores_phrase(advisor->arena, seen->cpus));
+    else if (is_placed(advisor))
         gt_text_format(&text, ", and the baseline runs %lld %s on %u of them", (long long)copies,
                        copies > 1 ? "copies" : "process", gt_cpus_count(seen->cpus));
     gt_text_format(&text, ". %u threads were at work, and on average %.1f of them waited to run%s.",
@@ -92,6 +119,13 @@ static const char *choose_action(const gt_advisor *advisor, const gt_observed *s
     const gt_evidence *evidence = advisor->evidence;
     gt_text text = {.arena = advisor->arena};
     const bool has_all = gt_cpus_count(seen->cpus) >= evidence->machine->total_count;
+    if (pins_itself(advisor, seen))
+        return gt_arena_format(advisor->arena,
+                               "Let it use %u cores where it sets its affinity, or start fewer "
+                               "threads. Look for sched_setaffinity, OMP_PLACES and OMP_PROC_BIND.",
+                               seen->threads < evidence->machine->inherited_count
+                                   ? seen->threads
+                                   : evidence->machine->inherited_count);
     if (!has_all)
         gt_text_format(&text, "%s ", more_cores(advisor, seen->threads));
     if (evidence->engine == GT_ENGINE_COMMAND)
@@ -104,8 +138,11 @@ static const char *choose_action(const gt_advisor *advisor, const gt_observed *s
     return gt_text_string(&text);
 }
 
-static bool polls(const gt_evidence *evidence)
+static bool polls(const gt_advisor *advisor)
 {
+    const gt_evidence *evidence = advisor->evidence;
+    if (advisor->facts != NULL)
+        return gt_is_habit(advisor->facts, GT_PATTERN_POLL);
     return evidence->engine != GT_ENGINE_COMMAND &&
            gt_setting_wait(&evidence->verdict.baseline.setting) == GT_WAIT_POLL;
 }
@@ -116,7 +153,7 @@ static gt_finding *report(gt_advisor *advisor, const gt_observed *seen, gt_sever
     gt_finding *finding = gt_find(advisor, severity, "%u threads take turns on %u %s.",
                                   seen->threads, cores, cores == 1 ? "core" : "cores");
     finding->evidence = describe_crowd(advisor, seen);
-    finding->cause = polls(advisor->evidence)
+    finding->cause = polls(advisor)
                          ? "A thread that polls keeps its core from the threads that it waits for."
                          : "Each thread stands still while another has its core.";
     finding->action = choose_action(advisor, seen);
@@ -135,8 +172,7 @@ static void try_wider(gt_advisor *advisor, const gt_observed *seen)
         const gt_severity severity =
             isnan(tried->gain.ratio) ? GT_SEVERITY_MEDIUM : gt_severity_of_gain(tried->gain.ratio);
         gt_finding_prove(report(advisor, seen, severity), tried);
-    } else if (polls(advisor->evidence) ||
-               seen->other_cores.value >= contested * gt_cpus_count(seen->cpus)) {
+    } else if (polls(advisor) || seen->other_cores.value >= contested * gt_cpus_count(seen->cpus)) {
         gt_finding *finding = report(advisor, seen, GT_SEVERITY_LOW);
         finding->evidence = gt_arena_format(
             advisor->arena, "%s A trial on all cores showed no clear gain.", finding->evidence);
@@ -157,9 +193,8 @@ static void judge_baseline(gt_advisor *advisor, const gt_trial *trial)
                                : "its trial didn't run to its end");
         return;
     }
-    const uint32_t cores = gt_cpus_count(seen->cpus);
-    const char *obstacle = why_not_wider(advisor, cores);
-    if (seen->threads <= cores || seen->waiting.value < crowded * cores)
+    const char *obstacle = why_not_wider(advisor, seen);
+    if (!is_crowded(seen))
         gt_find_fine(advisor, "The baseline's threads have enough cores.");
     else if (obstacle != NULL)
         report(advisor, seen, GT_SEVERITY_MEDIUM)->not_tried = obstacle;
@@ -167,18 +202,40 @@ static void judge_baseline(gt_advisor *advisor, const gt_trial *trial)
         try_wider(advisor, seen);
 }
 
-void gt_rule_cpu_starved(gt_advisor *advisor)
+/* The threads that wait are the part of the work that more cores would take over. */
+static void judge_program(gt_advisor *advisor)
+{
+    const gt_facts *facts = advisor->facts;
+    const gt_observed *seen = &facts->observed;
+    const uint32_t cores = seen->waiting.known ? gt_cpus_count(seen->cpus) : 0;
+    if (cores == 0 || cores >= advisor->evidence->machine->total_count || !is_crowded(seen))
+        return;
+    const double waiting_share = seen->waiting.value / (seen->waiting.value + cores);
+    gt_find_cost(advisor, report(advisor, seen, GT_SEVERITY_LOW), &facts->run, GT_PATTERN_POLL,
+                 waiting_share * facts->run.ns);
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
-    const gt_setting *baseline = &evidence->verdict.baseline.setting;
+    const gt_machine *machine = evidence->machine;
+    const bool has_all = machine->inherited_count >= machine->total_count && !is_placed(advisor);
+    /* A command's trials are all watched, so it costs nothing to see whether it pins itself. */
     if (!gt_has_workload(evidence) ||
         gt_status_is_failure(evidence->verdict.baseline.result.status) ||
-        (evidence->machine->inherited_count >= evidence->machine->total_count &&
-         inherits(baseline) && gt_setting_count(baseline, GT_KNOB_COPIES) == 1)) {
+        (has_all && evidence->engine != GT_ENGINE_COMMAND)) {
         judge_machine(advisor);
         return;
     }
-    const gt_trial *trial = gt_ask_watched(advisor, baseline, GT_WORTH_URGENT);
-    if (trial != NULL)
+    const gt_trial *trial =
+        gt_ask_watched(advisor, &evidence->verdict.baseline.setting, GT_WORTH_URGENT);
+    if (trial != NULL && has_all && !pins_itself(advisor, &trial->result.observed))
+        judge_machine(advisor);
+    else if (trial != NULL)
         judge_baseline(advisor, trial);
+}
+
+void gt_rule_cpu_starved(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "advisors/program.h"
+#include "advisors/words.h"
 
 static const gt_wordings change = {
     .opencl = "Check which device the program asks for. `gputune devices` lists those that there "
@@ -21,7 +22,7 @@ static const gt_wordings change = {
 
 void gt_rule_device_unused(gt_advisor *advisor)
 {
-    const gt_facts *facts = gt_facts_of(advisor);
+    const gt_facts *facts = advisor->facts;
     const gt_tally *tallies = facts->run.tallies;
     const bool build_failed = tallies[GT_PATTERN_FAILED_BUILD].count > 0;
     /* Copying may be all that a program wants of a device. */
@@ -41,4 +42,5 @@ void gt_rule_device_unused(gt_advisor *advisor)
                  build_failed ? GT_PATTERN_FAILED_BUILD : GT_PATTERN_DISCOVERY,
                  facts->run.use_ns[GT_USE_HOST])
         ->predicted_gain = NAN;
+    finding->severity = GT_SEVERITY_HIGH;
 }

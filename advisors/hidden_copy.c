@@ -1,6 +1,7 @@
 /* A mapped buffer that looks as if nothing were copied, while the driver copies all of it. */
 #include <math.h>
 
+#include "advisors/program.h"
 #include "advisors/settings.h"
 #include "advisors/words.h"
 #include "base/clock.h"
@@ -59,6 +60,26 @@ static const gt_trial *ask_timeline(gt_advisor *advisor, const gt_setting *setti
     return gt_ask_trial(advisor, "timeline", &request, 1.2);
 }
 
+static bool is_a_copy(mapping mapped, double time_ns)
+{
+    return mapped.bytes >= least_bytes && time_ns >= mapped.bytes / fastest_copy * GT_SECOND;
+}
+
+static void explain(const gt_advisor *advisor, gt_finding *finding, mapping mapped, double time_ns,
+                    bool pays)
+{
+    finding->evidence = gt_arena_format(
+        advisor->arena, "%s of %s takes %s on the device: %s, the pace of a copy.",
+        mapped.stage == GT_STAGE_UPLOAD ? "clEnqueueUnmapMemObject" : "clEnqueueMapBuffer",
+        gt_say_bytes(advisor, mapped.bytes), gt_say_time(advisor, time_ns),
+        gt_format_bandwidth(advisor->arena, mapped.bytes / time_ns * GT_SECOND));
+    finding->cause = "The kernels work on a second buffer, which mapping keeps in step.";
+    finding->action =
+        pays ? gt_arena_format(advisor->arena, "Copy explicitly, through pinned memory. %s",
+                               gt_say_pinned_calls(advisor))
+             : "Count each map and unmap as a transfer, and map no more than you need.";
+}
+
 static void report(gt_advisor *advisor, const gt_measured *subject, mapping mapped, double time_ns)
 {
     const bool baseline = subject == &advisor->evidence->verdict.baseline;
@@ -73,21 +94,31 @@ static void report(gt_advisor *advisor, const gt_measured *subject, mapping mapp
                         baseline ? "baseline" : "winner", gt_transfer_name(mapped.mode));
     gt_finding *finding = pays ? gt_find_change(advisor, change, summary)
                                : gt_find(advisor, GT_SEVERITY_INFO, "%s", summary);
-    finding->evidence = gt_arena_format(
-        advisor->arena, "%s of %s takes %s on the device: %s, the pace of a copy.",
-        mapped.stage == GT_STAGE_UPLOAD ? "clEnqueueUnmapMemObject" : "clEnqueueMapBuffer",
-        gt_say_bytes(advisor, mapped.bytes), gt_say_time(advisor, time_ns),
-        gt_format_bandwidth(advisor->arena, mapped.bytes / time_ns * GT_SECOND));
-    finding->cause = "The kernels work on a second buffer, which mapping keeps in step.";
-    finding->action =
-        pays ? gt_arena_format(advisor->arena, "Copy explicitly, through pinned memory. %s",
-                               gt_say_pinned_calls(advisor))
-             : "Count each map and unmap as a transfer, and map no more than you need.";
+    explain(advisor, finding, mapped, time_ns, pays);
     if (baseline && !pays)
         finding->not_tried = change->not_tried;
 }
 
-void gt_rule_hidden_copy(gt_advisor *advisor)
+/* What is lost is what a pinned copy wouldn't take, which is nothing where there need be none. */
+static void judge_program(gt_advisor *advisor)
+{
+    const gt_facts *facts = advisor->facts;
+    const gt_tally *maps = &facts->loop.tallies[GT_PATTERN_MAP];
+    const mapping mapped = {GT_TRANSFER_MAPPED, GT_STAGE_DOWNLOAD, maps->bytes / maps->count};
+    if (!gt_is_habit(facts, GT_PATTERN_MAP) || !is_a_copy(mapped, maps->ns / maps->count) ||
+        !gt_is_worth_mending(&facts->loop, maps->ns))
+        return;
+    const double needed_ns = facts->link.down > 0 && !facts->device.shares_host_memory
+                                 ? maps->bytes / facts->link.down * GT_SECOND
+                                 : 0;
+    const bool pays = needed_ns > 0 && gt_is_worth_mending(&facts->loop, maps->ns - needed_ns);
+    gt_finding *finding =
+        gt_find(advisor, GT_SEVERITY_LOW, "The driver copies the mapped buffers.");
+    explain(advisor, finding, mapped, maps->ns / maps->count, pays);
+    gt_find_cost(advisor, finding, &facts->loop, GT_PATTERN_MAP, maps->ns - needed_ns);
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_measured *subject = gt_working_baseline(advisor);
     if (subject == NULL || mapping_of(subject).bytes == 0)
@@ -114,9 +145,14 @@ void gt_rule_hidden_copy(gt_advisor *advisor)
     mapped.bytes =
         (double)(mapped.stage == GT_STAGE_UPLOAD ? traffic->upload_bytes : traffic->download_bytes);
     const double time_ns = gt_activity_stage_ns(&activity, mapped.stage);
-    if (mapped.bytes >= least_bytes && time_ns >= mapped.bytes / fastest_copy * GT_SECOND)
+    if (is_a_copy(mapped, time_ns))
         report(advisor, subject, mapped, time_ns);
     else
         gt_find_fine(advisor, "Mapping %s takes %s, too little for a copy.",
                      gt_say_bytes(advisor, mapped.bytes), gt_say_time(advisor, time_ns));
+}
+
+void gt_rule_hidden_copy(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

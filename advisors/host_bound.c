@@ -26,7 +26,7 @@ static const gt_wordings change = {
 
 void gt_rule_host_bound(gt_advisor *advisor)
 {
-    const gt_facts *facts = gt_facts_of(advisor);
+    const gt_facts *facts = advisor->facts;
     const gt_stretch *loop = &facts->loop;
     const double idle_ns = loop->tallies[GT_PATTERN_IDLE_DEVICE].ns;
     if (loop->tallies[GT_PATTERN_LAUNCH].count < 1 || idle_ns < notable_share * loop->ns ||

@@ -1,6 +1,7 @@
 /* Requests so small that their fixed cost is much of their time. */
 #include <math.h>
 
+#include "advisors/program.h"
 #include "advisors/settings.h"
 #include "advisors/words.h"
 #include "base/clock.h"
@@ -75,13 +76,27 @@ static void judge_command(gt_advisor *advisor, int64_t batch)
         (long long)batch);
 }
 
+static const char summary[] = "Requests are too small for the calls that they take.";
+static const char cause[] = "A call costs the same however few items it carries.";
+
 static const char *fewer_launches(const gt_advisor *advisor)
 {
-    return gt_say_for_engine(
-        advisor,
-        "Fuse kernels, or record them once with clCreateCommandBufferKHR where the driver has it.",
-        "Fuse kernels, or capture them once with cudaStreamBeginCapture and replay them with "
-        "cudaGraphLaunch.");
+    static const gt_wordings change = {
+        .opencl = "Fuse kernels, or record them once with clCreateCommandBufferKHR where the "
+                  "driver has it.",
+        .cuda = "Fuse kernels, or capture them once with cudaStreamBeginCapture and replay them "
+                "with cudaGraphLaunch.",
+        .frameworks =
+            {
+                [GT_FRAMEWORK_PYOPENCL] = "Fuse the array operations into one ElementwiseKernel.",
+                [GT_FRAMEWORK_CUPY] = "Fuse operations with cupy.fuse, or capture them once with "
+                                      "Stream.begin_capture() and launch the graph.",
+                [GT_FRAMEWORK_JAX] = "Put the whole step under one jax.jit.",
+                [GT_FRAMEWORK_PYTORCH] = "Use torch.compile(mode=\"reduce-overhead\"), or capture "
+                                         "the step once with torch.cuda.graph and replay it.",
+            },
+    };
+    return gt_say_in_language(advisor, &change);
 }
 
 static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int64_t batch)
@@ -112,7 +127,6 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
             gt_find_no_change(advisor, change, "A larger batch alone");
         return;
     }
-    const char *summary = "Requests are too small for the calls that they take.";
     gt_finding *finding = pays ? gt_find_change(advisor, change, summary)
                                : gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
     finding->evidence = gt_arena_format(
@@ -124,7 +138,7 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
             ? gt_arena_format(arena, " (%s a launch)", gt_say_time(advisor, empty_ns / launches))
             : "",
         100 * share);
-    finding->cause = "A call costs the same however few items it carries.";
+    finding->cause = cause;
     if (!pays) {
         finding->action = gt_arena_format(arena, "Launch less often. %s", fewer_launches(advisor));
         finding->not_tried = "It needs a change to the kernels or their calls.";
@@ -139,7 +153,31 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
         launches >= MANY_LAUNCHES ? fewer_launches(advisor) : "");
 }
 
-void gt_rule_launch_bound(gt_advisor *advisor)
+/* Either the device keeps up with a run of launches, or each is waited for and is next to empty. */
+static void judge_program(gt_advisor *advisor)
+{
+    const gt_facts *facts = advisor->facts;
+    const gt_stretch *loop = &facts->loop;
+    const double runs_ns = loop->tallies[GT_PATTERN_LAUNCH_RUN].ns;
+    const double empty_ns = loop->tallies[GT_PATTERN_WAIT].count * facts->empty_launch_ns.value;
+    const double calls_ns = fmin(fmax(runs_ns, empty_ns), loop->ns);
+    if (facts->iterations == 0 || calls_ns < binding_share * loop->ns)
+        return;
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
+    finding->evidence = gt_arena_format(
+        advisor->arena, "It launches %s. %s %s. The prediction is for %d times fewer.",
+        gt_say_how_often(advisor, loop->tallies[GT_PATTERN_LAUNCH].count),
+        runs_ns > empty_ns ? "The device keeps up with the calls, which take"
+                           : "Waiting for empty kernels as often would take",
+        gt_say_part(advisor, calls_ns), MANY_LAUNCHES);
+    finding->cause = cause;
+    finding->action =
+        gt_arena_format(advisor->arena, "Launch less often, with more items each time. %s",
+                        fewer_launches(advisor));
+    gt_find_cost(advisor, finding, loop, GT_PATTERN_LAUNCH, calls_ns - calls_ns / MANY_LAUNCHES);
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_measured *baseline = gt_working_baseline(advisor);
     if (baseline == NULL || !(gt_metrics_get(&baseline->result.metrics, GT_THROUGHPUT) > 0))
@@ -149,4 +187,9 @@ void gt_rule_launch_bound(gt_advisor *advisor)
         judge_pipeline(advisor, baseline, batch);
     else if (batch > 0)
         judge_command(advisor, batch);
+}
+
+void gt_rule_launch_bound(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

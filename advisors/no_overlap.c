@@ -1,8 +1,11 @@
 /* Uploads, kernels, downloads and the host take turns, where they could work at once. */
 #include <math.h>
 
+#include "advisors/pinning.h"
+#include "advisors/program.h"
 #include "advisors/settings.h"
 #include "advisors/words.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "model/timeline.h"
 
@@ -31,6 +34,8 @@ static const struct {
     [ONE_REQUEST] = {"one request in flight",
                      "With one request in flight, nothing else is there to be worked on."},
 };
+
+static const char summary[] = "Copies and kernels take turns.";
 
 typedef struct inquiry {
     gt_advisor *advisor;
@@ -121,11 +126,9 @@ static const char *cause(const inquiry *self)
     return text.length > 0 ? gt_text_string(&text) : NULL;
 }
 
-static const char *action(const inquiry *self)
+static const char *action(const inquiry *self, long long in_flight, long long queues)
 {
     const gt_advisor *advisor = self->advisor;
-    const long long in_flight = gt_setting_count(&self->cure, GT_KNOB_IN_FLIGHT);
-    const long long queues = gt_setting_count(&self->cure, GT_KNOB_QUEUES);
     if (self->present[PAGEABLE] && self->present_count == 1)
         return gt_arena_format(advisor->arena, "Copy through pinned memory. %s",
                                gt_say_pinned_calls(advisor));
@@ -164,13 +167,12 @@ static void conclude(inquiry *self, const gt_change *change)
                               !put_back_is(self, ONE_REQUEST, GT_ORDER_WORSE);
     if (only_pinning || !(overlaps || idles_less))
         return;
-    gt_finding *finding =
-        gt_find_change(advisor, change,
-                       overlaps ? "Copies and kernels take turns."
-                                : "The device waits for the host between requests.");
+    gt_finding *finding = gt_find_change(
+        advisor, change, overlaps ? summary : "The device waits for the host between requests.");
     finding->evidence = observation(self);
     finding->cause = cause(self);
-    finding->action = action(self);
+    finding->action = action(self, gt_setting_count(&self->cure, GT_KNOB_IN_FLIGHT),
+                             gt_setting_count(&self->cure, GT_KNOB_QUEUES));
 }
 
 /* Its gain and its obstacles' costs. NULL if that is pending, or it is not to be advised. */
@@ -244,7 +246,85 @@ static void judge_unhindered(const inquiry *self)
     finding->not_tried = "The usual obstacles are gone already.";
 }
 
-void gt_rule_no_overlap(gt_advisor *advisor)
+static gt_stage busiest_stage(const gt_activity *activity)
+{
+    gt_stage busiest = GT_STAGE_KERNELS;
+    for (gt_stage stage = 0; stage < GT_STAGE_COUNT; stage++)
+        busiest = activity->busy[stage] > activity->busy[busiest] ? stage : busiest;
+    return busiest;
+}
+
+/* Says so if it is. */
+static bool is_saturated(gt_advisor *advisor, const gt_activity *activity)
+{
+    const gt_stage busiest = busiest_stage(activity);
+    if (activity->busy[busiest] >= saturated_share)
+        gt_find_fine(advisor,
+                     "One stage (%s) is busy %.0f%% of the time, so overlap has little to win.",
+                     gt_stage_name(busiest), 100 * activity->busy[busiest]);
+    return activity->busy[busiest] >= saturated_share;
+}
+
+/* As it would be with pinned copies, whose gain is another finding's. A copy that isn't waited for
+ * by itself takes its time out of a later wait. */
+static gt_activity activity_of(const gt_facts *facts)
+{
+    const gt_stretch *loop = &facts->loop;
+    gt_activity activity = {.busy[GT_STAGE_KERNELS] = loop->use_ns[GT_USE_WAIT] / loop->ns};
+    for (gt_stage stage = GT_STAGE_UPLOAD; stage <= GT_STAGE_DOWNLOAD; stage += GT_STAGE_DOWNLOAD) {
+        const bool up = stage == GT_STAGE_UPLOAD;
+        const gt_tally *copies = &loop->tallies[up ? GT_PATTERN_UPLOAD : GT_PATTERN_DOWNLOAD];
+        const double seen = (copies->ns - gt_pinnable_copies(facts, stage).saved_ns) / loop->ns;
+        const double bare =
+            copies->bytes / (up ? facts->link.up : facts->link.down) * GT_SECOND / loop->ns;
+        const double hidden = fmin(fmax(bare - seen, 0), activity.busy[GT_STAGE_KERNELS]);
+        activity.busy[stage] = seen + hidden;
+        activity.busy[GT_STAGE_KERNELS] -= hidden;
+        activity.copying += activity.busy[stage];
+    }
+    return activity;
+}
+
+static void judge_program(gt_advisor *advisor)
+{
+    static const gt_wordings in_frameworks = {
+        .frameworks = {
+            [GT_FRAMEWORK_CUPY] = "Copy the next batch on a second cupy.cuda.Stream while this one "
+                                  "computes, from pinned memory.",
+            [GT_FRAMEWORK_PYTORCH] = "Copy the next batch on a second torch.cuda.Stream while this "
+                                     "one computes, from pinned memory and with non_blocking=True.",
+        }};
+    const gt_facts *facts = advisor->facts;
+    if (facts->iterations == 0 || facts->device.shares_host_memory || facts->link.up <= 0 ||
+        gt_is_habit(facts, GT_PATTERN_OVERLAP))
+        return;
+    const inquiry self = {advisor, .before = activity_of(facts),
+                          .present = {[ONE_QUEUE] = true, [ONE_REQUEST] = true},
+                          .present_count = 2};
+    const gt_activity *seen = &self.before;
+    const double hidden_ns =
+        (seen->copying + seen->busy[GT_STAGE_KERNELS] - seen->busy[busiest_stage(seen)]) *
+        facts->loop.ns;
+    if (seen->copying < least_shift || is_saturated(advisor, seen) ||
+        !gt_is_worth_mending(&facts->loop, hidden_ns))
+        return;
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
+    finding->evidence =
+        gt_arena_format(advisor->arena,
+                        "At the pace of pinned memory, uploads take %.0f%% of the time, kernels "
+                        "%.0f%% and downloads %.0f%%, one after the other. "
+                        "They can overlap if no iteration needs the result of the one before.",
+                        100 * seen->busy[GT_STAGE_UPLOAD], 100 * seen->busy[GT_STAGE_KERNELS],
+                        100 * seen->busy[GT_STAGE_DOWNLOAD]);
+    finding->cause = obstacles[ONE_QUEUE].cause;
+    const char *own = gt_say_in_language(advisor, &in_frameworks);
+    finding->action = own != NULL ? own : action(&self, DEPTH, DEPTH);
+    gt_find_cost(advisor, finding, &facts->loop,
+                 seen->busy[GT_STAGE_UPLOAD] > 0 ? GT_PATTERN_UPLOAD : GT_PATTERN_DOWNLOAD,
+                 hidden_ns);
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_measured *baseline = gt_working_baseline(advisor);
     if (baseline == NULL)
@@ -254,16 +334,17 @@ void gt_rule_no_overlap(gt_advisor *advisor)
         gt_find_unmeasured(advisor, "The baseline's timeline could not be taken.");
         return;
     }
-    gt_stage busiest = GT_STAGE_KERNELS;
-    for (gt_stage stage = 0; stage < GT_STAGE_COUNT; stage++)
-        busiest = self.before.busy[stage] > self.before.busy[busiest] ? stage : busiest;
+    const gt_stage busiest = busiest_stage(&self.before);
     find_obstacles(&self, baseline);
-    if (self.before.busy[busiest] >= saturated_share)
-        gt_find_fine(advisor,
-                     "One stage (%s) is busy %.0f%% of the time, so overlap has little to win.",
-                     gt_stage_name(busiest), 100 * self.before.busy[busiest]);
-    else if (self.present_count == 0)
+    if (is_saturated(advisor, &self.before))
+        return;
+    if (self.present_count == 0)
         judge_unhindered(&self);
     else
         try_cure(&self, self.before.busy[busiest]);
+}
+
+void gt_rule_no_overlap(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

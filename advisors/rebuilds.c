@@ -16,7 +16,7 @@ static const gt_wordings change = {
 
 void gt_rule_rebuilds(gt_advisor *advisor)
 {
-    const gt_facts *facts = gt_facts_of(advisor);
+    const gt_facts *facts = advisor->facts;
     const bool in_loop = facts->loop.tallies[GT_PATTERN_REBUILD].count >= 1;
     const gt_stretch *stretch = in_loop ? &facts->loop : &facts->run;
     const gt_tally *rebuilds = &stretch->tallies[GT_PATTERN_REBUILD];

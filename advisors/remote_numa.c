@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "advisors/program.h"
 #include "advisors/watched.h"
 #include "model/cpus.h"
 
@@ -76,7 +77,20 @@ static void try_nearer(gt_advisor *advisor, const gt_device_info *device, const 
         gt_find_no_change(advisor, tried, "Keeping to the cores next to the device");
 }
 
-void gt_rule_remote_numa(gt_advisor *advisor)
+static void judge_program(gt_advisor *advisor)
+{
+    const gt_facts *facts = advisor->facts;
+    const gt_device_info *device = gt_facts_device(facts, advisor->evidence->machine);
+    const char *cpus = facts->observed.cpus;
+    if (device == NULL || cpus == NULL || !has_far_cores(device, cpus))
+        return;
+    const bool all_far = gt_cpus_shared(cpus, device->near_cpus) == 0;
+    gt_find_no_cost(advisor,
+                    report(advisor, all_far ? GT_SEVERITY_MEDIUM : GT_SEVERITY_INFO, device, cpus),
+                    (gt_place){0});
+}
+
+static void judge_workload(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
     const gt_setting *baseline = &evidence->verdict.baseline.setting;
@@ -98,4 +112,9 @@ void gt_rule_remote_numa(gt_advisor *advisor)
     }
     if (cpus != NULL && has_far_cores(device, cpus))
         try_nearer(advisor, device, cpus);
+}
+
+void gt_rule_remote_numa(gt_advisor *advisor)
+{
+    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

@@ -20,7 +20,7 @@ static const gt_wordings change = {
 
 void gt_rule_round_trip(gt_advisor *advisor)
 {
-    const gt_facts *facts = gt_facts_of(advisor);
+    const gt_facts *facts = advisor->facts;
     const gt_tally *trips = &facts->loop.tallies[GT_PATTERN_ROUND_TRIP];
     if (!gt_is_habit(facts, GT_PATTERN_ROUND_TRIP))
         return;

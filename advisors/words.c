@@ -79,12 +79,31 @@ const char *gt_say_for_engine(const gt_advisor *advisor, const char *opencl, con
     return advisor->evidence->engine == GT_ENGINE_CUDA ? cuda : opencl;
 }
 
+const char *gt_say_in_language(const gt_advisor *advisor, const gt_wordings *wordings)
+{
+    const char *own =
+        advisor->facts != NULL ? wordings->frameworks[advisor->facts->framework] : NULL;
+    return own != NULL ? own : gt_say_for_engine(advisor, wordings->opencl, wordings->cuda);
+}
+
 const char *gt_say_pinned_calls(const gt_advisor *advisor)
 {
-    return gt_say_for_engine(
-        advisor,
-        "Map a CL_MEM_ALLOC_HOST_PTR buffer once with clEnqueueMapBuffer, keep the data there, and "
-        "pass that pointer to clEnqueueWriteBuffer and clEnqueueReadBuffer.",
-        "Allocate the host's buffers with cudaMallocHost, or pin them with cudaHostRegister, and "
-        "copy with cudaMemcpyAsync.");
+    static const gt_wordings calls = {
+        .opencl = "Map a CL_MEM_ALLOC_HOST_PTR buffer once with clEnqueueMapBuffer, keep the data "
+                  "there, and pass that pointer to clEnqueueWriteBuffer and clEnqueueReadBuffer.",
+        .cuda = "Allocate the host's buffers with cudaMallocHost, or pin them with "
+                "cudaHostRegister, and copy with cudaMemcpyAsync.",
+        .frameworks =
+            {
+                [GT_FRAMEWORK_PYOPENCL] = "Keep the data in the array that enqueue_map_buffer() "
+                                          "gives for a Buffer with ALLOC_HOST_PTR.",
+                [GT_FRAMEWORK_CUPY] = "Keep the data in arrays from cupyx.empty_pinned(), and pass "
+                                      "them to set() and get(out=).",
+                [GT_FRAMEWORK_JAX] =
+                    "Keep the data in a sharding with memory_kind=\"pinned_host\".",
+                [GT_FRAMEWORK_PYTORCH] = "Call pin_memory() once on a tensor that is used again, "
+                                         "or pass pin_memory=True to the DataLoader.",
+            },
+    };
+    return gt_say_in_language(advisor, &calls);
 }

@@ -22,6 +22,15 @@ const char *gt_say_bytes(const gt_advisor *advisor, double bytes);
 /* The one for the workload's engine. */
 const char *gt_say_for_engine(const gt_advisor *advisor, const char *opencl, const char *cuda);
 
+/* The same advice in each language. A framework that has none gets its API's. */
+typedef struct gt_wordings {
+    const char *opencl;
+    const char *cuda;
+    const char *frameworks[GT_FRAMEWORK_COUNT];
+} gt_wordings;
+
+const char *gt_say_in_language(const gt_advisor *advisor, const gt_wordings *wordings);
+
 /* How to get pinned memory and copy through it: a sentence. */
 const char *gt_say_pinned_calls(const gt_advisor *advisor);
 

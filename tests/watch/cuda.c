@@ -119,11 +119,23 @@ static void copy(void *queue, void *to, void *from, size_t bytes)
     download(queue, to, from, 0, bytes, false);
 }
 
-/* The stand-in runs its own `blend`, whatever the text says. */
+/* For a real driver. The stand-in runs its own `blend`. */
+static const char blend_ptx[] =
+    ".target sm_52\n.address_size 64\n"
+    ".visible .entry blend(.param .u64 from, .param .u64 to, .param .u32 rounds) {\n"
+    "  .reg .u32 i, block, left; .reg .u64 at, a, b; .reg .f32 x; .reg .pred done;\n"
+    "  ld.param.u64 a, [from]; ld.param.u64 b, [to]; ld.param.u32 left, [rounds];\n"
+    "  mov.u32 i, %tid.x; mov.u32 block, %ctaid.x; mad.lo.u32 i, block, 64, i;\n"
+    "  mul.wide.u32 at, i, 4; add.u64 a, a, at; add.u64 b, b, at; ld.global.f32 x, [a];\n"
+    "again: setp.eq.u32 done, left, 0; @done bra end;\n"
+    "  mul.rn.f32 x, x, 0f3F7FBE77; add.rn.f32 x, x, 0f3F000000; sub.u32 left, left, 1; bra "
+    "again;\n"
+    "end: st.global.f32 [b], x; ret; }\n";
+
 static void *kernel_new(int variant)
 {
-    char text[64];
-    snprintf(text, sizeof text, ".version 7.%d\n.entry blend() { ld.global.f32 }", variant);
+    char text[sizeof blend_ptx + 32];
+    snprintf(text, sizeof text, ".version 7.%d\n%s", variant, blend_ptx);
     kernel *made = malloc(sizeof *made);
     if (made == NULL)
         abort();

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "advisors/program.h"
+#include "advisors/advisor.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "cli/cli.h"

@@ -47,7 +47,7 @@ gt_ledger *gt_ledger_new(gt_arena *arena, const gt_function_entry *functions, in
     ledger->builds = gt_builds_make(arena);
     gt_pending_init(&ledger->pending, arena);
     ledger->loop = gt_loop_finder_make(arena);
-    ledger->moments = gt_moments_new(arena);
+    ledger->moments = gt_moment_log_new(arena);
     return ledger;
 }
 
@@ -184,7 +184,8 @@ static void add_call(gt_ledger *ledger, const gt_record *record, const char *sta
     const gt_copy copy = copies ? gt_copies_follow(accounts, &step) : (gt_copy){0};
     gt_pending_follow(&ledger->pending, accounts, &step, copies ? &copy : NULL);
     gt_loop_follow(&ledger->loop, &accounts->totals, &step);
-    gt_moments_add_call(ledger->moments, &step, gt_ledger_function_name(ledger, record->function));
+    gt_moment_log_add_call(ledger->moments, &step,
+                           gt_ledger_function_name(ledger, record->function));
 }
 
 void gt_ledger_add_obstacle(gt_ledger *ledger, const char *program, const char *reason)
@@ -250,7 +251,7 @@ void gt_ledger_add(gt_ledger *ledger, const gt_record *record, const char *text)
     else if (record->kind == GT_NOTE_DEVICE)
         note_device(ledger, record, text);
     else if (record->kind == GT_NOTE_COMMAND && is_time((int64_t)record->event))
-        gt_moments_add_command(ledger->moments, record);
+        gt_moment_log_add_command(ledger->moments, record);
     else if (record->kind == GT_NOTE_EXEC)
         note_start(ledger, record, text);
     else if (record->kind == GT_NOTE_OBJECT)

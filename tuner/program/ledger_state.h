@@ -32,7 +32,7 @@ struct gt_ledger {
     gt_builds builds;
     gt_pending pending;
     gt_loop_finder loop;
-    gt_moments *moments;
+    gt_moment_log *moments;
     double allocation_ns; /* of the last */
     double sampled_wait_ns;
     double sampled_wait_cpu_ns;

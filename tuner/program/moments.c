@@ -24,7 +24,7 @@ typedef struct command {
     bool is_timed;
 } command;
 
-struct gt_moments {
+struct gt_moment_log {
     gt_arena *arena;
     gt_moment *calls;
     size_t call_count;
@@ -40,17 +40,17 @@ struct gt_moments {
     uint32_t track_counts[2];
 };
 
-gt_moments *gt_moments_new(gt_arena *arena)
+gt_moment_log *gt_moment_log_new(gt_arena *arena)
 {
-    gt_moments *moments = GT_NEW(arena, gt_moments, 1);
-    *moments = (gt_moments){arena, .unread = gt_table_make(arena, RECENT, sizeof(size_t)),
-                            .clocks = gt_table_make(arena, TRACKS, sizeof(size_t)),
-                            .tracks = {gt_table_make(arena, TRACKS, sizeof(uint32_t)),
-                                       gt_table_make(arena, TRACKS, sizeof(uint32_t))}};
+    gt_moment_log *moments = GT_NEW(arena, gt_moment_log, 1);
+    *moments = (gt_moment_log){arena, .unread = gt_table_make(arena, RECENT, sizeof(size_t)),
+                               .clocks = gt_table_make(arena, TRACKS, sizeof(size_t)),
+                               .tracks = {gt_table_make(arena, TRACKS, sizeof(uint32_t)),
+                                          gt_table_make(arena, TRACKS, sizeof(uint32_t))}};
     return moments;
 }
 
-static uint32_t track_of(gt_moments *moments, bool on_device, uint64_t key)
+static uint32_t track_of(gt_moment_log *moments, bool on_device, uint64_t key)
 {
     uint32_t *number = gt_table_get(&moments->tracks[on_device], key);
     if (*number == 0)
@@ -58,7 +58,7 @@ static uint32_t track_of(gt_moments *moments, bool on_device, uint64_t key)
     return *number - 1;
 }
 
-static void expect_command(gt_moments *moments, const gt_step *step, gt_moment moment)
+static void expect_command(gt_moment_log *moments, const gt_step *step, gt_moment moment)
 {
     const gt_record *record = step->record;
     moment.name = step->kernel != NULL ? step->kernel : moment.name;
@@ -69,7 +69,7 @@ static void expect_command(gt_moments *moments, const gt_step *step, gt_moment m
     GT_PUSH(moments->arena, moments->commands, moments->command_count)->moment = moment;
 }
 
-void gt_moments_add_call(gt_moments *moments, const gt_step *step, const char *function)
+void gt_moment_log_add_call(gt_moment_log *moments, const gt_step *step, const char *function)
 {
     const gt_record *record = step->record;
     if (!gt_step_has(step, GT_CALL_IN_EXCERPT)) {
@@ -97,7 +97,7 @@ void gt_moments_add_call(gt_moments *moments, const gt_step *step, const char *f
     }
 }
 
-void gt_moments_add_command(gt_moments *moments, const gt_record *note)
+void gt_moment_log_add_command(gt_moment_log *moments, const gt_record *note)
 {
     const size_t *index = gt_table_find(&moments->unread, gt_key(note->thread, note->object));
     if (index == NULL || moments->commands[*index].is_timed)
@@ -135,8 +135,8 @@ static void choose_sample(gt_facts *facts, int64_t loop_end_ns)
     facts->sample_start_ns = gt_max_ns(end_ns - length_ns, 0);
 }
 
-void gt_moments_finish(gt_moments *moments, gt_arena *arena, int64_t start_ns, int64_t loop_end_ns,
-                       gt_facts *facts)
+void gt_moment_log_finish(gt_moment_log *moments, gt_arena *arena, int64_t start_ns,
+                          int64_t loop_end_ns, gt_facts *facts)
 {
     facts->moments = GT_NEW(arena, gt_moment, moments->call_count + moments->command_count + 1);
     for (size_t i = 0; i < moments->call_count + moments->command_count; i++) {

@@ -5,16 +5,16 @@
 
 #include "program/step.h"
 
-typedef struct gt_moments gt_moments;
+typedef struct gt_moment_log gt_moment_log;
 
-gt_moments *gt_moments_new(gt_arena *arena);
+gt_moment_log *gt_moment_log_new(gt_arena *arena);
 
 /* For every call, and for a GT_NOTE_COMMAND. `function` must last. */
-void gt_moments_add_call(gt_moments *moments, const gt_step *step, const char *function);
-void gt_moments_add_command(gt_moments *moments, const gt_record *note);
+void gt_moment_log_add_call(gt_moment_log *moments, const gt_step *step, const char *function);
+void gt_moment_log_add_command(gt_moment_log *moments, const gt_record *note);
 
 /* Fills in the facts' moments and their sample, given the loop. */
-void gt_moments_finish(gt_moments *moments, gt_arena *arena, int64_t start_ns, int64_t loop_end_ns,
-                       gt_facts *facts);
+void gt_moment_log_finish(gt_moment_log *moments, gt_arena *arena, int64_t start_ns,
+                          int64_t loop_end_ns, gt_facts *facts);
 
 #endif

@@ -102,7 +102,7 @@ gt_facts gt_ledger_facts(gt_ledger *ledger, gt_arena *arena, int64_t end_ns)
         describe_loop(&loop, &facts);
         find_places(ledger, &lines, loop.from.at_ns, &facts.loop);
     }
-    gt_moments_finish(ledger->moments, arena, ledger->start_ns, loop.to.at_ns, &facts);
+    gt_moment_log_finish(ledger->moments, arena, ledger->start_ns, loop.to.at_ns, &facts);
     gt_lines_release(&lines);
     return facts;
 }

@@ -19,11 +19,10 @@ static bool needs_empty_launch(const gt_facts *facts)
 static bool needs_link(const gt_facts *facts)
 {
     const gt_tally *tallies = facts->loop.tallies;
-    return tallies[GT_PATTERN_UNTOUCHED_DOWNLOAD].count > 0 ||
-           (!facts->device.shares_host_memory &&
-            tallies[GT_PATTERN_PAGEABLE_UPLOAD].count +
-                    tallies[GT_PATTERN_PAGEABLE_DOWNLOAD].count >
-                0);
+    const double copies = tallies[GT_PATTERN_UPLOAD].count + tallies[GT_PATTERN_DOWNLOAD].count +
+                          tallies[GT_PATTERN_MAP].count;
+    return (facts->device.shares_host_memory ? tallies[GT_PATTERN_UNTOUCHED_DOWNLOAD].count
+                                             : copies) > 0;
 }
 
 static void measure(gt_arena *arena, gt_worker *worker, gt_facts *facts, int64_t deadline_ns)

@@ -3,10 +3,10 @@
 const char *const gt_sheet_style[] = {
     (":root{color-scheme:light dark;--paper:#fff;--ink:#1b2129;--faint:#5a6573;--rule:#dfe3e8;"
      "--panel:#f4f6f8;--good:#0a7f4f;--bad:#c2352b;--c0:#2f6fc0;--c1:#c9720c;--c2:#8b54c4;"
-     "--c3:#6d7885}"),
+     "--c3:#6d7885;--c4:#c2352b;--c5:#0a7f4f;--c6:#b4bcc6}"),
     ("@media(prefers-color-scheme:dark){:root{--paper:#14181d;--ink:#e4e8ed;--faint:#9aa5b2;"
      "--rule:#303843;--panel:#1d232b;--good:#45cf92;--bad:#ff8075;--c0:#6aa7f2;--c1:#eda545;"
-     "--c2:#bd93ee;--c3:#98a3b0}}"),
+     "--c2:#bd93ee;--c3:#98a3b0;--c4:#ff8075;--c5:#45cf92;--c6:#4d5866}}"),
     ("body{margin:0 auto;padding:1.5rem 1rem;max-width:62rem;background:var(--paper);"
      "color:var(--ink);font:16px/1.5 system-ui,sans-serif;overflow-wrap:anywhere;"
      "print-color-adjust:exact}"),
@@ -26,6 +26,7 @@ const char *const gt_sheet_style[] = {
     "svg{display:block;width:100%;overflow:visible;font-size:12px}",
     "text{fill:var(--faint)}.grid{stroke:var(--rule)}",
     ".c0{color:var(--c0)}.c1{color:var(--c1)}.c2{color:var(--c2)}.c3{color:var(--c3)}",
+    ".c4{color:var(--c4)}.c5{color:var(--c5)}.c6{color:var(--c6)}",
 
     ".plot{margin:2rem 1.5rem 3.2rem 3.4rem}.plot>svg{height:24rem}",
     ".frame{fill:none;stroke:var(--rule)}",
@@ -57,6 +58,7 @@ const char *const gt_sheet_style[] = {
      ".6rem;"
      "align-items:center;max-height:24rem;overflow-y:auto;font-size:.875rem}"),
     ".bars i{display:block;min-width:1px;height:.8rem;border-radius:2px;background:var(--c0)}",
+    ".uses i{background:currentColor}",
     ".bars .figure{text-align:right;font-variant-numeric:tabular-nums}",
     ".bars .chosen{font-weight:700}.bars i.chosen{background:var(--good)}",
     ".bars i.over{background:repeating-linear-gradient(135deg,var(--bad) 0 2px,#0000 0 5px)}",

@@ -30,11 +30,6 @@ static const char *count_of(const gt_page *page, const json_t *object, const cha
     return gt_text_string(&text);
 }
 
-static const char *percent_of(const gt_page *page, double share)
-{
-    return share > 0 && share < 0.005 ? "<1%" : gt_arena_format(page->arena, "%.0f%%", 100 * share);
-}
-
 static bool has_calls(const gt_page *page)
 {
     return json_object_size(json_object_get(page->entry, "calls")) > 0;
@@ -85,8 +80,8 @@ static const char *gain_of(const gt_page *page, const json_t *finding)
     if (isnan(gain))
         return NULL;
     if (gain < 1.995)
-        return gt_arena_format(page->arena, "%s faster%s", percent_of(page, fmax(gain - 1, 1e-6)),
-                               subject);
+        return gt_arena_format(page->arena, "%s faster%s",
+                               gt_section_busy_share(page, fmax(gain - 1, 1e-6)), subject);
     return gt_arena_format(page->arena, "%s\u00a0times as fast%s",
                            gt_format_number(page->arena, gt_round_digits(gain, 2)), subject);
 }
@@ -135,9 +130,10 @@ void gt_watch_section_shares(gt_page *page)
     json_object_foreach (has_calls(page) ? json_object_get(page->entry, "time") : NULL, use,
                          share) {
         const int length = (int)round(BAR_COLUMNS * json_number_value(share));
-        gt_page_verbatim(page, gt_arena_format(page->arena, "%-*s %4s%s%.*s", LABEL_COLUMNS, use,
-                                               percent_of(page, json_number_value(share)),
-                                               length > 0 ? " " : "", length, bar));
+        gt_page_verbatim(page,
+                         gt_arena_format(page->arena, "%-*s %4s%s%.*s", LABEL_COLUMNS, use,
+                                         gt_section_busy_share(page, json_number_value(share)),
+                                         length > 0 ? " " : "", length, bar));
     }
 }
 
@@ -162,10 +158,10 @@ static void draw_finding(gt_page *page, const json_t *finding)
     const bool of_run = json_object_get(finding, "share_of") != NULL ||
                         json_object_get(page->entry, "loop") == NULL;
     const char *gain = gain_of(page, finding);
-    const char *cost = gt_arena_format(page->arena, "%s of the %s's time.%s%s%s",
-                                       percent_of(page, gt_field_number(finding, "share")),
-                                       of_run ? "run" : "loop", gain != NULL ? " Predicted: " : "",
-                                       gain != NULL ? gain : "", gain != NULL ? "." : "");
+    const char *cost = gt_arena_format(
+        page->arena, "%s of the %s's time.%s%s%s",
+        gt_section_busy_share(page, gt_field_number(finding, "share")), of_run ? "run" : "loop",
+        gain != NULL ? " Predicted: " : "", gain != NULL ? gain : "", gain != NULL ? "." : "");
     const char *const rows[][2] = {
         {"Where", place_of(page, finding)},
         {"Seen", gt_field_string(finding, "evidence")},
