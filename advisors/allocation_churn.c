@@ -24,8 +24,8 @@ void gt_rule_allocation_churn(gt_advisor *advisor)
 {
     const gt_facts *facts = advisor->facts;
     const gt_stretch *loop = &facts->loop;
-    const gt_tally *made = &loop->tallies[GT_PATTERN_ALLOCATION];
-    const gt_tally *freed = &loop->tallies[GT_PATTERN_FREE];
+    const gt_amount *made = &loop->tallies[GT_PATTERN_ALLOCATION];
+    const gt_amount *freed = &loop->tallies[GT_PATTERN_FREE];
     if (facts->iterations == 0 || made->count < 1 || !gt_is_habit(facts, GT_PATTERN_FREE))
         return;
     gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "The loop allocates and frees memory.");

@@ -287,8 +287,8 @@ static bool must_give_way(const gt_advisor *advisor)
 /* Some OpenCL drivers compile a kernel when it first runs, which shows in the wait for it. */
 static double hidden_compile_ns(const gt_facts *facts)
 {
-    const gt_tally *first = &facts->run.tallies[GT_PATTERN_FIRST_WAIT];
-    const gt_tally *usual = &facts->loop.tallies[GT_PATTERN_WAIT];
+    const gt_amount *first = &facts->run.tallies[GT_PATTERN_FIRST_WAIT];
+    const gt_amount *usual = &facts->loop.tallies[GT_PATTERN_WAIT];
     if (facts->engine != GT_ENGINE_OPENCL || facts->iterations == 0 || usual->count < 1)
         return 0;
     return fmax(first->ns - first->count * usual->ns / usual->count, 0);
@@ -316,8 +316,8 @@ static const char *spare_compiling(const gt_advisor *advisor)
 static void judge_program(gt_advisor *advisor)
 {
     const gt_stretch *run = &advisor->facts->run;
-    const gt_tally *built = &run->tallies[GT_PATTERN_BUILD];
-    const gt_tally *unused = &run->tallies[GT_PATTERN_UNUSED_BUILD];
+    const gt_amount *built = &run->tallies[GT_PATTERN_BUILD];
+    const gt_amount *unused = &run->tallies[GT_PATTERN_UNUSED_BUILD];
     const double hidden_ns = hidden_compile_ns(advisor->facts);
     const bool is_slow = built->ns + hidden_ns >= (double)slow_ns;
     const bool wastes = unused->count >= 1 && unused->ns >= (double)slow_ns / 10 &&

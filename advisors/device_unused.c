@@ -23,7 +23,7 @@ static const gt_wordings change = {
 void gt_rule_device_unused(gt_advisor *advisor)
 {
     const gt_facts *facts = advisor->facts;
-    const gt_tally *tallies = facts->run.tallies;
+    const gt_amount *tallies = facts->run.tallies;
     const bool build_failed = tallies[GT_PATTERN_FAILED_BUILD].count > 0;
     /* Copying may be all that a program wants of a device. */
     const bool only_looked =

@@ -103,7 +103,7 @@ static void report(gt_advisor *advisor, const gt_measured *subject, mapping mapp
 static void judge_program(gt_advisor *advisor)
 {
     const gt_facts *facts = advisor->facts;
-    const gt_tally *maps = &facts->loop.tallies[GT_PATTERN_MAP];
+    const gt_amount *maps = &facts->loop.tallies[GT_PATTERN_MAP];
     const mapping mapped = {GT_TRANSFER_MAPPED, GT_STAGE_DOWNLOAD, maps->bytes / maps->count};
     if (!gt_is_habit(facts, GT_PATTERN_MAP) || !is_a_copy(mapped, maps->ns / maps->count) ||
         !gt_is_worth_mending(&facts->loop, maps->ns))

@@ -33,7 +33,7 @@ static const gt_wordings change_between_queues = {
 void gt_rule_needless_sync(gt_advisor *advisor)
 {
     const gt_facts *facts = advisor->facts;
-    const gt_tally *waits = &facts->loop.tallies[GT_PATTERN_NEEDLESS_WAIT];
+    const gt_amount *waits = &facts->loop.tallies[GT_PATTERN_NEEDLESS_WAIT];
     if (facts->iterations == 0 || !gt_is_habit(facts, GT_PATTERN_NEEDLESS_WAIT))
         return;
     /* The device's own work stays. What goes is the trip there and back, and the idle time after.

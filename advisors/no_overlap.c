@@ -273,7 +273,7 @@ static gt_activity activity_of(const gt_facts *facts)
     gt_activity activity = {.busy[GT_STAGE_KERNELS] = loop->use_ns[GT_USE_WAIT] / loop->ns};
     for (gt_stage stage = GT_STAGE_UPLOAD; stage <= GT_STAGE_DOWNLOAD; stage += GT_STAGE_DOWNLOAD) {
         const bool up = stage == GT_STAGE_UPLOAD;
-        const gt_tally *copies = &loop->tallies[up ? GT_PATTERN_UPLOAD : GT_PATTERN_DOWNLOAD];
+        const gt_amount *copies = &loop->tallies[up ? GT_PATTERN_UPLOAD : GT_PATTERN_DOWNLOAD];
         const double seen = (copies->ns - gt_pinnable_copies(facts, stage).saved_ns) / loop->ns;
         const double bare =
             copies->bytes / (up ? facts->link.up : facts->link.down) * GT_SECOND / loop->ns;

@@ -32,10 +32,10 @@ static const char *data_rate(const gt_advisor *advisor, const gt_measured *measu
         advisor->arena, requests * (double)(traffic->upload_bytes + traffic->download_bytes));
 }
 
-static const char *describe_copies(const gt_advisor *advisor, gt_tally copies, double saved_ns)
+static const char *describe_copies(const gt_advisor *advisor, gt_amount copies, double saved_ns)
 {
     const gt_facts *facts = advisor->facts;
-    const gt_tally *tallies = facts->loop.tallies;
+    const gt_amount *tallies = facts->loop.tallies;
     gt_text text = {.arena = advisor->arena};
     gt_text_format(&text, "Such copies come %s, of %s on average. They take %s: %s",
                    gt_say_how_often(advisor, copies.count),
@@ -60,8 +60,8 @@ static void judge_program(gt_advisor *advisor)
     const gt_facts *facts = advisor->facts;
     const gt_pinnable up = gt_pinnable_copies(facts, GT_STAGE_UPLOAD);
     const gt_pinnable down = gt_pinnable_copies(facts, GT_STAGE_DOWNLOAD);
-    const gt_tally copies = {up.tally.count + down.tally.count, up.tally.ns + down.tally.ns,
-                             up.tally.bytes + down.tally.bytes};
+    const gt_amount copies = {up.tally.count + down.tally.count, up.tally.ns + down.tally.ns,
+                              up.tally.bytes + down.tally.bytes};
     const double saved_ns = up.saved_ns + down.saved_ns;
     if (copies.count < 1)
         return;

@@ -12,7 +12,7 @@ gt_pinnable gt_pinnable_copies(const gt_facts *facts, gt_stage stage)
     const gt_pattern pattern = uploads  ? GT_PATTERN_PAGEABLE_UPLOAD
                                : shares ? GT_PATTERN_UNTOUCHED_DOWNLOAD
                                         : GT_PATTERN_PAGEABLE_DOWNLOAD;
-    const gt_tally tally = uploads && shares ? (gt_tally){0} : facts->loop.tallies[pattern];
+    const gt_amount tally = uploads && shares ? (gt_amount){0} : facts->loop.tallies[pattern];
     const double rate = uploads ? facts->link.up : facts->link.down;
     /* A copy that is waited for takes as long to start and to report as an empty kernel does. */
     const double pinned_ns =

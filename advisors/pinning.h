@@ -7,7 +7,7 @@
 /* The loop's copies in one direction that pinning would speed up. */
 typedef struct gt_pinnable {
     gt_pattern pattern;
-    gt_tally tally;
+    gt_amount tally;
     double saved_ns; /* all of their time, if the link wasn't measured */
 } gt_pinnable;
 

@@ -19,7 +19,7 @@ void gt_rule_rebuilds(gt_advisor *advisor)
     const gt_facts *facts = advisor->facts;
     const bool in_loop = facts->loop.tallies[GT_PATTERN_REBUILD].count >= 1;
     const gt_stretch *stretch = in_loop ? &facts->loop : &facts->run;
-    const gt_tally *rebuilds = &stretch->tallies[GT_PATTERN_REBUILD];
+    const gt_amount *rebuilds = &stretch->tallies[GT_PATTERN_REBUILD];
     /* Libraries that know nothing of each other may load the same code at the start. */
     if (rebuilds->count < 1 || !(in_loop || gt_is_worth_mending(stretch, rebuilds->ns)))
         return;

@@ -22,7 +22,7 @@ static const gt_wordings change = {
 void gt_rule_repeated_upload(gt_advisor *advisor)
 {
     const gt_facts *facts = advisor->facts;
-    const gt_tally *repeats = &facts->loop.tallies[GT_PATTERN_REPEATED_UPLOAD];
+    const gt_amount *repeats = &facts->loop.tallies[GT_PATTERN_REPEATED_UPLOAD];
     if (!gt_is_habit(facts, GT_PATTERN_REPEATED_UPLOAD))
         return;
     gt_finding *finding =

@@ -21,7 +21,7 @@ static const gt_wordings change = {
 void gt_rule_round_trip(gt_advisor *advisor)
 {
     const gt_facts *facts = advisor->facts;
-    const gt_tally *trips = &facts->loop.tallies[GT_PATTERN_ROUND_TRIP];
+    const gt_amount *trips = &facts->loop.tallies[GT_PATTERN_ROUND_TRIP];
     if (!gt_is_habit(facts, GT_PATTERN_ROUND_TRIP))
         return;
     gt_finding *finding =

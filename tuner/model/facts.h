@@ -49,11 +49,11 @@ typedef enum gt_pattern {
 } gt_pattern;
 
 /* Those that rest on samples are estimates. */
-typedef struct gt_tally {
+typedef struct gt_amount {
     double count;
     double ns;
     double bytes;
-} gt_tally;
+} gt_amount;
 
 /* Where most of a pattern's time goes. Each may be NULL. No path has its folders. */
 typedef struct gt_place {
@@ -66,7 +66,7 @@ typedef struct gt_place {
 typedef struct gt_stretch {
     double ns;
     double use_ns[GT_USE_COUNT]; /* these add up to it */
-    gt_tally tallies[GT_PATTERN_COUNT];
+    gt_amount tallies[GT_PATTERN_COUNT];
     gt_place places[GT_PATTERN_COUNT];
 } gt_stretch;
 

@@ -46,11 +46,11 @@ static void vote(gt_blame *blame, const char *stack)
     blame->lead = blame->stack == stack ? blame->lead + 1 : blame->lead - 1;
 }
 
-void gt_accounts_add(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_tally tally)
+void gt_accounts_add(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_amount tally)
 {
-    gt_tally *total = &accounts->totals.tallies[pattern];
+    gt_amount *total = &accounts->totals.tallies[pattern];
     *total =
-        (gt_tally){total->count + tally.count, total->ns + tally.ns, total->bytes + tally.bytes};
+        (gt_amount){total->count + tally.count, total->ns + tally.ns, total->bytes + tally.bytes};
     gt_blame *blame = &gt_accounts_site(accounts, origin)->blames[pattern];
     blame->ns += tally.ns;
     blame->last_ns = accounts->totals.at_ns;
@@ -86,12 +86,12 @@ gt_stretch gt_stretch_between(const gt_totals *from, const gt_totals *to)
         fmax((double)(to->at_ns - from->at_ns) - (to->unseen_ns - from->unseen_ns), calls_ns);
     stretch.use_ns[GT_USE_HOST] = stretch.ns - calls_ns;
     for (gt_pattern pattern = 0; pattern < GT_PATTERN_COUNT; pattern++) {
-        const gt_tally *a = &from->tallies[pattern], *b = &to->tallies[pattern];
+        const gt_amount *a = &from->tallies[pattern], *b = &to->tallies[pattern];
         stretch.tallies[pattern] =
-            (gt_tally){fmax(b->count - a->count, 0), fmin(fmax(b->ns - a->ns, 0), stretch.ns),
-                       fmax(b->bytes - a->bytes, 0)};
+            (gt_amount){fmax(b->count - a->count, 0), fmin(fmax(b->ns - a->ns, 0), stretch.ns),
+                        fmax(b->bytes - a->bytes, 0)};
     }
-    gt_tally *idle = &stretch.tallies[GT_PATTERN_IDLE_DEVICE];
+    gt_amount *idle = &stretch.tallies[GT_PATTERN_IDLE_DEVICE];
     idle->ns = fmin(idle->ns, stretch.use_ns[GT_USE_HOST]);
     return stretch;
 }

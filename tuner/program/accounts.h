@@ -11,7 +11,7 @@ typedef struct gt_totals {
     int64_t at_ns;
     double unseen_ns; /* in which calls were dropped */
     double use_ns[GT_USE_COUNT];
-    gt_tally tallies[GT_PATTERN_COUNT];
+    gt_amount tallies[GT_PATTERN_COUNT];
     uint64_t drains; /* times that the host saw a queue's work end */
 } gt_totals;
 
@@ -26,7 +26,7 @@ typedef struct gt_origin {
 typedef struct gt_verdicts {
     bool last_was_yes;
     bool has_one;
-    gt_tally unchecked; /* since then */
+    gt_amount unchecked; /* since then */
 } gt_verdicts;
 
 typedef struct gt_blame {
@@ -63,7 +63,7 @@ const char *gt_accounts_keep(gt_accounts *accounts, const char *text);
 uint64_t gt_text_key(const char *text);
 
 gt_site *gt_accounts_site(gt_accounts *accounts, gt_origin origin) GT_NEVER_NULL;
-void gt_accounts_add(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_tally tally);
+void gt_accounts_add(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_amount tally);
 
 /* The costliest origin of the pattern among those that had it after `since_ns`. False if none. */
 bool gt_accounts_culprit(const gt_accounts *accounts, gt_pattern pattern, int64_t since_ns,

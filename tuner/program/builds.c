@@ -68,7 +68,7 @@ static void follow_build(gt_builds *builds, gt_accounts *accounts, const gt_step
                                                       : (uint64_t)record->start_ns);
     program.is_rebuilt = gt_table_find(&builds->identities, program.identity) != NULL;
     program.builder = step->origin;
-    const gt_tally tally = {1, step->ns + program.making_ns, 0};
+    const gt_amount tally = {1, step->ns + program.making_ns, 0};
     program.making_ns = 0;
     put_handle(builds, record, program);
     gt_accounts_add(accounts, program.is_rebuilt ? GT_PATTERN_REBUILD : GT_PATTERN_BUILD,
@@ -77,7 +77,7 @@ static void follow_build(gt_builds *builds, gt_accounts *accounts, const gt_step
     if (!program.is_rebuilt && !gt_step_has(step, GT_CALL_INTERMEDIATE)) {
         *built = (identity){fmax(tally.ns, 1), step->origin};
         gt_accounts_add(accounts, GT_PATTERN_UNUSED_BUILD, step->origin,
-                        (gt_tally){1, built->unused_ns, 0});
+                        (gt_amount){1, built->unused_ns, 0});
     }
 }
 
@@ -87,7 +87,7 @@ static void follow_use(gt_builds *builds, gt_accounts *accounts, const gt_step *
     const gt_record *record = step->record;
     const bool is_new_kernel = record->kind == GT_CALL_KERNEL_NEW;
     const handle used = handle_of(builds, record, is_new_kernel ? record->detail : record->object);
-    const gt_tally tally = {.ns = step->ns};
+    const gt_amount tally = {.ns = step->ns};
     if (used.is_rebuilt)
         gt_accounts_add(accounts, GT_PATTERN_REBUILD, used.builder, tally);
     else if (is_new_kernel || record->kind == GT_CALL_PROGRAM_QUERY)
@@ -109,11 +109,11 @@ static void follow_launch(gt_builds *builds, gt_accounts *accounts, gt_step *ste
         return;
     *launched = step->is_first_launch = true;
     gt_accounts_add(accounts, GT_PATTERN_BUILD, step->origin,
-                    (gt_tally){.ns = step->ns - builds->fastest_launch_ns});
+                    (gt_amount){.ns = step->ns - builds->fastest_launch_ns});
     identity *built = gt_table_find(&builds->identities, kernel.identity);
     if (built != NULL && built->unused_ns > 0) {
         gt_accounts_add(accounts, GT_PATTERN_UNUSED_BUILD, built->builder,
-                        (gt_tally){-1, -built->unused_ns, 0});
+                        (gt_amount){-1, -built->unused_ns, 0});
         built->unused_ns = 0;
     }
 }

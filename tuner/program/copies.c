@@ -1,6 +1,6 @@
 #include "program/copies.h"
 
-static void add_plain(gt_accounts *accounts, const gt_copy *copy, gt_tally tally)
+static void add_plain(gt_accounts *accounts, const gt_copy *copy, gt_amount tally)
 {
     const uint32_t blocks = GT_CALL_NAMED_ASYNC | GT_CALL_BLOCKING;
     gt_accounts_add(accounts, copy->uploads ? GT_PATTERN_UPLOAD : GT_PATTERN_DOWNLOAD, copy->origin,
@@ -16,7 +16,7 @@ static void add_plain(gt_accounts *accounts, const gt_copy *copy, gt_tally tally
 }
 
 /* A round trip's download took about as long as its upload. */
-static void add_judged(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_tally tally)
+static void add_judged(gt_accounts *accounts, gt_pattern pattern, gt_origin origin, gt_amount tally)
 {
     tally.ns *= pattern == GT_PATTERN_ROUND_TRIP ? 2 : 1;
     gt_accounts_add(accounts, pattern, origin, tally);
@@ -24,7 +24,7 @@ static void add_judged(gt_accounts *accounts, gt_pattern pattern, gt_origin orig
 
 void gt_copies_add_time(gt_accounts *accounts, const gt_copy *copy, double ns)
 {
-    const gt_tally tally = {.ns = ns};
+    const gt_amount tally = {.ns = ns};
     add_plain(accounts, copy, tally);
     if (copy->repeats)
         add_judged(accounts, GT_PATTERN_REPEATED_UPLOAD, copy->origin, tally);
@@ -37,18 +37,18 @@ void gt_copies_add_time(gt_accounts *accounts, const gt_copy *copy, double ns)
 static bool judge(gt_accounts *accounts, const gt_step *step, gt_pattern pattern,
                   gt_verdicts *verdicts, bool yes, bool no)
 {
-    const gt_tally own = gt_step_tally(step);
-    const gt_tally before = verdicts->unchecked;
+    const gt_amount own = gt_step_tally(step);
+    const gt_amount before = verdicts->unchecked;
     if (yes && !verdicts->has_one)
         add_judged(accounts, pattern, step->origin, before);
     if (no && verdicts->last_was_yes)
         add_judged(accounts, pattern, step->origin,
-                   (gt_tally){-before.count, -before.ns, -before.bytes});
+                   (gt_amount){-before.count, -before.ns, -before.bytes});
     if (yes || no)
         *verdicts = (gt_verdicts){yes, .has_one = true};
     else
         verdicts->unchecked =
-            (gt_tally){before.count + 1, before.ns + own.ns, before.bytes + own.bytes};
+            (gt_amount){before.count + 1, before.ns + own.ns, before.bytes + own.bytes};
     if (verdicts->last_was_yes)
         add_judged(accounts, pattern, step->origin, own);
     return verdicts->last_was_yes;

@@ -97,7 +97,7 @@ static void account_for_gap(gt_ledger *ledger, const gt_step *step, int64_t star
     if (step->record->dropped != ledger->dropped)
         accounts->totals.unseen_ns += gap_ns;
     else if (!gt_pending_has_work(&ledger->pending, step->record->process))
-        gt_accounts_add(accounts, GT_PATTERN_IDLE_DEVICE, step->origin, (gt_tally){1, gap_ns, 0});
+        gt_accounts_add(accounts, GT_PATTERN_IDLE_DEVICE, step->origin, (gt_amount){1, gap_ns, 0});
     ledger->dropped = step->record->dropped;
 }
 
@@ -129,7 +129,7 @@ static void tally_call(gt_ledger *ledger, const gt_step *step)
 {
     gt_accounts *accounts = &ledger->accounts;
     const gt_record *record = step->record;
-    const gt_tally tally = gt_step_tally(step);
+    const gt_amount tally = gt_step_tally(step);
     const double ns = (double)(record->end_ns - record->start_ns);
     const bool asks_driver = !gt_step_has(step, GT_CALL_FROM_POOL | GT_CALL_FAILED);
     if (record->kind == GT_CALL_DISCOVER) {
@@ -176,7 +176,7 @@ static void add_call(gt_ledger *ledger, const gt_record *record, const char *sta
     step.waited_ns = step.ns * waited_share(ledger, &step);
     accounts->totals.use_ns[step.use] += step.ns - step.waited_ns;
     if (spins)
-        gt_accounts_add(accounts, GT_PATTERN_POLL, step.origin, (gt_tally){1, step.ns, 0});
+        gt_accounts_add(accounts, GT_PATTERN_POLL, step.origin, (gt_amount){1, step.ns, 0});
 
     tally_call(ledger, &step);
     gt_builds_follow(&ledger->builds, accounts, &step);

@@ -88,11 +88,11 @@ static void submit(gt_pending *pending, const gt_step *step, const gt_copy *copy
 static gt_use judge_wait(const gt_pending *pending, gt_accounts *accounts, const gt_step *step,
                          const gt_busy_queue *queue, double ns)
 {
-    const gt_tally wait = {1, ns, 0};
+    const gt_amount wait = {1, ns, 0};
     if (pending->driver_holds_work && !queue->flushed)
         gt_accounts_add(
             accounts, GT_PATTERN_HELD_WORK, step->origin,
-            (gt_tally){1, fmin(ns, (double)(step->record->start_ns - queue->last_end_ns)), 0});
+            (gt_amount){1, fmin(ns, (double)(step->record->start_ns - queue->last_end_ns)), 0});
     if (!queue->has_kernels && queue->has_copy) {
         gt_copies_add_time(accounts, &queue->copy, ns);
         return queue->copy.uploads ? GT_USE_UPLOAD : GT_USE_DOWNLOAD;
@@ -103,7 +103,7 @@ static gt_use judge_wait(const gt_pending *pending, gt_accounts *accounts, const
     if (queue->launches >= MANY_LAUNCHES &&
         ns <= MANY_LAUNCHES * queue->launching_ns / queue->launches)
         gt_accounts_add(accounts, GT_PATTERN_LAUNCH_RUN, queue->launcher,
-                        (gt_tally){queue->launches, queue->launching_ns, 0});
+                        (gt_amount){queue->launches, queue->launching_ns, 0});
     return GT_USE_WAIT;
 }
 
@@ -159,7 +159,7 @@ static void close_wait(gt_accounts *accounts, const gt_step *step)
     const gt_record *record = step->record;
     gt_open_wait *wait = &step->thread->wait;
     const bool is_command = gt_kind_is_command(record->kind) && record->kind != GT_CALL_MARK;
-    const gt_tally lost = {
+    const gt_amount lost = {
         1, fmin(wait->ns, (double)(record->start_ns - wait->end_ns) + wait->launch_ns), 0};
     if (wait->is_open && is_command)
         gt_accounts_add(accounts, GT_PATTERN_NEEDLESS_WAIT, wait->origin, lost);
@@ -175,7 +175,7 @@ static void follow_command(gt_pending *pending, gt_accounts *accounts, const gt_
     const gt_record *record = step->record;
     if (record->kind != GT_CALL_MARK && gt_pending_has_work(pending, record->process) &&
         find(pending, queue_key(record)) == NULL)
-        gt_accounts_add(accounts, GT_PATTERN_OVERLAP, step->origin, (gt_tally){.count = 1});
+        gt_accounts_add(accounts, GT_PATTERN_OVERLAP, step->origin, (gt_amount){.count = 1});
     if (record->kind != GT_CALL_MARK && !gt_step_has(step, GT_CALL_BLOCKING))
         submit(pending, step, copy);
     if (record->event != 0)

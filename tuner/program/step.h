@@ -36,9 +36,9 @@ static inline bool gt_step_has(const gt_step *step, uint32_t flags)
     return (step->record->flags & flags) != 0;
 }
 
-static inline gt_tally gt_step_tally(const gt_step *step)
+static inline gt_amount gt_step_tally(const gt_step *step)
 {
-    return (gt_tally){1, step->ns - step->waited_ns, (double)step->record->bytes};
+    return (gt_amount){1, step->ns - step->waited_ns, (double)step->record->bytes};
 }
 
 /* A handle is only its process's. */

@@ -18,7 +18,7 @@ static bool needs_empty_launch(const gt_facts *facts)
 
 static bool needs_link(const gt_facts *facts)
 {
-    const gt_tally *tallies = facts->loop.tallies;
+    const gt_amount *tallies = facts->loop.tallies;
     const double copies = tallies[GT_PATTERN_UPLOAD].count + tallies[GT_PATTERN_DOWNLOAD].count +
                           tallies[GT_PATTERN_MAP].count;
     return (facts->device.shares_host_memory ? tallies[GT_PATTERN_UNTOUCHED_DOWNLOAD].count
