@@ -13,6 +13,7 @@ from typing import List, Set
 import pytest
 
 from harness import BUILD, PATIENCE_SECONDS, PROGRAM, ROOT, Gputune
+from layer import planted
 from watching import CASES, LIBRARY, STAND_IN, TOOLS, alone, counts, drive, findings, watch
 
 PLAIN = TOOLS / "plain"
@@ -63,6 +64,29 @@ def test_the_text_says_what_to_do_on_its_first_screen(gputune: Gputune) -> None:
     assert "What to change first" in lines[:6] and max(map(len, lines)) <= 80
     assert f"Where   {line_of(EXAMPLE, 'clBuildProgram')} (clBuildProgram)" in done.stderr
     assert "Predicted: " in done.stderr
+
+
+@pytest.mark.parametrize("api, launch", [("opencl", "clEnqueueNDRangeKernel"), ("cuda", "cuLaunchKernel")])
+def test_the_trace_and_the_page_have_calls_and_device_work(gputune: Gputune, api: str, launch: str) -> None:
+    program = shutil.copy(CASES, gputune.folder / "<b>")
+    gputune("watch", "--html=page.html", "--trace=trace.json", "--", program, api, "loop", "6", "sync", env=STAND_IN)
+    page, trace = ((gputune.folder / name).read_text() for name in ("page.html", "trace.json"))
+    events = json.loads(trace)["traceEvents"]
+    tracks = {event["args"]["name"]: [e for e in events if e["ph"] == "X" and e["tid"] == event["tid"]]
+              for event in events if event["name"] == "thread_name"}
+    assert list(tracks) == ["thread 0", "queue 0"]
+    assert [e["name"] for e in tracks["thread 0"]].count(launch) == 6
+    assert [e["cat"] for e in tracks["queue 0"]] == ["upload", "launch", "download"] * 6
+    assert all(a["ts"] + a["dur"] <= b["ts"] for track in tracks.values() for a, b in zip(track, track[1:]))
+    assert "<title>blend: " in page and f"<title>{launch}: " in page and "needless-sync" in page
+    assert "<b>" not in page and "<script" not in page and str(gputune.folder) not in page + trace
+
+
+def test_what_drivers_do_with_pages_and_held_work_is_seen(gputune: Gputune) -> None:
+    for faults, flag in (("hold", True), ("", False)):
+        _, result = drive(gputune, "details", "", CASES, "opencl", "loop", "4", "sync", env=planted(faults))
+        assert (result["held"] > 0, result["untouched"]) == (flag, 0)
+    assert drive(gputune, "details", "", CASES, "cuda", "loop", "4", "fresh")[1]["untouched"] == 4
 
 
 def test_a_program_that_launches_nothing_is_told_so(gputune: Gputune) -> None:

@@ -81,6 +81,27 @@ START_TEST(waiting_load_and_stops_are_differences)
 }
 END_TEST
 
+START_TEST(busy_threads_are_judged_by_their_own_masks)
+{
+    put_counters(0, 0, 0, 0);
+    gt_watch *watch = gt_watch_begin(test_arena(), ".", "0-7", 0);
+    for (int i = 0; i < 2; i++) {
+        for (int thread = 0; thread < 3; thread++) {
+            const bool busy = thread > 0 && i > 0;
+            put_thread(LEADER, LEADER + thread, LEADER, 'R',
+                       busy ? "500000000 500000000 9" : "1 1 1");
+            PUT(gt_arena_format(test_arena(), "proc/%d/task/%d/status", LEADER, LEADER + thread),
+                "Cpus_allowed:\tff\nCpus_allowed_list:\t%s\n", busy ? "3" : "0-7");
+        }
+        look(watch, i * GT_SECOND);
+    }
+    gt_observed seen = {0};
+    gt_watch_end(watch, 0, GT_SECOND, test_arena(), &seen);
+    ck_assert_str_eq(seen.cpus, "3");
+    ck_assert_uint_eq(seen.threads, 2);
+}
+END_TEST
+
 START_TEST(a_sandbox_with_no_accounts_has_its_states_sampled)
 {
     put_text("proc/stat", "cpu  0 0 0 0 0 0 0 0\ncpu0 0 0 0 0 0 0 0 0\n");
@@ -243,6 +264,7 @@ const char *add_tests(TCase *tests)
     use_scratch_folder(tests);
     tcase_add_test(tests, lists_of_cores_are_counted);
     tcase_add_test(tests, waiting_load_and_stops_are_differences);
+    tcase_add_test(tests, busy_threads_are_judged_by_their_own_masks);
     tcase_add_test(tests, a_sandbox_with_no_accounts_has_its_states_sampled);
     tcase_add_test(tests, a_card_is_read_at_its_best_and_its_narrowest);
     tcase_add_test(tests, only_the_machines_own_battery_counts);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,12 +50,17 @@ static void run_frame(const test_api *api, void *queue, frame *self, char **word
     api->launch(queue, self->kernel, self->out, self->in, FLOATS, 1);
     if (has(words, "sync"))
         api->finish(queue);
+    if (has(words, "fresh")) {
+        void *pages = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        api->download(queue, pages, self->out, 0, BYTES, true);
+        munmap(pages, BYTES);
+    }
     api->download(queue, self->results, self->out, 0, BYTES, !has(words, "async"));
     if (has(words, "async"))
         api->finish(queue);
 }
 
-/* loop FRAMES [rebuild] [churn] [repeat] [trip] [sync] [async] [pinned] [abort] */
+/* loop FRAMES [rebuild] [churn] [repeat] [trip] [sync] [async] [pinned] [fresh] [abort] */
 static void loop(const test_api *api, void *queue, char **words)
 {
     void *pinned = NULL;

@@ -42,7 +42,9 @@ static void print_result(const gt_recording *recording, const gt_facts *facts,
             printf("%s%g", i > 0 ? ", " : "", screen->turns[set].rates[i]);
         printf("]");
     }
-    printf("], \"applied\": {");
+    printf("], \"held\": %g, \"untouched\": %g, \"applied\": {",
+           facts->run.tallies[GT_PATTERN_HELD_WORK].count,
+           facts->run.tallies[GT_PATTERN_UNTOUCHED_DOWNLOAD].count);
     for (gt_fix fix = 0; fix < GT_FIX_COUNT; fix++)
         printf("%s\"%s\": %" PRIu64, fix > 0 ? ", " : "", gt_fix_names[fix].name,
                gt_recording_applied(recording, fix));

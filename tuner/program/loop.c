@@ -16,6 +16,7 @@ typedef struct marker {
     uint32_t thread;
     uint64_t calls_hash;    /* the thread's, at the last one */
     uint64_t interval_hash; /* of the calls between the last two */
+    double interval_ns;
     double regular_ns;
     bool is_undrained;
     gt_totals from; /* when the first interval that was like the one before it began */
@@ -47,8 +48,10 @@ static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_step 
         self->from = self->last;
         self->count_at_from = self->count;
     }
-    if (is_regular)
-        self->regular_ns += fmax((double)(totals->at_ns - self->last.at_ns), 1);
+    /* A pause counts only if the interval before had one too. */
+    const double interval_ns = fmax((double)(totals->at_ns - self->last.at_ns), 1);
+    self->regular_ns += is_regular ? fmin(interval_ns, self->interval_ns) : 0;
+    self->interval_ns = interval_ns;
     self->key = key;
     self->rank = rank;
     self->count++;
