@@ -14,14 +14,8 @@ static const double least_saved_share = 0.25;
 static const double least_bytes = 64 << 10;
 
 static const char summary[] = "Copies go through pageable memory.";
-
-static void explain(const gt_advisor *advisor, gt_finding *finding)
-{
-    finding->cause = "The device can't reach pageable memory, so the driver has to pin it or copy "
-                     "it once more, each time.";
-    finding->action = gt_arena_format(advisor->arena, "Copy through pinned memory. %s",
-                                      gt_say_pinned_calls(advisor));
-}
+static const char cause[] = "The device can't reach pageable memory, so the driver has to pin it "
+                            "or copy it once more, each time.";
 
 static const char *data_rate(const gt_advisor *advisor, const gt_measured *measured)
 {
@@ -77,11 +71,10 @@ static void judge_program(gt_advisor *advisor)
     gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "%s",
                                   shares ? "Downloads go to new memory each time." : summary);
     finding->evidence = describe_copies(advisor, copies, saved_ns);
-    explain(advisor, finding);
-    if (shares) {
-        finding->cause = "Each page has to be found and cleared as the copy reaches it.";
-        finding->action = "Allocate the host's buffer once, before the loop, and use it again.";
-    }
+    finding->cause =
+        shares ? "Each page has to be found and cleared as the copy reaches it." : cause;
+    finding->action = shares ? "Allocate the host's buffer once, before the loop, and use it again."
+                             : gt_say_pinned_calls(advisor);
     gt_cost *cost = gt_find_cost(advisor, finding, &facts->loop,
                                  (up.saved_ns >= down.saved_ns ? up : down).pattern, saved_ns);
     cost->fix = shares ? NULL : "copy_threads";
@@ -112,7 +105,9 @@ static void judge_workload(gt_advisor *advisor)
         advisor->arena, "A request moves %s in all: %s end to end, against %s in pinned memory.",
         gt_say_bytes(advisor, (double)(traffic->upload_bytes + traffic->download_bytes)),
         data_rate(advisor, &change->from), data_rate(advisor, &change->to));
-    explain(advisor, finding);
+    finding->cause = cause;
+    finding->action = gt_arena_format(advisor->arena, "Copy through pinned memory. %s",
+                                      gt_say_pinned_calls(advisor));
 }
 
 void gt_rule_pageable_copies(gt_advisor *advisor)

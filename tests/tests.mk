@@ -113,7 +113,7 @@ $(WATCHED)/plain $(WATCHED)/plain-static: tests/watch/plain.c
 $(WATCHED)/module.so: tests/watch/module.c $(BUILD)/tests/cuda/libcuda.so.1
 $(WATCHED)/threads/sequences: tests/watch/sequences.c $(WATCHED_API) $(wildcard tests/watch/*.h)
 $(WATCHED)/slow-program: HOW := -lOpenCL
-$(WATCHED)/plain: HOW := -ldl
+$(WATCHED)/plain: HOW := -ldl -Wl,-rpath,'$$ORIGIN'
 $(WATCHED)/plain-static: HOW := -static -DSTATIC
 $(WATCHED)/module.so: HOW := -fPIC -shared -lOpenCL -ldl
 $(WATCHED)/threads/sequences: HOW := -fsanitize=thread -lOpenCL -ldl

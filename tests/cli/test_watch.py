@@ -115,7 +115,7 @@ def test_a_loader_is_found_wherever_it_is(gputune: Gputune) -> None:
     (loader,) = [line.split()[2] for line in linked.splitlines() if "libOpenCL" in line]
     bundled = shutil.copy(loader, gputune.folder / "libOpenCL-bundled.so.1")
     assert counts(watch(gputune, PLAIN, "open", bundled))["clGetPlatformIDs"] >= 1
-    assert counts(watch(gputune, PLAIN, "module", TOOLS / "module.so")) == {
+    assert counts(watch(gputune, PLAIN, "module", "module.so")) == {
         "clGetPlatformIDs": 1, "cuInit": 1, "cuDeviceGetCount": 1}
     assert watch(gputune, PLAIN, "absent", "-")["calls"] == {}
 
@@ -146,6 +146,8 @@ def test_without_debugging_information_the_function_is_named(gputune: Gputune) -
     ([PLAIN, "execle", "/bin/true"], "true", "environment"),
     ([PLAIN, "spawn", "/bin/true"], "true", "environment"),
     ([PLAIN, "system", "true"], "sh", "environment"),
+    ([PLAIN, "deep", TOOLS / "module.so"], "module.so", "RTLD_DEEPBIND"),
+    ([PLAIN, "loader", "libpocl.so.2"], "the OpenCL loader", "linked statically"),
 ])
 def test_could_not_attach_says_why(gputune: Gputune, command: List[str], program: str, reason: str) -> None:
     gputune.write("script", f"#!{STATIC}\n").chmod(0o755)
@@ -259,4 +261,4 @@ def test_the_library_needs_only_libc_and_exports_only_what_it_watches() -> None:
     assert {name for name in needed if not name.startswith("ld-")} <= {"libc", "libdl", "libpthread"}
     symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", BUILD / LIBRARY], text=True).split()
     assert "dlsym" in symbols and all(
-        name.startswith(("cl", "cu", "nvrtc", "exec", "posix_spawn", "system", "popen", "dlsym", "__etext")) for name in symbols)
+        name.startswith(("cl", "cu", "nvrtc", "exec", "posix_spawn", "system", "popen", "dlsym", "dlopen")) for name in symbols)

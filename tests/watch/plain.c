@@ -47,6 +47,8 @@ static int load(const char *way, const char *path)
     if (strcmp(way, "absent") == 0)
         return dlsym(RTLD_DEFAULT, "cuInit") != NULL || dlerror() == NULL ||
                dlsym(dlopen(NULL, RTLD_NOW), "clFinish") != NULL;
+    if (strcmp(way, "loader") == 0)
+        return dlsym(dlopen(path, RTLD_NOW), "clGetExtensionFunctionAddress") == NULL;
     if (strcmp(way, "open") == 0)
         return list_platforms(path, 0) | list_platforms("libOpenCL.so.1", RTLD_GLOBAL);
     return call_in(path, strcmp(way, "deep") == 0 ? RTLD_DEEPBIND : 0);
@@ -58,7 +60,7 @@ int main(int argc, char **argv)
     if (argc < 3)
         return 0;
 #ifndef STATIC
-    if (strstr("absent open module deep", argv[1]) != NULL)
+    if (strstr("absent loader open module deep", argv[1]) != NULL)
         return load(argv[1], argv[2]);
 #endif
     return start(argv[1], argv[2]);

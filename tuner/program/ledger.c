@@ -257,9 +257,10 @@ void gt_ledger_add(gt_ledger *ledger, const gt_record *record, const char *text)
     else if (record->kind == GT_NOTE_OBJECT)
         note_object(ledger, text);
     else if (record->kind == GT_NOTE_HIDDEN)
-        gt_ledger_add_obstacle(ledger, "the OpenCL loader",
-                               "it is linked statically or was opened with RTLD_DEEPBIND, so its "
-                               "calls pass no library");
+        gt_ledger_add_obstacle(
+            ledger, text[0] != '\0' ? text : "the OpenCL loader",
+            text[0] != '\0' ? "it was opened with RTLD_DEEPBIND, which puts its own libraries first"
+                            : "it is linked statically, and so its calls pass no library");
 }
 
 bool gt_ledger_loop(const gt_ledger *ledger, gt_loop *loop)

@@ -1,10 +1,12 @@
-/* dlsym, for programs that open the API's library themselves, as cudart and OpenCV do. */
+/* dlsym and dlopen, for programs that open the API's library themselves, as cudart and OpenCV do.
+ */
 #include <dlfcn.h>
 
 #include "watch/cuda/look_up.h"
 #include "watch/cuda/nvrtc.h"
 #include "watch/intercept.h"
 #include "watch/opencl/calls.h"
+#include "watch/ring.h"
 #include "watch/symbols.h"
 
 /* Each gives the watched function in place of the real one, or else the real one. */
@@ -62,4 +64,24 @@ GT_EXPORT UNSANITIZED void *dlsym(void *restrict handle, const char *restrict sy
         return gt_real_dlsym()(handle, symbol);
     (void)gt_real_dlsym()(RTLD_NEXT, symbol); /* for dlerror */
     return NULL;
+}
+
+__attribute__((noinline)) static void note_deep_binding(const char *path)
+{
+    gt_ring_put_note((gt_record){.kind = GT_NOTE_HIDDEN}, path);
+}
+
+/* Likewise a tail call, since the caller's own search path counts. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+GT_EXPORT UNSANITIZED void *dlopen(const char *path, int flags)
+{
+    static void *found;
+    void *real = __atomic_load_n(&found, __ATOMIC_RELAXED);
+    if (real == NULL) {
+        real = gt_real_dlsym()(RTLD_NEXT, "dlopen");
+        __atomic_store_n(&found, real, __ATOMIC_RELAXED);
+    }
+    if ((flags & RTLD_DEEPBIND) != 0 && path != NULL)
+        note_deep_binding(path);
+    return ((__typeof__(dlopen) *)real)(path, flags);
 }

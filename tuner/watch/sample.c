@@ -24,12 +24,13 @@ static struct {
     _Atomic uint32_t due;
 } samplers[SITES];
 
-/* The first command since the thread last waited, if it was sampled. */
+/* The first command since the thread last waited for all of its work, if it was sampled. */
 static GT_THREAD_LOCAL struct {
     const gt_driver *driver;
     void *timer;
     void *begun;
     bool has_submitted;
+    const void *last_event;
 } first;
 
 /* Only these can be at fault. */
@@ -87,11 +88,9 @@ static bool waits(const gt_api_call *call)
 /* Any of these calls submits the work, or may be the thread's last. */
 static void judge_first_command(gt_api_call *call)
 {
-    if (!waits(call) && call->kind != GT_CALL_FLUSH && call->kind != GT_CALL_POLL &&
-        call->kind != GT_CALL_QUEUE_RELEASE)
-        return;
-    first.has_submitted = false;
-    if (first.timer == NULL)
+    const bool submits = waits(call) || call->kind == GT_CALL_FLUSH || call->kind == GT_CALL_POLL ||
+                         call->kind == GT_CALL_QUEUE_RELEASE;
+    if (first.timer == NULL || !submits)
         return;
     if (waits(call))
         call->flags |=
@@ -100,11 +99,24 @@ static void judge_first_command(gt_api_call *call)
     first.timer = NULL;
 }
 
+/* A command behind others is queued whatever the driver does. */
+static void follow_submissions(const gt_api_call *call)
+{
+    if (call->status != 0)
+        return;
+    if (waits(call)) {
+        first.has_submitted = first.has_submitted && call->queue == NULL && call->wait_count > 0 &&
+                              call->waits[call->wait_count - 1] != first.last_event;
+    } else if (gt_kind_is_command(call->kind)) {
+        first.has_submitted = true;
+        first.last_event = call->event != NULL ? *call->event : NULL;
+    }
+}
+
 void gt_sample_choose(gt_api_call *call, int64_t now_ns)
 {
     judge_first_command(call);
     const bool is_first = gt_kind_is_command(call->kind) && !waits(call) && !first.has_submitted;
-    first.has_submitted = first.has_submitted || is_first;
     if (!is_worth_sampling(call->kind) || !takes(call->site, now_ns))
         return;
     call->flags |= GT_CALL_SAMPLED;
@@ -131,6 +143,7 @@ void gt_sample_begin(gt_api_call *call)
 
 void gt_sample_end(gt_api_call *call)
 {
+    follow_submissions(call);
     if (!gt_call_has(call, GT_CALL_SAMPLED))
         return;
     if (call->kind == GT_CALL_WAIT)

@@ -84,7 +84,8 @@ typedef enum gt_record_kind {
     GT_NOTE_COMMAND,
     GT_NOTE_EXEC, /* text: the program; GT_CALL_FAILED if the environment leaves the library out */
     GT_NOTE_OBJECT, /* text: the path of a shared object that is loaded */
-    GT_NOTE_HIDDEN, /* an OpenCL loader whose calls don't pass the library has started */
+    /* Code whose calls pass no preloaded library. text: its path, or "" for an OpenCL loader. */
+    GT_NOTE_HIDDEN,
     GT_RECORD_KIND_COUNT,
 } gt_record_kind;
 

@@ -110,12 +110,15 @@ static void fill(gt_library *library, void *object)
         if (!gt_is_own_address(address))
             atomic_compare_exchange_strong(&library->real[i], &unset, address);
     }
+    library->is_filled = true;
 }
 
 bool gt_library_adopt(gt_library *library, const void *address)
 {
     const Dl_info found = object_of(address);
     const void *base = library->base;
+    if (library->is_filled)
+        return library->base == found.dli_fbase;
     void *object = base == NULL || base == found.dli_fbase ? open_loaded(found.dli_fname) : NULL;
     if (object == NULL)
         return false;

@@ -22,7 +22,8 @@ typedef struct gt_library {
     const gt_symbol *symbols;
     _Atomic(void *) *real;
     size_t count;
-    uint16_t first_entry;       /* of its functions in the segment */
+    uint16_t first_entry; /* of its functions in the segment */
+    atomic_bool is_filled;
     _Atomic(const void *) base; /* of the adopted object */
 } gt_library;
 

@@ -12,7 +12,8 @@ $(BUILD)/tuner/watch/dlsym.o: override CFLAGS += -O2 -foptimize-sibling-calls -f
 all: $(WATCH_LIBRARY)
 
 # The unwinder is linked in, since the system's libgcc_s could shut out the program's newer one.
-$(WATCH_LIBRARY): $(WATCH_OBJECTS)
-	$(LINK) -shared -static-libgcc -Wl,-Bsymbolic,--exclude-libs,ALL,-z,now,-z,nodelete -ldl -pthread
+$(WATCH_LIBRARY): $(WATCH_OBJECTS) tuner/watch/exports.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(WATCH_OBJECTS) -shared -static-libgcc -ldl -pthread \
+		-Wl,-Bsymbolic,--version-script=tuner/watch/exports.map,-z,now,-z,nodelete
 
 -include $(WATCH_OBJECTS:.o=.d)

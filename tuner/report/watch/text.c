@@ -51,26 +51,31 @@ static void draw_title(gt_page *page)
                                             device != NULL ? device : "", fate));
 }
 
+static void draw_obstacles(gt_page *page, void (*draw)(gt_page *page, const char *text))
+{
+    const json_t *obstacle = NULL;
+    size_t i = 0;
+    json_array_foreach (json_object_get(page->entry, "could_not_attach"), i, obstacle)
+        draw(page, gt_arena_format(page->arena, "gputune could not attach to %s, because %s.",
+                                   gt_field_string(obstacle, "program"),
+                                   gt_field_string(obstacle, "reason")));
+}
+
 static void draw_verdict(gt_page *page)
 {
     const json_t *loop = json_object_get(page->entry, "loop");
-    const json_t *obstacle = NULL;
-    size_t i = 0;
     if (loop != NULL)
         gt_page_paragraph(
             page,
-            gt_arena_format(page->arena, "Its loop went round %s times, %s times a second.",
+            gt_arena_format(page->arena, "Its loop ran %s iterations, at %s a second.",
                             count_of(page, loop, "iterations"),
                             gt_format_number(page->arena, gt_field_number(loop, "per_second"))));
     else if (has_calls(page))
         gt_page_paragraph(page, "None of its calls repeat as a loop does.");
     else if (json_object_get(page->entry, "could_not_attach") == NULL)
         gt_page_paragraph(page, "It made no calls to OpenCL or CUDA.");
-    json_array_foreach (json_object_get(page->entry, "could_not_attach"), i, obstacle)
-        gt_page_paragraph(page, gt_arena_format(page->arena,
-                                                "gputune could not attach to %s, because %s.",
-                                                gt_field_string(obstacle, "program"),
-                                                gt_field_string(obstacle, "reason")));
+    else
+        draw_obstacles(page, gt_page_paragraph);
 }
 
 static const char *gain_of(const gt_page *page, const json_t *finding)
@@ -162,13 +167,18 @@ static void draw_finding(gt_page *page, const json_t *finding)
         page->arena, "%s of the %s's time.%s%s%s",
         gt_section_busy_share(page, gt_field_number(finding, "share")), of_run ? "run" : "loop",
         gain != NULL ? " Predicted: " : "", gain != NULL ? gain : "", gain != NULL ? "." : "");
+    const char *fix = gt_field_string(finding, "fix");
     const char *const rows[][2] = {
         {"Where", place_of(page, finding)},
         {"Seen", gt_field_string(finding, "evidence")},
         {"Why", gt_field_string(finding, "cause")},
         {"Change", gt_field_string(finding, "action")},
         {"Cost", gt_field_number(finding, "share") > 0 ? cost : NULL},
-        {"Fix", gt_field_string(finding, "fix")},
+        {"Fix",
+         fix != NULL
+             ? gt_arena_format(page->arena,
+                               "%s can be tried from outside, with no change to the program.", fix)
+             : NULL},
     };
     for (size_t row = 0; row < GT_COUNT(rows); row++) {
         if (rows[row][1] != NULL)
@@ -224,6 +234,8 @@ static void draw_unmeasured(gt_page *page)
                            "%s calls came faster than gputune read them. They are counted, but the "
                            "shares and findings rest on the others.",
                            count_of(page, page->entry, "dropped_calls")));
+    if (has_calls(page))
+        draw_obstacles(page, gt_page_bullet);
     gt_section_remarks(page, "unmeasured");
 }
 

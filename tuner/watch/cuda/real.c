@@ -24,7 +24,7 @@ static CUresult refuse(void)
 
 void *gt_cu_function_or_error(gt_cu_row row, const void *caller)
 {
-    void *function = gt_cuda_library.base != NULL && caller == NULL
+    void *function = gt_cuda_library.is_filled && caller == NULL
                          ? real[row]
                          : gt_library_function(&gt_cuda_library, row, caller);
     return function != NULL ? function : (void *)refuse;
