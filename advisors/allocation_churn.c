@@ -8,15 +8,16 @@ static const gt_wordings change = {
         "Allocate once, before the loop. Where sizes vary, use cudaMallocAsync and cudaFreeAsync.",
     .frameworks =
         {
-            [GT_FRAMEWORK_OPENCV] = "Keep the UMats, and pass them as dst. Or turn OpenCV's pool "
-                                    "on, with OPENCV_OPENCL_BUFFERPOOL_LIMIT=256MB.",
-            [GT_FRAMEWORK_PYOPENCL] = "Pass allocator=MemoryPool(ImmediateAllocator(queue)), from "
-                                      "pyopencl.tools, wherever an array is made.",
+            [GT_FRAMEWORK_OPENCV] = ("Keep the UMats, and pass them as dst. Or turn OpenCV's pool "
+                                     "on, with OPENCV_OPENCL_BUFFERPOOL_LIMIT=256MB."),
+            [GT_FRAMEWORK_PYOPENCL] = ("Pass allocator=MemoryPool(ImmediateAllocator(queue)), from "
+                                       "pyopencl.tools, wherever an array is made."),
             [GT_FRAMEWORK_CUPY] =
                 "Leave CuPy's memory pool on, and don't call free_all_blocks() in the loop.",
             [GT_FRAMEWORK_JAX] = "Leave XLA's own allocator on: unset XLA_PYTHON_CLIENT_ALLOCATOR.",
-            [GT_FRAMEWORK_PYTORCH] = "Don't call torch.cuda.empty_cache() in the loop. Where sizes "
-                                     "vary, set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
+            [GT_FRAMEWORK_PYTORCH] =
+                ("Don't call torch.cuda.empty_cache() in the loop. Where sizes "
+                 "vary, set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."),
         },
 };
 

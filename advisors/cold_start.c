@@ -98,7 +98,7 @@ static const char *describe_starts(const gt_advisor *advisor, const starts *trie
     name_costs(advisor, cold, &text);
     gt_text_add(&text, ".");
     for (gt_start start = GT_START_FILLED_CACHE; start < GT_START_COUNT; start++) {
-        if (worked(tried->from[start]))
+        if (tried->from[start] != NULL && worked(tried->from[start]))
             gt_text_format(&text, " %s: %s.", leads[start],
                            time_of(advisor, start_ns(tried->from[start])));
     }
@@ -306,8 +306,9 @@ static const char *spare_compiling(const gt_advisor *advisor)
                 "Keep CuPy's cache between runs: CUPY_CACHE_DIR says where it is.",
             [GT_FRAMEWORK_JAX] = "Keep compiled code between runs, with JAX_COMPILATION_CACHE_DIR.",
             [GT_FRAMEWORK_PYTORCH] =
-                "Keep the process alive between jobs. Use a build of PyTorch that has this GPU's "
-                "architecture, and keep CUDA_CACHE_PATH and TORCHINDUCTOR_CACHE_DIR between runs.",
+                ("Keep the process alive between jobs. Use a build of PyTorch that has this GPU's "
+                 "architecture, and keep CUDA_CACHE_PATH and TORCHINDUCTOR_CACHE_DIR between "
+                 "runs."),
         }};
     const char *own = gt_say_in_language(advisor, &caches);
     return own != NULL ? own : choose_action(advisor, NULL, true);

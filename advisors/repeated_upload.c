@@ -14,8 +14,8 @@ static const gt_wordings change = {
             [GT_FRAMEWORK_CUPY] = "Call cupy.asarray() once, before the loop, and keep the array.",
             [GT_FRAMEWORK_JAX] =
                 "Call jax.device_put() once, before the loop, and pass the result.",
-            [GT_FRAMEWORK_PYTORCH] = "Move the tensor with .cuda() once, before the loop, or make "
-                                     "it a register_buffer() of its module.",
+            [GT_FRAMEWORK_PYTORCH] = ("Move the tensor with .cuda() once, before the loop, or make "
+                                      "it a register_buffer() of its module."),
         },
 };
 

@@ -24,6 +24,12 @@ def alone(gputune: Gputune, *command: Word, env: Environment = None) -> str:
                                    env={**os.environ, **STAND_IN, **(env or {})})
 
 
+def preloaded(fixes: str) -> Dict[str, str]:
+    """The environment that mends a program with no gputune around it."""
+    return {"LD_PRELOAD": CHECKED["GPUTUNE_WATCH_LIBRARY"], "GPUTUNE_FIXES": fixes,
+            "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+
+
 def watch(gputune: Gputune, *command: Word, env: Environment = None, code: int = 0) -> Report:
     gputune("watch", "--json", "--report=report.json", "--", *command,
             env={**STAND_IN, **(env or {})}, code=code)

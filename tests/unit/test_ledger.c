@@ -433,7 +433,8 @@ START_TEST(any_records_give_shares_that_add_up)
             ((uint8_t *)&record)[k] =
                 (uint8_t)(gt_pcg32_below(&random, 16) == 0 ? gt_pcg32_next(&random) : 0);
         record.kind = (uint8_t)gt_pcg32_below(&random, GT_RECORD_KIND_COUNT + 1);
-        record.flags = gt_pcg32_next(&random) & gt_pcg32_next(&random);
+        record.flags = gt_pcg32_next(&random);
+        record.flags &= gt_pcg32_next(&random);
         note(record, i % 2 ? "N\nN10\nP1 \nNffff /nowhere\n\t" : "");
     }
     const gt_facts facts = finish();

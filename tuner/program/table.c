@@ -22,9 +22,14 @@ static size_t first_place(const gt_table *table, uint64_t key)
     return gt_key(1, key) * PLACES_A_KEY & (table->capacity - 1);
 }
 
+GT_NEVER_NULL static void *value_at(const gt_table *table, size_t index)
+{
+    return table->values + index * table->value_bytes;
+}
+
 void *gt_table_at(const gt_table *table, size_t index)
 {
-    return table->keys[index].used != 0 ? table->values + index * table->value_bytes : NULL;
+    return table->keys[index].used != 0 ? value_at(table, index) : NULL;
 }
 
 void *gt_table_find(gt_table *table, uint64_t key)
@@ -33,7 +38,7 @@ void *gt_table_find(gt_table *table, uint64_t key)
     for (size_t i = first; i < first + PLACES_A_KEY; i++) {
         if (table->keys[i].key == key && table->keys[i].used != 0) {
             table->keys[i].used = ++table->uses;
-            return gt_table_at(table, i);
+            return value_at(table, i);
         }
     }
     return NULL;
@@ -49,5 +54,5 @@ void *gt_table_get(gt_table *table, uint64_t key)
     for (size_t i = first; i < first + PLACES_A_KEY; i++)
         oldest = table->keys[i].used < table->keys[oldest].used ? i : oldest;
     table->keys[oldest] = (struct gt_table_key){key, ++table->uses};
-    return memset(table->values + oldest * table->value_bytes, 0, table->value_bytes);
+    return memset(value_at(table, oldest), 0, table->value_bytes);
 }

@@ -19,10 +19,8 @@ static const struct {
     {"nvrtc", gt_nvrtc_substitute},
 };
 
-#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
-
 /* Without libc, which a sanitizer may be in the middle of replacing. */
-UNSANITIZED static size_t api_of(const char *symbol)
+GT_UNSANITIZED static size_t api_of(const char *symbol)
 {
     for (size_t api = 0; api < GT_LENGTH(apis); api++) {
         size_t i = 0;
@@ -50,7 +48,7 @@ __attribute__((noinline)) static void *look_up(void *handle, const char *symbol,
 /* libc tells by the return address whose scope RTLD_NEXT and RTLD_DEFAULT mean, so its dlsym must
  * be reached by a tail call. watch.mk compiles this file so that it is. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-GT_EXPORT UNSANITIZED void *dlsym(void *restrict handle, const char *restrict symbol)
+GT_EXPORT GT_UNSANITIZED void *dlsym(void *restrict handle, const char *restrict symbol)
 {
     static GT_THREAD_LOCAL bool hidden; /* the address of a local would rule out the tail call */
     const size_t api = api_of(symbol);
@@ -73,15 +71,9 @@ __attribute__((noinline)) static void note_deep_binding(const char *path)
 
 /* Likewise a tail call, since the caller's own search path counts. */
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-GT_EXPORT UNSANITIZED void *dlopen(const char *path, int flags)
+GT_EXPORT GT_UNSANITIZED void *dlopen(const char *path, int flags)
 {
-    static void *found;
-    void *real = __atomic_load_n(&found, __ATOMIC_RELAXED);
-    if (real == NULL) {
-        real = gt_real_dlsym()(RTLD_NEXT, "dlopen");
-        __atomic_store_n(&found, real, __ATOMIC_RELAXED);
-    }
     if ((flags & RTLD_DEEPBIND) != 0 && path != NULL)
         note_deep_binding(path);
-    return ((__typeof__(dlopen) *)real)(path, flags);
+    return gt_real_dlopen()(path, flags);
 }

@@ -15,7 +15,7 @@ uint64_t gt_span_hash(const gt_host_span *span);
 bool gt_span_hash_if_mapped(const gt_host_span *span, uint64_t *hash);
 
 /* Of a few bytes from all over it: spans whose fingerprints differ are different. */
-uint64_t gt_span_fingerprint(const gt_host_span *span);
+uint64_t gt_span_fingerprint(const gt_host_span *given);
 
 static inline size_t gt_span_bytes(const gt_host_span *span)
 {

@@ -17,12 +17,12 @@ bool gt_is_intercepting(void);
 
 #define GT_CALLER __builtin_return_address(0)
 
-/* `statement` makes the real call, and sets `call.status`. */
-#define GT_INTERCEPT(call, statement)                                                              \
+/* `assignment` makes the real call, and sets `call.status`. */
+#define GT_INTERCEPT(call, assignment)                                                             \
     do {                                                                                           \
         const bool watched = gt_intercept_begin(&(call), GT_CALLER);                               \
         for (bool again = !(call).answered; again; again = watched && gt_intercept_again(&(call))) \
-            statement;                                                                             \
+            (assignment);                                                                          \
         if (watched)                                                                               \
             gt_intercept_end(&(call));                                                             \
     } while (false)

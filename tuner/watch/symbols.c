@@ -6,8 +6,7 @@
 #include <stdio.h>
 
 /* Sanitizers and allocators call this before they can serve it, so it uses nothing of theirs. */
-__attribute__((no_sanitize("address", "thread", "undefined"))) gt_dlsym_function *
-gt_real_dlsym(void)
+GT_UNSANITIZED gt_dlsym_function *gt_real_dlsym(void)
 {
     static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.17", "GLIBC_2.2.5"};
     static void *found;
@@ -17,6 +16,17 @@ gt_real_dlsym(void)
         __atomic_store_n(&found, real, __ATOMIC_RELAXED);
     }
     return (gt_dlsym_function *)real;
+}
+
+GT_UNSANITIZED gt_dlopen_function *gt_real_dlopen(void)
+{
+    static void *found;
+    void *real = __atomic_load_n(&found, __ATOMIC_RELAXED);
+    if (real == NULL) {
+        real = gt_real_dlsym()(RTLD_NEXT, "dlopen");
+        __atomic_store_n(&found, real, __ATOMIC_RELAXED);
+    }
+    return (gt_dlopen_function *)real;
 }
 
 static Dl_info object_of(const void *address)
@@ -46,7 +56,7 @@ bool gt_is_own_address(const void *address)
 
 static void *open_loaded(const char *path)
 {
-    return path != NULL && path[0] != '\0' ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return path != NULL && path[0] != '\0' ? gt_real_dlopen()(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
 /* In the object or those that it needs. */

@@ -27,9 +27,13 @@ typedef struct gt_library {
     _Atomic(const void *) base; /* of the adopted object */
 } gt_library;
 
+#define GT_UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
+
 /* libc's own. */
 typedef void *gt_dlsym_function(void *handle, const char *symbol);
 gt_dlsym_function *gt_real_dlsym(void);
+typedef void *gt_dlopen_function(const char *path, int flags);
+gt_dlopen_function *gt_real_dlopen(void);
 
 /* Where the object that holds the address is loaded, and its path; NULL if there is none. */
 const void *gt_object_base(const void *address);

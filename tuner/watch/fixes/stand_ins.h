@@ -14,11 +14,11 @@ typedef struct gt_program_state {
     bool is_lent; /* it stands in for others, so it must stay as it was built */
 } gt_program_state;
 
-gt_program_state gt_program_state_of(cl_program program);
+gt_program_state gt_program_state_of(cl_program handle);
 
 /* Takes the reference. NULL leaves the program to itself. */
-void gt_program_set_stand_in(cl_program program, cl_program stand_in);
-void gt_program_lend(cl_program program);
+void gt_program_set_stand_in(cl_program handle, cl_program stand_in);
+void gt_program_lend(cl_program handle);
 
 void gt_stand_ins_before(gt_api_call *call);
 void gt_stand_ins_after(gt_api_call *call);

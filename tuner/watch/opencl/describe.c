@@ -100,9 +100,10 @@ void gt_cl_describe_build(gt_api_call *call)
 void gt_cl_conclude_kernels(gt_api_call *call)
 {
     gt_cl_listing *listing = call->more;
-    if (listing->items != NULL)
-        (void)GT_CL(clGetProgramInfo)(call->object, CL_PROGRAM_NUM_KERNELS, sizeof listing->count,
-                                      &listing->count, NULL);
+    if (listing->items == NULL)
+        return;
+    (void)GT_CL(clGetProgramInfo)(call->object, CL_PROGRAM_NUM_KERNELS, sizeof listing->count,
+                                  &listing->count, NULL);
     listing->count = gt_smaller(listing->count, listing->room);
     for (size_t i = 0; i < listing->count && gt_this_process()->segment != NULL; i++) {
         char name[NAME_BYTES] = "";
