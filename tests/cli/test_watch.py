@@ -14,7 +14,7 @@ import pytest
 
 from harness import BUILD, PATIENCE_SECONDS, PROGRAM, ROOT, Gputune
 from layer import planted
-from watching import CASES, LIBRARY, STAND_IN, TOOLS, alone, counts, drive, findings, watch
+from watching import CASES, LIBRARY, STAND_IN, TOOLS, alone, counts, drive, findings, preloaded, watch
 
 PLAIN = TOOLS / "plain"
 STATIC = TOOLS / "plain-static"
@@ -157,6 +157,10 @@ def test_a_loader_is_found_wherever_it_is(gputune: Gputune) -> None:
         "cuDeviceGetCount": 1,
     }
     assert watch(gputune, PLAIN, "absent", "-")["calls"] == {}
+    env = preloaded("") | {"LD_PRELOAD": loader}
+    assert counts(watch(gputune, PLAIN, "module", "module.so", env=env))["clGetPlatformIDs"] == 1
+    report = watch(gputune, "sh", "-c", f'LD_PRELOAD={loader}:$LD_PRELOAD "$0"', PLAIN)
+    assert "loaded before" in report["could_not_attach"][0]["reason"]
 
 
 def test_python_s_own_line_is_named(gputune: Gputune) -> None:

@@ -35,6 +35,14 @@ static const char *const framework_files[GT_FRAMEWORK_COUNT][2] = {
     [GT_FRAMEWORK_PYTORCH] = {"libtorch_cuda"},
 };
 
+static const char *const hidings[GT_HIDING_COUNT] = {
+    [GT_HIDDEN_BY_STATIC_LOADER] = "it is linked statically, and so its calls pass no library",
+    [GT_HIDDEN_BY_DEEP_BINDING] =
+        "it was opened with RTLD_DEEPBIND, which puts its own libraries first",
+    [GT_HIDDEN_BY_EARLIER_DEFINITION] =
+        "it defines the API's functions, and is loaded before gputune's library",
+};
+
 gt_ledger *gt_ledger_new(gt_arena *arena, const gt_function_entry *functions, int64_t start_ns)
 {
     gt_ledger *ledger = GT_NEW(arena, gt_ledger, 1);
@@ -256,11 +264,8 @@ void gt_ledger_add(gt_ledger *ledger, const gt_record *record, const char *text)
         note_start(ledger, record, text);
     else if (record->kind == GT_NOTE_OBJECT)
         note_object(ledger, text);
-    else if (record->kind == GT_NOTE_HIDDEN)
-        gt_ledger_add_obstacle(
-            ledger, text[0] != '\0' ? text : "the OpenCL loader",
-            text[0] != '\0' ? "it was opened with RTLD_DEEPBIND, which puts its own libraries first"
-                            : "it is linked statically, and so its calls pass no library");
+    else if (record->kind == GT_NOTE_HIDDEN && record->detail < GT_HIDING_COUNT)
+        gt_ledger_add_obstacle(ledger, text, hidings[record->detail]);
 }
 
 bool gt_ledger_loop(const gt_ledger *ledger, gt_loop *loop)

@@ -19,14 +19,13 @@ static void set(variables *list, const char *name, const char *value)
         gt_arena_format(list->arena, "%s=%s", name, value);
 }
 
-/* Ours goes last, so that what the user has set keeps its precedence. */
-static void extend(variables *list, const char *name, const char *value)
+static void prepend(variables *list, const char *name, const char *value)
 {
     const char *inherited = getenv(name);
     set(list, name,
         inherited == NULL || inherited[0] == '\0'
             ? value
-            : gt_arena_format(list->arena, "%s:%s", inherited, value));
+            : gt_arena_format(list->arena, "%s:%s", value, inherited));
 }
 
 static const char *true_path(gt_arena *arena, const char *path)
@@ -68,10 +67,10 @@ static bool add_library(variables *list, gt_error *error)
                        "%s can't be preloaded, since its path has ':', ';' or '$' in it", path);
     const bool has_space = strchr(path, ' ') != NULL;
     if (has_space)
-        extend(list, "LD_LIBRARY_PATH", gt_path_folder(list->arena, path));
-    extend(list, "LD_PRELOAD", has_space ? gt_path_name(path) : path);
+        prepend(list, "LD_LIBRARY_PATH", gt_path_folder(list->arena, path));
+    prepend(list, "LD_PRELOAD", has_space ? gt_path_name(path) : path);
     /* A program that was built with AddressSanitizer would refuse to start. */
-    extend(list, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    prepend(list, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
 }
 

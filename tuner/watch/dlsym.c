@@ -64,9 +64,23 @@ GT_EXPORT GT_UNSANITIZED void *dlsym(void *restrict handle, const char *restrict
     return NULL;
 }
 
+__attribute__((constructor)) static void note_earlier_definitions(void)
+{
+    static const char *const symbols[] = {"clEnqueueNDRangeKernel", "cuLaunchKernel"};
+    for (size_t i = 0; i < GT_LENGTH(symbols) && gt_this_process()->segment != NULL; i++) {
+        const void *first = gt_real_dlsym()(gt_real_dlopen()(NULL, RTLD_LAZY), symbols[i]);
+        const char *path = gt_is_own_address(first) ? NULL : gt_object_path(first);
+        if (path != NULL && strstr(path, GT_WATCH_LIBRARY_NAME) == NULL)
+            gt_ring_put_note(
+                (gt_record){.kind = GT_NOTE_HIDDEN, .detail = GT_HIDDEN_BY_EARLIER_DEFINITION},
+                path);
+    }
+}
+
 __attribute__((noinline)) static void note_deep_binding(const char *path)
 {
-    gt_ring_put_note((gt_record){.kind = GT_NOTE_HIDDEN}, path);
+    gt_ring_put_note((gt_record){.kind = GT_NOTE_HIDDEN, .detail = GT_HIDDEN_BY_DEEP_BINDING},
+                     path);
 }
 
 /* Likewise a tail call, since the caller's own search path counts. */

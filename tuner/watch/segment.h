@@ -84,8 +84,7 @@ typedef enum gt_record_kind {
     GT_NOTE_COMMAND,
     GT_NOTE_EXEC, /* text: the program; GT_CALL_FAILED if the environment leaves the library out */
     GT_NOTE_OBJECT, /* text: the path of a shared object that is loaded */
-    /* Code whose calls pass no preloaded library. text: its path, or "" for an OpenCL loader. */
-    GT_NOTE_HIDDEN,
+    GT_NOTE_HIDDEN, /* text: the path of code that keeps calls from the library; detail: how */
     GT_RECORD_KIND_COUNT,
 } gt_record_kind;
 
@@ -121,6 +120,13 @@ enum {
     GT_NOTED_SHARES_HOST_MEMORY = 1 << 0,
     GT_NOTED_CPU = 1 << 1,
 };
+
+typedef enum gt_hiding {
+    GT_HIDDEN_BY_STATIC_LOADER,
+    GT_HIDDEN_BY_DEEP_BINDING,
+    GT_HIDDEN_BY_EARLIER_DEFINITION,
+    GT_HIDING_COUNT,
+} gt_hiding;
 
 /* A stack is a frame a line, the innermost first: "N", a hexadecimal address, a space and the path
  * of the file that it is in; or "P", a line of Python, a space and the script's path. */

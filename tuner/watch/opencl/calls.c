@@ -96,7 +96,9 @@ void *gt_opencl_substitute(const char *symbol, void *real)
      */
     if (function == GT_CL_clGetExtensionFunctionAddress && !is_loader(real)) {
         if (gt_opencl_library.base == NULL)
-            gt_ring_put_note((gt_record){.kind = GT_NOTE_HIDDEN}, "");
+            gt_ring_put_note(
+                (gt_record){.kind = GT_NOTE_HIDDEN, .detail = GT_HIDDEN_BY_STATIC_LOADER},
+                "the OpenCL loader");
         return real;
     }
     const bool is_watched =
