@@ -8,6 +8,8 @@ $(WATCH_LIBRARY) $(WATCH_OBJECTS): override CFLAGS := $(filter-out -fsanitize%,$
 	$(WATCH_SANITIZE) -fPIC -fvisibility=hidden -fno-lto -fasynchronous-unwind-tables
 $(WATCH_OBJECTS): GT_CFLAGS += $(WARNINGS)
 $(BUILD)/tuner/watch/dlsym.o: override CFLAGS += -O2 -foptimize-sibling-calls -fno-sanitize=all
+# xxHash doesn't compile with -Og.
+$(BUILD)/tuner/watch/hash.o: override CFLAGS += -O2
 
 all: $(WATCH_LIBRARY)
 

@@ -1,6 +1,7 @@
 #include "watch/opencl/describe.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "watch/gates.h"
 #include "watch/hash.h"
@@ -38,6 +39,20 @@ void gt_cl_describe_queue(gt_api_call *call)
     gt_cl_add_profiling(call);
 }
 
+/* A question that fails may reach the program's callback for errors. */
+static bool has_extension(cl_device_id device, const char *name)
+{
+    size_t bytes = 0;
+    (void)GT_CL(clGetDeviceInfo)(device, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
+    char *names = calloc(bytes + 1, 1);
+    const bool has =
+        names != NULL &&
+        GT_CL(clGetDeviceInfo)(device, CL_DEVICE_EXTENSIONS, bytes, names, NULL) == CL_SUCCESS &&
+        strstr(names, name) != NULL;
+    free(names);
+    return has;
+}
+
 static void note_device(cl_device_id device)
 {
     char name[NAME_BYTES] = "", text[2 * NAME_BYTES];
@@ -48,7 +63,7 @@ static void note_device(cl_device_id device)
     (void)ask(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
     (void)ask(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
     (void)ask(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    if (type != CL_DEVICE_TYPE_CPU &&
+    if (has_extension(device, "cl_khr_pci_bus_info") &&
         ask(device, DEVICE_PCI_BUS_INFO_KHR, sizeof pci, pci, NULL) == CL_SUCCESS)
         snprintf(text, sizeof text, "%s\t%04x:%02x:%02x.%x", name, pci[0], pci[1], pci[2], pci[3]);
     else
