@@ -108,16 +108,19 @@ $(WATCHED)/drive: $(WATCHED)/drive.o $(BUILD)/core.a
 $(WATCHED)/cases $(WATCHED)/sequences $(WATCHED)/drive:
 	$(LINK) $(GT_LIBS)
 
+# These never have the build's sanitizers, nor has this copy of the stand-in driver, which they load.
 $(WATCHED)/slow-program: profiles/slow-program/slow-program.c
 $(WATCHED)/plain $(WATCHED)/plain-static: tests/watch/plain.c
-$(WATCHED)/module.so: tests/watch/module.c $(BUILD)/tests/cuda/libcuda.so.1
+$(WATCHED)/module.so: tests/watch/module.c $(WATCHED)/libcuda.so.1
+$(WATCHED)/libcuda.so.1: $(wildcard tests/cuda/*.[ch]) tuner/engines/cuda/driver.h
 $(WATCHED)/threads/sequences: tests/watch/sequences.c $(WATCHED_API) $(wildcard tests/watch/*.h)
 $(WATCHED)/slow-program: HOW := -lOpenCL
 $(WATCHED)/plain: HOW := -ldl -Wl,-rpath,'$$ORIGIN'
 $(WATCHED)/plain-static: HOW := -static -DSTATIC
 $(WATCHED)/module.so: HOW := -fPIC -shared -lOpenCL -ldl
+$(WATCHED)/libcuda.so.1: HOW := -fPIC -shared -Wl,-Bsymbolic,-soname,libcuda.so.1
 $(WATCHED)/threads/sequences: HOW := -fsanitize=thread -lOpenCL -ldl
-$(addprefix $(WATCHED)/,slow-program plain plain-static module.so threads/sequences):
+$(addprefix $(WATCHED)/,slow-program plain plain-static module.so libcuda.so.1 threads/sequences):
 	@mkdir -p $(@D)
 	$(UNSANITIZED) $(HOW)
 

@@ -11,9 +11,9 @@ TOOLS = BUILD / "tests" / "watch"
 CASES = TOOLS / "cases"
 LIBRARY = "libgputune-watch.so"
 ALL_FIXES = "reuse_programs=true,reuse_buffers=true,skip_repeats=true,copy_threads=8"
-STAND_IN = {"LD_LIBRARY_PATH": str(BUILD / "tests" / "cuda"), "CUDA_VISIBLE_DEVICES": "0"}
+STAND_IN = {"LD_LIBRARY_PATH": str(TOOLS), "CUDA_VISIBLE_DEVICES": "0"}
 # For the programs that have the build's sanitizers, if it has any: the library with them too.
-CHECKED = {**STAND_IN, "GPUTUNE_WATCH_LIBRARY": str(TOOLS / "checked" / LIBRARY)}
+CHECKED = {"GPUTUNE_WATCH_LIBRARY": str(TOOLS / "checked" / LIBRARY)}
 
 Report = Dict[str, Any]
 Environment = Optional[Mapping[str, str]]
