@@ -32,7 +32,8 @@ def test_random_calls_read_back_the_same(
     threads = 1 if way == "details" else 3
     command = [TOOLS / "sequences", api, str(seed), str(threads), str(900 // threads)]
     plain, unmended = drive(gputune, "digest", "", *command)
-    printed, mended = drive(gputune, way, f"{ALL_FIXES},{more}", *command)
+    # A driver that starts work as late as it may shows memory that is handed out too soon.
+    printed, mended = drive(gputune, way, f"{ALL_FIXES},{more}", *command, env=planted("hold"))
     assert printed == plain and len(set(plain.split())) == threads
     assert applied(mended) >= ({"copy_threads"} if way == "switch" else KEEPERS | {"wait"})
     if way == "digest":
