@@ -20,11 +20,12 @@ bool gt_sampler_takes(gt_sampler *sampler, const gt_budget *budget, int64_t now_
 
 void gt_budget_charge(gt_budget *budget, int64_t since_ns)
 {
+    const int64_t spent_ns = gt_cpu_now_ns() - since_ns;
     const int64_t now_ns = gt_now_ns();
     const int64_t earliest_ns = now_ns - most_saved_ns * NS_FOR_EACH_SPENT;
     int64_t paid_at_ns = budget->paid_at_ns;
     while (!atomic_compare_exchange_weak(&budget->paid_at_ns, &paid_at_ns,
                                          (paid_at_ns > earliest_ns ? paid_at_ns : earliest_ns) +
-                                             (now_ns - since_ns) * NS_FOR_EACH_SPENT))
+                                             spent_ns * NS_FOR_EACH_SPENT))
         continue;
 }

@@ -20,7 +20,7 @@ typedef struct gt_sampler {
  * debt; and whenever it has time to spare. */
 bool gt_sampler_takes(gt_sampler *sampler, const gt_budget *budget, int64_t now_ns);
 
-/* Charges the time from `since_ns` to now. */
+/* Charges the time since that reading of gt_cpu_now_ns, which a busy machine doesn't stretch. */
 void gt_budget_charge(gt_budget *budget, int64_t since_ns);
 
 #endif

@@ -53,6 +53,14 @@ static copy *find_or_add(copy *copies, size_t count, const copy *like)
     return entry;
 }
 
+static uint64_t charged_hash(const gt_host_span *span)
+{
+    const int64_t since_ns = gt_cpu_now_ns();
+    const uint64_t hash = gt_span_hash(span);
+    gt_budget_charge(&budget, since_ns);
+    return hash;
+}
+
 static void keep_hash(copy *copies, const copy *like, uint64_t hash)
 {
     gt_lock(GT_LOCK_CONTENTS);
@@ -114,10 +122,8 @@ static void follow_upload(gt_api_call *call, int64_t now_ns)
     const copy downloaded = take_download(upload, call->span.start);
     gt_unlock(GT_LOCK_CONTENTS);
     uint64_t hash = 0;
-    if (begins_pair || uploaded.hashed || downloaded.hashed) {
-        hash = gt_span_hash(&call->span);
-        gt_budget_charge(&budget, now_ns);
-    }
+    if (begins_pair || uploaded.hashed || downloaded.hashed)
+        hash = charged_hash(&call->span);
     if (begins_pair)
         keep_hash(uploads, &upload, hash);
     call->flags |=
@@ -137,21 +143,20 @@ static void follow_download(const gt_api_call *call, int64_t now_ns)
     copy *size = find(returned, RETURNED_SIZES, &(copy){.bytes = call->bytes});
     const bool begins_pair = size != NULL && gt_sampler_takes(&size->sampler, &budget, now_ns);
     gt_unlock(GT_LOCK_CONTENTS);
-    if (begins_pair && is_there) {
-        keep_hash(downloads, &download, gt_span_hash(&call->span));
-        gt_budget_charge(&budget, now_ns);
-    } else if (begins_pair) {
+    if (begins_pair && is_there)
+        keep_hash(downloads, &download, charged_hash(&call->span));
+    else if (begins_pair)
         awaited = call->span;
-    }
 }
 
-static void hash_awaited(int64_t now_ns)
+static void hash_awaited(void)
 {
+    const int64_t since_ns = gt_cpu_now_ns();
     uint64_t hash = 0;
     if (gt_span_hash_if_mapped(&awaited, &hash))
         keep_hash(downloads, &(copy){.bytes = gt_span_bytes(&awaited), .host = awaited.start},
                   hash);
-    gt_budget_charge(&budget, now_ns);
+    gt_budget_charge(&budget, since_ns);
     awaited.start = NULL;
 }
 
@@ -175,5 +180,5 @@ void gt_contents_follow(gt_api_call *call, int64_t now_ns)
         follow_free(call->object);
     else if (awaited.start != NULL &&
              (call->kind == GT_CALL_WAIT || gt_call_has(call, GT_CALL_READY)))
-        hash_awaited(now_ns);
+        hash_awaited();
 }

@@ -35,7 +35,8 @@ typedef struct gt_driver {
     /* Objects are retained and released, and a release doesn't wait for the work that uses one. */
     bool counts_references;
     int invalid_value;
-    bool (*is_out_of_memory)(int status);
+    /* Whether the call itself lacked memory, so that it has done nothing and may be made again. */
+    bool (*is_out_of_memory)(const gt_api_call *call);
     void *(*context_of)(const gt_api_call *call);
     size_t (*memory_bytes)(void *context);
 

@@ -72,7 +72,7 @@ bool gt_intercept_begin(gt_api_call *call, const void *caller)
 
 bool gt_intercept_again(gt_api_call *call)
 {
-    if (call->status == 0 || call->retried || !call->driver->is_out_of_memory(call->status))
+    if (call->status == 0 || call->retried || !call->driver->is_out_of_memory(call))
         return false;
     call->retried = true;
     return gt_fixes_give_up_memory();

@@ -40,6 +40,7 @@ void gt_lock(gt_lock_id lock);
 void gt_unlock(gt_lock_id lock);
 
 int64_t gt_now_ns(void);
+int64_t gt_cpu_now_ns(void); /* this thread's */
 void gt_nap(void);
 
 void gt_count_applied(gt_fix fix);

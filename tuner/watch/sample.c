@@ -3,7 +3,6 @@
 #include <link.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "watch/budget.h"
@@ -73,13 +72,6 @@ static bool is_untouched(const gt_api_call *call)
     return count < PROBED_PAGES / 2;
 }
 
-static int64_t thread_cpu_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * INT64_C(1000000000) + used.tv_nsec;
-}
-
 static bool waits(const gt_api_call *call)
 {
     return call->kind == GT_CALL_WAIT || gt_call_has(call, GT_CALL_BLOCKING);
@@ -125,7 +117,6 @@ void gt_sample_choose(gt_api_call *call, int64_t now_ns)
     if (is_first && call->driver->timer_is_held != NULL && call->wait_count == 0 &&
         !gt_is_gated(call->driver))
         first.begun = call->driver->timer_begin(call);
-    gt_budget_charge(&budget, now_ns);
 }
 
 void gt_sample_begin(gt_api_call *call)
@@ -133,7 +124,7 @@ void gt_sample_begin(gt_api_call *call)
     if (!gt_call_has(call, GT_CALL_SAMPLED))
         return;
     if (call->kind == GT_CALL_WAIT) {
-        call->cpu_start_ns = thread_cpu_ns();
+        call->cpu_start_ns = gt_cpu_now_ns();
     } else if (gt_kind_is_command(call->kind) && waits(call) && !gt_is_gated(call->driver) &&
                call->driver->drain(call)) {
         call->flags |= GT_CALL_SPLIT;
@@ -147,7 +138,7 @@ void gt_sample_end(gt_api_call *call)
     if (!gt_call_has(call, GT_CALL_SAMPLED))
         return;
     if (call->kind == GT_CALL_WAIT)
-        call->detail = (uint64_t)(thread_cpu_ns() - call->cpu_start_ns);
+        call->detail = (uint64_t)(gt_cpu_now_ns() - call->cpu_start_ns);
     if (first.begun != NULL && gt_kind_is_command(call->kind)) {
         first.driver = call->driver;
         first.timer = call->driver->timer_end(call, first.begun);
@@ -176,7 +167,7 @@ gt_stack gt_sample_stack(const gt_api_call *call)
 {
     if (!gt_call_has(call, GT_CALL_SAMPLED))
         return (gt_stack){0};
-    const int64_t since_ns = gt_now_ns();
+    const int64_t since_ns = gt_cpu_now_ns();
     gt_stack stack = {.text = malloc(GT_MOST_TEXT_BYTES)};
     if (stack.text != NULL && !gt_stack_add_python(&stack))
         gt_stack_add_native(&stack);

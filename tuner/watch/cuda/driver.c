@@ -24,9 +24,10 @@ unsigned gt_cu_memory_type_at(const void *address)
     return ask_about(address, 2, &memory) && !memory.is_managed ? memory.type : GT_CU_MEMORY_DEVICE;
 }
 
-static bool is_out_of_memory(int status)
+static bool is_out_of_memory(const gt_api_call *call)
 {
-    return status == GT_CU_ERROR_OUT_OF_MEMORY;
+    return call->status == GT_CU_ERROR_OUT_OF_MEMORY && call->kind != GT_CALL_WAIT &&
+           call->kind != GT_CALL_GATE_OPEN;
 }
 
 static void *context_of(const gt_api_call *call)

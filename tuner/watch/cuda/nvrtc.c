@@ -24,9 +24,9 @@ static _Atomic(void *) adopted[FUNCTION_COUNT];
 static gt_library library = {"nvrtcCompileProgram", symbols, adopted, FUNCTION_COUNT,
                              .first_entry = GT_FIRST_NVRTC_ENTRY};
 
-static bool is_out_of_memory(int status)
+static bool is_out_of_memory(const gt_api_call *call)
 {
-    (void)status;
+    (void)call;
     return false;
 }
 

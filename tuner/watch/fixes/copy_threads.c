@@ -162,4 +162,4 @@ static void before(gt_api_call *call)
     gt_shared_memory_let_go(memory);
 }
 
-const gt_fix_hooks gt_fix_copy_threads = {before, NULL, give_up};
+const gt_fix_hooks gt_fix_copy_threads = {.before = before, .give_up = give_up};

@@ -89,4 +89,4 @@ static void after(gt_api_call *call)
               lists_platforms ? (void *)chosen.platform : chosen.device);
 }
 
-const gt_fix_hooks gt_fix_device = {NULL, after, NULL};
+const gt_fix_hooks gt_fix_device = {.after = after};

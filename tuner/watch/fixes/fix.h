@@ -24,7 +24,8 @@ static inline bool gt_owner_has(gt_owner owner, const gt_driver *driver, const v
 typedef struct gt_fix_hooks {
     void (*before)(gt_api_call *call); /* may answer it, and then no later fix is asked */
     void (*after)(gt_api_call *call);
-    bool (*give_up)(gt_owner owner); /* whether it held anything */
+    bool (*give_up)(gt_owner owner);        /* whether it held anything */
+    size_t (*device_bytes)(gt_owner owner); /* that it holds. Needs GT_LOCK_OBJECTS */
 } gt_fix_hooks;
 
 #define FIX(fix, name) extern const gt_fix_hooks gt_fix_##name;

@@ -33,7 +33,7 @@ void gt_fixes_before(gt_api_call *call)
 {
     const gt_fixes armed = gt_this_process()->armed;
     const void *ending = gt_contexts_ending(call);
-    if (ending != NULL || call->kind == GT_CALL_CONTEXT_END || call->kind == GT_CALL_MEMORY_QUERY)
+    if (ending != NULL || call->kind == GT_CALL_CONTEXT_END)
         (void)give_up((gt_owner){call->driver, ending});
     gt_queues_before(call);
     for (size_t i = 0; i < GT_LENGTH(fixes) && !call->answered; i++) {
@@ -42,8 +42,21 @@ void gt_fixes_before(gt_api_call *call)
     }
 }
 
+/* What would be given up counts as free. */
+static void add_held_bytes(const gt_api_call *call, size_t *free_bytes)
+{
+    const gt_owner owner = {call->driver, call->driver->context_of(call)};
+    gt_lock(GT_LOCK_OBJECTS);
+    for (size_t i = 0; i < GT_LENGTH(fixes); i++)
+        *free_bytes +=
+            fixes[i].hooks->device_bytes != NULL ? fixes[i].hooks->device_bytes(owner) : 0;
+    gt_unlock(GT_LOCK_OBJECTS);
+}
+
 void gt_fixes_after(gt_api_call *call)
 {
+    if (call->kind == GT_CALL_MEMORY_QUERY && call->status == 0 && call->more != NULL)
+        add_held_bytes(call, call->more);
     const gt_fixes armed = gt_this_process()->armed;
     gt_contexts_after(call);
     gt_queues_after(call);

@@ -67,4 +67,4 @@ static void after(gt_api_call *call)
     gt_count_applied(GT_FIX_FLUSH);
 }
 
-const gt_fix_hooks gt_fix_flush = {before, after, NULL};
+const gt_fix_hooks gt_fix_flush = {.before = before, .after = after};

@@ -67,6 +67,17 @@ static bool give_up(gt_owner owner)
     return held;
 }
 
+/* Only CUDA can be asked, where memory that has options is the host's. */
+static size_t device_bytes(gt_owner owner)
+{
+    size_t bytes = 0;
+    for (const buffer *at = kept; at < kept + kept_count; at++) {
+        if (gt_owner_has(owner, at->held.driver, at->held.context) && at->held.options == 0)
+            bytes += at->held.bytes;
+    }
+    return bytes;
+}
+
 static void forget_live(gt_api api, const void *handle)
 {
     const live_buffer *known = gt_handles_find(&live[api], handle);
@@ -245,4 +256,5 @@ static void after(gt_api_call *call)
     gt_unlock(GT_LOCK_OBJECTS);
 }
 
-const gt_fix_hooks gt_fix_reuse_buffers = {before, after, give_up};
+const gt_fix_hooks gt_fix_reuse_buffers = {
+    .before = before, .after = after, .give_up = give_up, .device_bytes = device_bytes};

@@ -144,4 +144,4 @@ static void after(gt_api_call *call)
         free(image);
 }
 
-const gt_fix_hooks gt_fix_reuse_modules = {before, after, give_up};
+const gt_fix_hooks gt_fix_reuse_modules = {.before = before, .after = after, .give_up = give_up};

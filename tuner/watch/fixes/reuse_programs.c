@@ -232,4 +232,4 @@ static void after(gt_api_call *call)
         (builds_a_program(call) ? end_build : gt_stand_ins_after)(call);
 }
 
-const gt_fix_hooks gt_fix_reuse_programs = {before, after, give_up};
+const gt_fix_hooks gt_fix_reuse_programs = {.before = before, .after = after, .give_up = give_up};

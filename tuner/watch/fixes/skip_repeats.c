@@ -59,6 +59,14 @@ static bool give_up(gt_owner owner)
     return held;
 }
 
+static size_t device_bytes(gt_owner owner)
+{
+    size_t bytes = 0;
+    for (const candidate *at = candidates; at < candidates + CANDIDATES; at++)
+        bytes += at->copy != NULL && gt_owner_has(owner, at->driver, at->context) ? at->bytes : 0;
+    return bytes;
+}
+
 static candidate *find(const candidate *like)
 {
     for (candidate *at = candidates; at < candidates + CANDIDATES; at++) {
@@ -171,4 +179,5 @@ static void before(gt_api_call *call)
     gt_shared_memory_let_go(sighted.copy);
 }
 
-const gt_fix_hooks gt_fix_skip_repeats = {before, NULL, give_up};
+const gt_fix_hooks gt_fix_skip_repeats = {
+    .before = before, .give_up = give_up, .device_bytes = device_bytes};

@@ -48,4 +48,4 @@ static void before(gt_api_call *call)
         gt_count_applied(GT_FIX_WAIT);
 }
 
-const gt_fix_hooks gt_fix_wait = {before, NULL, NULL};
+const gt_fix_hooks gt_fix_wait = {.before = before};

@@ -10,10 +10,14 @@ enum {
 #define ASK(function, object, name, answer)                                                        \
     (GT_CL(function)(object, name, sizeof(__typeof__(answer)), &(answer), NULL) == CL_SUCCESS)
 
-static bool is_out_of_memory(int status)
+/* A call that waits gives CL_OUT_OF_RESOURCES for an earlier kernel's fault too. */
+static bool is_out_of_memory(const gt_api_call *call)
 {
-    return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
-           status == CL_OUT_OF_HOST_MEMORY;
+    const bool may_be_earlier = gt_call_has(call, GT_CALL_BLOCKING) || call->kind == GT_CALL_FLUSH;
+    return call->kind != GT_CALL_WAIT &&
+           (call->status == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+            (!may_be_earlier &&
+             (call->status == CL_OUT_OF_RESOURCES || call->status == CL_OUT_OF_HOST_MEMORY)));
 }
 
 static void *context_of(const gt_api_call *call)
