@@ -100,8 +100,56 @@ static bool read_header(gt_arena *arena, gt_bytes content, const char *path, gt_
     return true;
 }
 
+static bool is_text_letter(uint8_t letter)
+{
+    return isprint(letter) || letter == '\t' || letter == '\n' || letter == '\r';
+}
+
+/* Its letters, if it is ASCII text in UTF-8 or UTF-16; else NULL. The start of a file tells. */
+static const char *opening_text(gt_arena *arena, gt_bytes content)
+{
+    const size_t most_bytes = 4096;
+    const bool little = starts_with(content, "\xff\xfe");
+    const size_t step = little || starts_with(content, "\xfe\xff") ? 2 : 1;
+    const size_t length = content.length < most_bytes ? content.length : most_bytes;
+    const uint8_t *bytes = (const uint8_t *)content.data;
+    char *text = GT_NEW(arena, char, length + 1);
+    size_t at = step == 2 ? 2 : starts_with(content, "\xef\xbb\xbf") ? 3 : 0;
+    for (size_t count = 0; at + step <= length; at += step) {
+        const uint8_t letter = bytes[at + (step == 2 && !little)];
+        if (!is_text_letter(letter) || (step == 2 && bytes[at + little] != 0))
+            return NULL;
+        text[count++] = (char)letter;
+    }
+    return text;
+}
+
+/* Text is fair data for integers, as for a parser or a hash, unless it lists numbers such as the
+ * buffer holds. For floats it never is, but a few bytes may look like it by chance. */
+static bool is_text_for_numbers(gt_bytes content, gt_scalar scalar)
+{
+    static const char separators[] = " \t\r\n,;[](){}";
+    const size_t least_prose_bytes = 64;
+    gt_arena arena = {0};
+    const char *text = opening_text(&arena, content);
+    const bool bytes = gt_scalar_bytes(scalar) == 1;
+    size_t words = 0;
+    size_t numbers = 0;
+    for (const char *at = text; at != NULL && *(at += strspn(at, separators)) != '\0'; words++) {
+        char *end = NULL;
+        const double number = strtod(at, &end);
+        at += strcspn(at, separators);
+        numbers += end + (*end == 'f') == at &&
+                   (!bytes || (number == floor(number) && fabs(number) <= UINT8_MAX));
+    }
+    gt_arena_release(&arena);
+    if (gt_scalar_is_real(scalar) && content.length >= least_prose_bytes)
+        return words > 1;
+    return numbers > 1 && (bytes ? numbers + 1 >= words : 2 * numbers > words);
+}
+
 /* Any file would pass for raw bytes, so those that plainly aren't are named. */
-static const char *why_not_raw(gt_bytes content, const char *path)
+static const char *why_not_raw(gt_bytes content, const char *path, gt_scalar scalar)
 {
     static const char *const causes[][2] = {
         {".npy", "is not a .npy file"},
@@ -117,6 +165,9 @@ static const char *why_not_raw(gt_bytes content, const char *path)
         if (strcasecmp(extension, causes[i][0]) == 0)
             return causes[i][1];
     }
+    if (is_text_for_numbers(content, scalar))
+        return "is text, and its characters would be taken for the numbers' bytes: save the "
+               "numbers with numpy.save";
     return NULL;
 }
 
@@ -134,8 +185,9 @@ bool gt_file_layout_read(gt_bytes content, const char *path, gt_type type, uint8
         if (!ok)
             return false;
         layout->lanes = type.lanes;
-    } else if (why_not_raw(content, path) != NULL) {
-        return GT_FAIL(error, GT_ERROR_INPUT, "%s %s", path, why_not_raw(content, path));
+    } else if (why_not_raw(content, path, type.scalar) != NULL) {
+        return GT_FAIL(error, GT_ERROR_INPUT, "%s %s", path,
+                       why_not_raw(content, path, type.scalar));
     }
     const size_t held = content.length - layout->offset;
     if (held == 0)

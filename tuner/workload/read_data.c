@@ -120,9 +120,7 @@ static bool read_checks(gt_reader *r, const gt_node *node, gt_verify *verify)
 
 bool gt_read_verify(gt_reader *r, const gt_node *shared, const gt_node *own, gt_buffer *buffer)
 {
-    static const double tolerances[GT_SCALAR_COUNT] = {
-        [GT_HALF] = 1e-2, [GT_FLOAT] = 1e-4, [GT_DOUBLE] = 1e-9};
-    const double tolerance = tolerances[buffer->type.scalar];
+    const double tolerance = gt_scalar_default_rtol(buffer->type.scalar);
     gt_verify *verify = &buffer->verify;
     *verify = (gt_verify){.enabled = true,
                           .across_batches = true,

@@ -58,6 +58,13 @@ bool gt_scalar_is_real(gt_scalar scalar)
     return gt_scalars[scalar].letter == 'f';
 }
 
+double gt_scalar_default_rtol(gt_scalar scalar)
+{
+    static const double tolerances[GT_SCALAR_COUNT] = {
+        [GT_HALF] = 1e-2, [GT_FLOAT] = 1e-4, [GT_DOUBLE] = 1e-9};
+    return tolerances[scalar];
+}
+
 uint8_t gt_type_stored_lanes(gt_type type, bool cuda)
 {
     return type.lanes == 3 && !cuda ? 4 : type.lanes;

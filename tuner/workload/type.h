@@ -31,6 +31,9 @@ const char *gt_type_name(gt_arena *arena, gt_type type);
 size_t gt_scalar_bytes(gt_scalar scalar);
 bool gt_scalar_is_real(gt_scalar scalar);
 
+/* The relative error that passes for rounding; 0 for integers. */
+double gt_scalar_default_rtol(gt_scalar scalar);
+
 /* The lanes that it takes in memory: three take four in OpenCL, and three in CUDA. */
 uint8_t gt_type_stored_lanes(gt_type type, bool cuda);
 

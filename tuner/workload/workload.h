@@ -59,7 +59,7 @@ typedef struct gt_verify {
     bool by_sum;
     bool across_batches;
     double rtol; /* the type's default is filled in; 0 for integers unless given */
-    double atol; /* NaN: `rms_share` of the reference's RMS */
+    double atol; /* NaN: at most `rms_share` of the reference's RMS */
     double rms_share;
     gt_data expect;
 } gt_verify;

@@ -20,8 +20,8 @@ bool gt_cl_upload(gt_lane *lane, gt_memory *to, const void *from, size_t bytes, 
                                                   REGION(to), 0, 0, from, 0, NULL, event);
         return gt_cl_enqueued(lane, watch, status, "clEnqueueWriteImage", error);
     }
-    const cl_int status =
-        clEnqueueWriteBuffer(lane->queue, to->handle, CL_FALSE, 0, bytes, from, 0, NULL, event);
+    const cl_int status = clEnqueueWriteBuffer(lane->queue, to->whole, CL_FALSE, to->offset, bytes,
+                                               from, 0, NULL, event);
     return gt_cl_enqueued(lane, watch, status, "clEnqueueWriteBuffer", error);
 }
 
@@ -35,8 +35,8 @@ bool gt_cl_download(gt_lane *lane, void *to, gt_memory *from, size_t bytes, bool
                                                  REGION(from), 0, 0, to, 0, NULL, event);
         return gt_cl_enqueued(lane, watch, status, "clEnqueueReadImage", error);
     }
-    const cl_int status =
-        clEnqueueReadBuffer(lane->queue, from->handle, CL_FALSE, 0, bytes, to, 0, NULL, event);
+    const cl_int status = clEnqueueReadBuffer(lane->queue, from->whole, CL_FALSE, from->offset,
+                                              bytes, to, 0, NULL, event);
     return gt_cl_enqueued(lane, watch, status, "clEnqueueReadBuffer", error);
 }
 
@@ -50,8 +50,9 @@ bool gt_cl_copy(gt_lane *lane, gt_memory *to, size_t to_offset, gt_memory *from,
                                                  origin, REGION(to), 0, NULL, event);
         return gt_cl_enqueued(lane, watch, status, "clEnqueueCopyImage", error);
     }
-    const cl_int status = clEnqueueCopyBuffer(lane->queue, from->handle, to->handle, from_offset,
-                                              to_offset, bytes, 0, NULL, event);
+    const cl_int status =
+        clEnqueueCopyBuffer(lane->queue, from->whole, to->whole, from->offset + from_offset,
+                            to->offset + to_offset, bytes, 0, NULL, event);
     return gt_cl_enqueued(lane, watch, status, "clEnqueueCopyBuffer", error);
 }
 
@@ -80,8 +81,8 @@ bool gt_cl_fill(gt_lane *lane, gt_memory *memory, const void *pattern, size_t pa
     if (memory->spec.image)
         return gt_cl_enqueued(lane, watch, fill_image(lane, memory, pattern, event),
                               "clEnqueueFillImage", error);
-    const cl_int status = clEnqueueFillBuffer(lane->queue, memory->handle, pattern, pattern_bytes,
-                                              0, memory->spec.bytes, 0, NULL, event);
+    const cl_int status = clEnqueueFillBuffer(lane->queue, memory->whole, pattern, pattern_bytes,
+                                              memory->offset, memory->spec.bytes, 0, NULL, event);
     return gt_cl_enqueued(lane, watch, status, "clEnqueueFillBuffer", error);
 }
 

@@ -46,7 +46,12 @@ struct gt_kernel {
 
 struct gt_memory {
     gt_arena arena;
-    cl_mem handle;
+    cl_mem handle; /* what a kernel takes; NULL for a view that isn't aligned for that */
+    /* What commands take: a view's go to its whole buffer, which is the way that drivers know best.
+     */
+    cl_mem whole;
+    size_t offset;
+    size_t alignment_bytes;
     gt_memory_spec spec;
 };
 
@@ -73,11 +78,18 @@ bool gt_cl_program_save(gt_program *program, gt_text *serial, gt_error *error);
 gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                gt_error *error);
 void gt_cl_program_free(gt_program *program);
+/* The names of the kernels in `source`, built with those options, with ';' between; or NULL. */
+const char *gt_cl_kernels_in(gt_device *device, gt_arena *arena, const char *source,
+                             const gt_kernels *options);
+/* Likewise, of a program that is built. */
+char *gt_cl_kernel_names(gt_arena *arena, cl_program program);
 cl_program gt_cl_compile(gt_device *device, const char *source, const char *options,
                          gt_error *error);
 
 bool gt_cl_signature(gt_program *program, const char *name, gt_arena *arena,
                      gt_signature *signature, gt_error *error);
+bool gt_cl_check_image(gt_program *program, const gt_build *build, const char *name, size_t index,
+                       gt_scalar scalar, gt_error *error);
 gt_kernel *gt_cl_kernel_new(gt_program *program, const char *name, gt_error *error);
 gt_kernel *gt_cl_empty_kernel_new(gt_device *device, gt_error *error);
 void gt_cl_kernel_free(gt_kernel *kernel);

@@ -3,15 +3,14 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "engines/opencl/image_calls.h"
 #include "engines/opencl/internal.h"
+#include "engines/opencl/source.h"
 
 static void fail_no_kernel(cl_program program, const char *name, gt_error *error)
 {
     gt_arena arena = {0};
-    size_t length = 0;
-    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &length);
-    char *list = GT_NEW(&arena, char, length + 1);
-    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, length, list, NULL);
+    char *list = gt_cl_kernel_names(&arena, program);
     const char **names = NULL;
     size_t count = 0;
     while (list != NULL && list[0] != '\0')
@@ -130,6 +129,7 @@ static gt_parameter describe_parameter(gt_arena *arena, argument_query *query)
         parameter.kind = GT_PARAMETER_POINTER;
     parameter.typed = parse_type_name(arena, parameter.type_name, &parameter.type);
     parameter.read_only =
+        (parameter.kind == GT_PARAMETER_IMAGE && access == CL_KERNEL_ARG_ACCESS_READ_ONLY) ||
         space == CL_KERNEL_ARG_ADDRESS_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
     return parameter;
 }
@@ -150,6 +150,39 @@ bool gt_cl_signature(gt_program *program, const char *name, gt_arena *arena,
     gt_cl_kernel_free(kernel);
     return gt_cl_check(status, "clGetKernelInfo", error) &&
            gt_cl_check(query.failure, "clGetKernelArgInfo", error);
+}
+
+/* Which sections of the text count is only asked where it matters, since that takes a build. */
+static gt_cl_misfit find_misfit(gt_program *program, gt_arena *arena, const gt_build *build,
+                                const char *name, size_t index, gt_scalar scalar)
+{
+    gt_cl_source source;
+    gt_error ignored;
+    if (!gt_cl_source_join(&source, arena, build, &ignored))
+        return (gt_cl_misfit){0};
+    gt_cl_code code = gt_cl_code_read(arena, source.text, build->kernels, NULL);
+    const gt_cl_misfit misfit = gt_cl_find_misfit(&code, name, index, scalar);
+    if (misfit.call == NULL || code.section_count == 0)
+        return misfit;
+    const char *live =
+        gt_cl_kernels_in(program->device, arena, gt_text_string(&code.outline), build->kernels);
+    code = gt_cl_code_read(arena, source.text, build->kernels, live);
+    return gt_cl_find_misfit(&code, name, index, scalar);
+}
+
+bool gt_cl_check_image(gt_program *program, const gt_build *build, const char *name, size_t index,
+                       gt_scalar scalar, gt_error *error)
+{
+    gt_arena arena = {0};
+    const gt_cl_misfit misfit = find_misfit(program, &arena, build, name, index, scalar);
+    gt_arena_release(&arena);
+    return misfit.call == NULL || misfit.also_suitable ||
+           GT_FAIL(error, GT_ERROR_INPUT,
+                   "%s calls %s on it, which gives undefined values%s. Change the image's type, or "
+                   "call %s",
+                   name, misfit.call,
+                   gt_scalar_is_real(scalar) ? "" : ": integer channels are not normalized",
+                   misfit.suitable);
 }
 
 static cl_int set_sampler(gt_kernel *kernel, uint32_t index, const gt_sampler *sampler)

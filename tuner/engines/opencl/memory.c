@@ -80,10 +80,11 @@ static cl_mem create_object(const gt_device *device, const gt_memory_spec *spec,
     return gt_cl_check(status, "clCreateBuffer", error) ? handle : NULL;
 }
 
-static gt_memory *wrap(cl_mem handle, const gt_memory_spec *spec)
+static gt_memory *wrap(const gt_device *device, cl_mem handle, const gt_memory_spec *spec)
 {
     gt_memory *memory = gt_object_new(sizeof *memory);
-    memory->handle = handle;
+    memory->handle = memory->whole = handle;
+    memory->alignment_bytes = device->alignment_bytes;
     memory->spec = *spec;
     return memory;
 }
@@ -108,27 +109,35 @@ gt_memory *gt_cl_memory_new(gt_device *device, const gt_memory_spec *spec, gt_er
         handle = NULL;
     }
     if (handle != NULL)
-        return wrap(handle, spec);
+        return wrap(device, handle, spec);
     free(host);
     return NULL;
 }
 
 gt_memory *gt_cl_view_new(gt_memory *whole, size_t offset, size_t bytes, gt_error *error)
 {
-    const cl_buffer_region region = {offset, bytes};
+    const cl_buffer_region region = {whole->offset + offset, bytes};
     cl_int status = CL_SUCCESS;
-    cl_mem handle =
-        clCreateSubBuffer(whole->handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    cl_mem handle = NULL;
+    if (region.origin % whole->alignment_bytes == 0)
+        handle = clCreateSubBuffer(whole->whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
     if (!gt_cl_check(status, "clCreateSubBuffer", error))
         return NULL;
-    return wrap(handle, &(gt_memory_spec){.transfer = whole->spec.transfer, .bytes = bytes});
+    gt_memory *view = gt_object_new(sizeof *view);
+    view->handle = handle;
+    view->whole = whole->whole;
+    view->offset = region.origin;
+    view->alignment_bytes = whole->alignment_bytes;
+    view->spec = (gt_memory_spec){.transfer = whole->spec.transfer, .bytes = bytes};
+    return view;
 }
 
 void gt_cl_memory_free(gt_memory *memory)
 {
     if (memory == NULL)
         return;
-    clReleaseMemObject(memory->handle);
+    if (memory->handle != NULL)
+        clReleaseMemObject(memory->handle);
     gt_object_free(memory);
 }
 

@@ -107,6 +107,7 @@ const gt_device_ops gt_opencl_ops = {
     .program_load = gt_cl_program_load,
     .program_free = gt_cl_program_free,
     .signature = gt_cl_signature,
+    .check_image = gt_cl_check_image,
     .kernel_new = gt_cl_kernel_new,
     .empty_kernel_new = gt_cl_empty_kernel_new,
     .kernel_free = gt_cl_kernel_free,

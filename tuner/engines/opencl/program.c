@@ -82,6 +82,38 @@ static const char *option_text(gt_arena *arena, const gt_kernels *kernels, int *
     return gt_text_string(&text);
 }
 
+static void close_folders(const gt_kernels *kernels, const int *folders)
+{
+    for (size_t i = 0; i < kernels->option_count; i++) {
+        if (folders[i] >= 0)
+            close(folders[i]);
+    }
+}
+
+char *gt_cl_kernel_names(gt_arena *arena, cl_program program)
+{
+    size_t length = 0;
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &length);
+    char *names = GT_NEW(arena, char, length + 1);
+    clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, length, names, NULL);
+    return names;
+}
+
+const char *gt_cl_kernels_in(gt_device *device, gt_arena *arena, const char *source,
+                             const gt_kernels *options)
+{
+    int *folders = GT_NEW(arena, int, options->option_count);
+    gt_error ignored;
+    cl_program program =
+        gt_cl_compile(device, source, option_text(arena, options, folders), &ignored);
+    close_folders(options, folders);
+    if (program == NULL)
+        return NULL;
+    const char *names = gt_cl_kernel_names(arena, program);
+    clReleaseProgram(program);
+    return names;
+}
+
 static cl_program compile_sources(gt_device *device, gt_arena *arena, const gt_build *build,
                                   const char *options, gt_error *error)
 {
@@ -103,10 +135,7 @@ static gt_program *make_program(gt_device *device, const gt_build *build, const 
     const char *options = option_text(&arena, build->kernels, folders);
     cl_program handle = binary != NULL ? load_binary(device, *binary, options, error)
                                        : compile_sources(device, &arena, build, options, error);
-    for (size_t i = 0; i < build->kernels->option_count; i++) {
-        if (folders[i] >= 0)
-            close(folders[i]);
-    }
+    close_folders(build->kernels, folders);
     gt_arena_release(&arena);
     if (handle == NULL)
         return NULL;

@@ -18,13 +18,17 @@ typedef struct gt_checked {
     size_t probe_count;
 } gt_checked;
 
+enum {
+    GT_REFERENCE_KINDS = 4
+};
+
 typedef struct gt_checker {
     const gt_plan *plan;
-    gt_bytes by_item;
-    gt_bytes by_batch;
+    gt_bytes references[GT_REFERENCE_KINDS];
     gt_checked *outputs;
     size_t output_count;
     const char *doubt; /* why passing proves nothing, or NULL */
+    bool shows_poison; /* the reference does, so results on another poison would differ */
     const char *devices_differ;
 } gt_checker;
 
@@ -36,5 +40,8 @@ void gt_checker_release(gt_checker *checker);
 /* Of the result that the slot holds. Threads may share the checker. */
 bool gt_check_sample(const gt_checker *checker, const gt_slot *slot, gt_error *error);
 bool gt_check_whole(const gt_checker *checker, const gt_slot *slot, gt_error *error);
+
+/* Why that result, which has passed, proves nothing; or NULL. */
+const char *gt_check_doubt(const gt_checker *checker, const gt_slot *slot);
 
 #endif

@@ -1,60 +1,52 @@
 #include "engines/pipeline/compare.h"
 
+#include <float.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "engines/pipeline/resources.h"
+#include "engines/pipeline/poison.h"
 
-/* Fewer bytes than this equal the poison too often by chance. */
 enum {
-    LEAST_POISON_BYTES = 4
+    BLOCK_BYTES = 1024, /* passed over at once where they are the same */
+    NUMBER_BYTES = 32,
 };
-
-/* One FLT_MAX that stands for "none" would make the tolerance pass anything. */
-static const double least_sentinel = 1e30;
-
-bool gt_is_poison(const uint8_t *bytes, size_t length)
-{
-    return length >= LEAST_POISON_BYTES && bytes[0] == GT_POISON_BYTE &&
-           memcmp(bytes, bytes + 1, length - 1) == 0;
-}
 
 static bool is_padding(const gt_expected *expected, size_t offset)
 {
     return expected->padded && offset / expected->scalar_bytes % 4 == 3;
 }
 
-double gt_table_rms(const gt_table *table, gt_scalar scalar)
+/* With its sign extended, if it has one. */
+static uint64_t load_whole(gt_scalar scalar, const uint8_t *from)
 {
-    const size_t size = gt_scalar_bytes(scalar);
-    double squares = 0;
-    double count = 0;
-    for (size_t at = 0; gt_scalar_is_real(scalar) && at < table->period * table->item_bytes;
-         at += size) {
-        const double value = gt_scalar_load(scalar, table->bytes + at);
-        if (fabs(value) < least_sentinel && !gt_is_poison(table->bytes + at, size)) {
-            squares += value * value;
-            count++;
-        }
-    }
-    return count > 0 ? sqrt(squares / count) : 0;
+    uint64_t whole = 0;
+    if (gt_scalar_bytes(scalar) < sizeof whole)
+        return (uint64_t)(int64_t)gt_scalar_load(scalar, from);
+    memcpy(&whole, from, sizeof whole);
+    return whole;
 }
 
 static void add_item(const gt_expected *expected, const uint8_t *item, size_t bytes, gt_sum *sum)
 {
+    const gt_scalar scalar = expected->buffer->type.scalar;
     const size_t size = expected->scalar_bytes;
+    const bool real = gt_scalar_is_real(scalar);
     for (size_t at = 0; at < bytes; at += size) {
-        if (is_padding(expected, at) || gt_is_poison(item + at, size))
+        if (is_padding(expected, at))
             continue;
-        const double value = gt_scalar_load(expected->buffer->type.scalar, item + at);
-        uint64_t whole = 0;
-        if (size == sizeof whole)
-            memcpy(&whole, item + at, size);
-        else if (!gt_scalar_is_real(expected->buffer->type.scalar))
-            whole = (uint64_t)(int64_t)value;
+        if (item[at] == item[at + size - 1] && item[at] != 0 &&
+            gt_looks_unwritten(scalar, item + at)) {
+            sum->has_unwritten = true;
+            continue;
+        }
+        const double value = gt_scalar_load(scalar, item + at);
         sum->real += value;
         sum->squares += value * value;
-        sum->whole += whole;
+        if (!real)
+            sum->whole +=
+                size < sizeof sum->whole ? (uint64_t)(int64_t)value : load_whole(scalar, item + at);
     }
 }
 
@@ -67,8 +59,30 @@ static gt_sum table_sum(const gt_expected *expected, uint64_t variant)
     return sum;
 }
 
+bool gt_buffer_is_padded(const gt_workload *workload, const gt_buffer *buffer)
+{
+    return gt_type_stored_lanes(buffer->type, workload->engine == GT_ENGINE_CUDA) !=
+           buffer->type.lanes;
+}
+
+bool gt_buffer_needs_allowances(const gt_buffer *buffer, gt_magnitudes magnitudes)
+{
+    return magnitudes.mixed && isnan(buffer->verify.atol) && !buffer->verify.by_sum;
+}
+
+/* Halves come in steps of the first figure near zero, and devices may flush what is below the
+ * others. Neither allows more than the largest values get. */
+static double default_atol(const gt_buffer *buffer, gt_magnitudes magnitudes)
+{
+    static const double resolutions[GT_SCALAR_COUNT] = {
+        [GT_HALF] = 0x1p-24, [GT_FLOAT] = FLT_MIN, [GT_DOUBLE] = DBL_MIN};
+    const double share = buffer->verify.rms_share;
+    return fmin(fmax(share * magnitudes.least_scale, resolutions[buffer->type.scalar]),
+                share * magnitudes.rms);
+}
+
 gt_expected gt_expected_make(const gt_workload *workload, const gt_buffer *buffer,
-                             const gt_table *table, size_t item_bytes, double rms)
+                             const gt_table *table, size_t item_bytes, gt_magnitudes magnitudes)
 {
     const gt_verify *verify = &buffer->verify;
     gt_expected expected = {
@@ -76,17 +90,21 @@ gt_expected gt_expected_make(const gt_workload *workload, const gt_buffer *buffe
         .table = *table,
         .item_bytes = item_bytes,
         .scalar_bytes = gt_scalar_bytes(buffer->type.scalar),
-        .padded = gt_type_stored_lanes(buffer->type, workload->engine == GT_ENGINE_CUDA) !=
-                  buffer->type.lanes,
-        .atol = isnan(verify->atol) ? verify->rms_share * rms : verify->atol,
+        .padded = gt_buffer_is_padded(workload, buffer),
+        .magnitudes = magnitudes,
+        .atol = isnan(verify->atol) ? default_atol(buffer, magnitudes) : verify->atol,
     };
     for (size_t i = 0; verify->by_sum && i < GT_FEW_VARIANTS; i++)
         expected.sums[i] = table_sum(&expected, i);
     return expected;
 }
 
-/* By how much two values differ beyond what `rtol` allows. */
-static double excess(const gt_expected *expected, double got, double wanted)
+static const uint8_t *scalar_at(const gt_table *table, gt_spot spot)
+{
+    return gt_table_item(table, spot.variant, spot.place) + spot.offset;
+}
+
+static double real_excess(const gt_expected *expected, double got, double wanted)
 {
     if (got == wanted || (isnan(got) && isnan(wanted)))
         return 0;
@@ -95,66 +113,147 @@ static double excess(const gt_expected *expected, double got, double wanted)
     return fabs(got - wanted) - expected->buffer->verify.rtol * fabs(wanted);
 }
 
-static double scalar_excess(const gt_expected *expected, size_t offset, const uint8_t *got,
-                            const uint8_t *wanted)
+/* The distance is taken first, since two 64-bit integers can be one double. */
+static double whole_excess(const gt_expected *expected, const uint8_t *got, const uint8_t *wanted)
 {
     const gt_scalar scalar = expected->buffer->type.scalar;
-    if (memcmp(got, wanted, expected->scalar_bytes) == 0 || is_padding(expected, offset))
+    const uint64_t a = load_whole(scalar, got);
+    const uint64_t b = load_whole(scalar, wanted);
+    const bool above = scalar == GT_ULONG ? a > b : (int64_t)a > (int64_t)b;
+    return (double)(above ? a - b : b - a) -
+           expected->buffer->verify.rtol * fabs(gt_scalar_load(scalar, wanted));
+}
+
+double gt_scalar_excess(const gt_expected *expected, gt_spot spot, const uint8_t *got)
+{
+    const gt_scalar scalar = expected->buffer->type.scalar;
+    const size_t size = expected->scalar_bytes;
+    const uint8_t *wanted = scalar_at(&expected->table, spot);
+    if (memcmp(got, wanted, size) == 0 || is_padding(expected, spot.offset) ||
+        (expected->has_unwritten && gt_is_poison(GT_POISON_FIRST, scalar, wanted, size)))
         return 0;
-    if (gt_is_poison(got, expected->scalar_bytes))
-        return INFINITY;
-    const double beyond =
-        excess(expected, gt_scalar_load(scalar, got), gt_scalar_load(scalar, wanted));
-    /* Two 64-bit integers can be one double. */
-    const bool exact = !gt_scalar_is_real(scalar) && expected->buffer->verify.rtol == 0;
-    return exact ? fmax(beyond, 1) : beyond;
+    if (!gt_scalar_is_real(scalar))
+        return whole_excess(expected, got, wanted);
+    return real_excess(expected, gt_scalar_load(scalar, got), gt_scalar_load(scalar, wanted));
 }
 
-bool gt_scalars_agree(const gt_expected *expected, size_t offset, const uint8_t *got,
-                      const uint8_t *wanted)
+double gt_scalar_atol(const gt_expected *expected, gt_spot spot)
 {
-    return scalar_excess(expected, offset, got, wanted) <= expected->atol;
+    if (expected->allowances.bytes == NULL)
+        return expected->atol;
+    const gt_buffer *buffer = expected->buffer;
+    const double own = gt_scalar_load(buffer->type.scalar, scalar_at(&expected->allowances, spot));
+    return fmin(expected->atol + own, buffer->verify.rms_share * expected->magnitudes.rms);
 }
 
-static int digits_shown(gt_scalar scalar)
+static bool scalar_agrees(const gt_expected *expected, gt_spot spot, const uint8_t *got)
 {
-    return scalar == GT_FLOAT || scalar == GT_HALF ? 7 : 17;
+    const double excess = gt_scalar_excess(expected, spot, got);
+    return excess <= expected->atol || excess <= gt_scalar_atol(expected, spot);
 }
 
-bool gt_compare_scalar(const gt_expected *expected, uint64_t variant, const uint8_t *output,
-                       uint64_t place, size_t offset, gt_error *error)
+/* A quick way past most floats that differ by rounding. */
+static bool floats_are_near(const gt_expected *expected, const uint8_t *got, const uint8_t *wanted)
 {
-    const size_t at = place * expected->item_bytes + offset;
-    const uint8_t *wanted = gt_table_item(&expected->table, variant, place) + offset;
-    if (gt_scalars_agree(expected, offset, output + at, wanted))
-        return true;
-    const gt_scalar scalar = expected->buffer->type.scalar;
-    gt_error_set(error, GT_ERROR_WRONG, "%s[%zu] ", expected->buffer->name,
-                 at / expected->scalar_bytes);
-    if (gt_is_poison(output + at, expected->scalar_bytes))
-        gt_error_append(error, "was never written");
-    else
-        gt_error_append(error, "is %.*g", digits_shown(scalar),
-                        gt_scalar_load(scalar, output + at));
-    if (gt_is_poison(wanted, expected->scalar_bytes))
-        gt_error_append(error, ", where the reference writes nothing");
-    else
-        gt_error_append(error, ", but should be %.*g", digits_shown(scalar),
-                        gt_scalar_load(scalar, wanted));
-    if (expected->item_bytes != expected->table.item_bytes)
-        gt_error_append(error, ". Its size differs from the reference's: if it holds partial sums, "
-                               "give it `verify: {by: sum}`");
+    float a = 0;
+    float b = 0;
+    memcpy(&a, got, sizeof a);
+    memcpy(&b, wanted, sizeof b);
+    return fabs((double)a - b) - expected->buffer->verify.rtol * fabsf(b) <= expected->atol;
+}
+
+size_t gt_compared_bytes(const gt_expected *expected)
+{
+    return expected->item_bytes < expected->table.item_bytes ? expected->item_bytes
+                                                             : expected->table.item_bytes;
+}
+
+bool gt_find_mismatch(const gt_expected *expected, const uint8_t *item, gt_spot *spot)
+{
+    const uint8_t *wanted = gt_table_item(&expected->table, spot->variant, spot->place);
+    const size_t bytes = gt_compared_bytes(expected);
+    const bool floats = expected->buffer->type.scalar == GT_FLOAT;
+    size_t at = spot->offset;
+    if (memcmp(item + at, wanted + at, bytes - at) == 0)
+        return false;
+    while (at < bytes) {
+        const size_t end = bytes - at > BLOCK_BYTES ? at + BLOCK_BYTES : bytes;
+        if (memcmp(item + at, wanted + at, end - at) == 0)
+            at = end;
+        for (; at < end; at += expected->scalar_bytes) {
+            if (floats && floats_are_near(expected, item + at, wanted + at))
+                continue;
+            spot->offset = at;
+            if (!scalar_agrees(expected, *spot, item + at))
+                return true;
+        }
+    }
     return false;
 }
 
-static gt_sum output_sum(const gt_expected *expected, const uint8_t *output)
+typedef struct number_pair {
+    char got[NUMBER_BYTES];
+    char wanted[NUMBER_BYTES];
+} number_pair;
+
+/* With as many digits as it takes to tell them apart. */
+static number_pair show_reals(double got, double wanted)
+{
+    number_pair pair = {"", ""};
+    for (int digits = FLT_DIG + 1; digits <= DBL_DECIMAL_DIG && strcmp(pair.got, pair.wanted) == 0;
+         digits++) {
+        snprintf(pair.got, sizeof pair.got, "%.*g", digits, got);
+        snprintf(pair.wanted, sizeof pair.wanted, "%.*g", digits, wanted);
+    }
+    return pair;
+}
+
+static number_pair show_wholes(gt_scalar scalar, uint64_t got, uint64_t wanted)
+{
+    const char *format = scalar == GT_ULONG ? "%" PRIu64 : "%" PRId64;
+    number_pair pair;
+    snprintf(pair.got, sizeof pair.got, format, got);
+    snprintf(pair.wanted, sizeof pair.wanted, format, wanted);
+    return pair;
+}
+
+static void describe_mismatch(const gt_expected *expected, gt_spot spot, const uint8_t *got,
+                              gt_error *error)
+{
+    const gt_scalar scalar = expected->buffer->type.scalar;
+    const uint8_t *wanted = scalar_at(&expected->table, spot);
+    const number_pair pair =
+        gt_scalar_is_real(scalar)
+            ? show_reals(gt_scalar_load(scalar, got), gt_scalar_load(scalar, wanted))
+            : show_wholes(scalar, load_whole(scalar, got), load_whole(scalar, wanted));
+    const bool unwritten = gt_looks_unwritten(scalar, got);
+    gt_error_set(error, GT_ERROR_WRONG, "%s[%" PRIu64 "] %s%s, but should be %s",
+                 expected->buffer->name,
+                 (spot.place * expected->item_bytes + spot.offset) / expected->scalar_bytes,
+                 unwritten ? "was never written" : "is ", unwritten ? "" : pair.got, pair.wanted);
+    if (expected->item_bytes != expected->table.item_bytes)
+        gt_error_append(error, ". Its size differs from the reference's: if it holds partial sums, "
+                               "give it `verify: {by: sum}`");
+}
+
+bool gt_compare_scalar(const gt_expected *expected, gt_spot spot, const uint8_t *output,
+                       gt_error *error)
+{
+    const uint8_t *got = output + spot.place * expected->item_bytes + spot.offset;
+    if (scalar_agrees(expected, spot, got))
+        return true;
+    describe_mismatch(expected, spot, got, error);
+    return false;
+}
+
+gt_sum gt_output_sum(const gt_expected *expected, const uint8_t *output)
 {
     gt_sum sum = {0};
     add_item(expected, output, expected->table.places * expected->item_bytes, &sum);
     return sum;
 }
 
-static gt_sum wanted_sum(const gt_expected *expected, uint64_t variant)
+gt_sum gt_wanted_sum(const gt_expected *expected, uint64_t variant)
 {
     return expected->buffer->verify.by_sum && variant < GT_FEW_VARIANTS
                ? expected->sums[variant]
@@ -166,68 +265,42 @@ bool gt_compare_sum(const gt_expected *expected, uint64_t variant, const uint8_t
 {
     const gt_verify *verify = &expected->buffer->verify;
     const gt_scalar scalar = expected->buffer->type.scalar;
-    const gt_sum got = output_sum(expected, output);
-    const gt_sum wanted = wanted_sum(expected, variant);
+    const gt_sum got = gt_output_sum(expected, output);
+    const gt_sum wanted = gt_wanted_sum(expected, variant);
     const bool real = gt_scalar_is_real(scalar);
-    const double share = real ? verify->rms_share * sqrt(wanted.squares) : 0;
-    const double atol = isnan(verify->atol) ? share : verify->atol;
+    const double atol = isnan(verify->atol)
+                            ? fmax(verify->rms_share * sqrt(wanted.squares), expected->atol)
+                            : verify->atol;
     const uint64_t mask = expected->scalar_bytes == 4 ? UINT32_MAX : UINT64_MAX;
     if (!real && ((got.whole - wanted.whole) & mask) == 0)
         return true;
-    if ((real || atol > 0 || verify->rtol > 0) && excess(expected, got.real, wanted.real) <= atol)
+    if ((real || atol > 0 || verify->rtol > 0) &&
+        real_excess(expected, got.real, wanted.real) <= atol)
         return true;
-    return GT_FAIL(error, GT_ERROR_WRONG, "the sum of %s is %.*g, but should be %.*g",
-                   expected->buffer->name, digits_shown(scalar), got.real, digits_shown(scalar),
-                   wanted.real);
-}
-
-size_t gt_compared_bytes(const gt_expected *expected)
-{
-    return expected->item_bytes < expected->table.item_bytes ? expected->item_bytes
-                                                             : expected->table.item_bytes;
+    const number_pair pair =
+        real ? show_reals(got.real, wanted.real) : show_wholes(scalar, got.whole, wanted.whole);
+    return GT_FAIL(error, GT_ERROR_WRONG, "the sum of %s is %s, but should be %s",
+                   expected->buffer->name, pair.got, pair.wanted);
 }
 
 bool gt_compare_output(const gt_expected *expected, uint64_t variant, const uint8_t *output,
                        gt_error *error)
 {
-    if (expected->buffer->verify.by_sum)
+    const gt_buffer *buffer = expected->buffer;
+    if (buffer->verify.by_sum)
         return gt_compare_sum(expected, variant, output, error);
     const size_t bytes = gt_compared_bytes(expected);
+    const size_t lacking = expected->table.item_bytes - bytes;
     for (uint64_t place = 0; place < expected->table.places; place++) {
-        const uint8_t *got = output + place * expected->item_bytes;
-        const uint8_t *wanted = gt_table_item(&expected->table, variant, place);
-        const size_t lacking = expected->table.item_bytes - bytes;
-        if (lacking > 0 && !gt_is_poison(wanted + bytes, lacking))
+        gt_spot spot = {variant, place, 0};
+        if (lacking > 0 && !gt_is_poison(GT_POISON_FIRST, buffer->type.scalar,
+                                         scalar_at(&expected->table, spot) + bytes, lacking))
             return GT_FAIL(error, GT_ERROR_WRONG,
                            "%s is shorter than the reference's. If it holds partial sums, give it "
                            "`verify: {by: sum}`",
-                           expected->buffer->name);
-        if (memcmp(got, wanted, bytes) == 0)
-            continue;
-        for (size_t at = 0; at < bytes; at += expected->scalar_bytes) {
-            if (!gt_scalars_agree(expected, at, got + at, wanted + at))
-                return gt_compare_scalar(expected, variant, output, place, at, error);
-        }
+                           buffer->name);
+        if (gt_find_mismatch(expected, output + place * expected->item_bytes, &spot))
+            return gt_compare_scalar(expected, spot, output, error);
     }
     return true;
-}
-
-double gt_atol_needed(const gt_expected *expected, uint64_t variant, const uint8_t *output)
-{
-    if (expected->buffer->verify.by_sum)
-        return excess(expected, output_sum(expected, output).real,
-                      wanted_sum(expected, variant).real);
-    double needed = 0;
-    for (uint64_t place = 0; place < expected->table.places; place++) {
-        const uint8_t *got = output + place * expected->item_bytes;
-        const uint8_t *wanted = gt_table_item(&expected->table, variant, place);
-        for (size_t at = 0; at < gt_compared_bytes(expected); at += expected->scalar_bytes)
-            needed = fmax(needed, scalar_excess(expected, at, got + at, wanted + at));
-    }
-    return needed;
-}
-
-double gt_atol_suggested(double needed)
-{
-    return pow(10, ceil(log10(4 * needed)));
 }

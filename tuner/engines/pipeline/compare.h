@@ -2,6 +2,7 @@
 #ifndef GT_ENGINES_PIPELINE_COMPARE_H
 #define GT_ENGINES_PIPELINE_COMPARE_H
 
+#include "engines/pipeline/magnitudes.h"
 #include "engines/pipeline/table.h"
 #include "workload/workload.h"
 
@@ -9,6 +10,7 @@ typedef struct gt_sum {
     double real;
     double squares;
     uint64_t whole; /* of integers, wrapping as a kernel's own sums do */
+    bool has_unwritten;
 } gt_sum;
 
 typedef struct gt_expected {
@@ -16,40 +18,50 @@ typedef struct gt_expected {
     gt_table table;
     size_t item_bytes; /* of the output, which parameters may make differ from the table's */
     size_t scalar_bytes;
-    bool padded; /* every fourth scalar means nothing */
+    bool padded;        /* every fourth scalar means nothing */
+    bool has_unwritten; /* where the table holds the first poison, any value will do */
+    gt_magnitudes magnitudes;
     double atol;
+    /* For each scalar, what its own cancellation adds to `atol`; without bytes if nothing does. */
+    gt_table allowances;
     gt_sum sums[GT_FEW_VARIANTS]; /* for `by: sum` */
 } gt_expected;
 
-/* `rms` is the table's: see gt_table_rms. */
 gt_expected gt_expected_make(const gt_workload *workload, const gt_buffer *buffer,
-                             const gt_table *table, size_t item_bytes, double rms);
+                             const gt_table *table, size_t item_bytes, gt_magnitudes magnitudes);
 
-/* Over its scalars that were written, but for those of 1e30 and more. */
-double gt_table_rms(const gt_table *table, gt_scalar scalar);
+bool gt_buffer_is_padded(const gt_workload *workload, const gt_buffer *buffer);
 
-bool gt_is_poison(const uint8_t *bytes, size_t length);
+/* Whether an output of those magnitudes is compared with allowances. */
+bool gt_buffer_needs_allowances(const gt_buffer *buffer, gt_magnitudes magnitudes);
 
 /* How much of each item both the output and the table have. */
 size_t gt_compared_bytes(const gt_expected *expected);
 
-/* `offset` is the scalar's, in bytes within its item. */
-bool gt_scalars_agree(const gt_expected *expected, size_t offset, const uint8_t *got,
-                      const uint8_t *wanted);
+/* One scalar of one variant of a request. `offset` is in bytes, within its item. */
+typedef struct gt_spot {
+    uint64_t variant;
+    uint64_t place;
+    size_t offset;
+} gt_spot;
+
+/* By how much `got` differs from the value wanted there, beyond what `rtol` allows. */
+double gt_scalar_excess(const gt_expected *expected, gt_spot spot, const uint8_t *got);
+double gt_scalar_atol(const gt_expected *expected, gt_spot spot);
+
+/* Moves the spot's offset on to the first scalar of `item` that is out of tolerance, if any is. */
+bool gt_find_mismatch(const gt_expected *expected, const uint8_t *item, gt_spot *spot);
 
 /* Each fails with GT_ERROR_WRONG, and says where and by how much. `output` is a whole request's. */
-bool gt_compare_scalar(const gt_expected *expected, uint64_t variant, const uint8_t *output,
-                       uint64_t place, size_t offset, gt_error *error);
+bool gt_compare_scalar(const gt_expected *expected, gt_spot spot, const uint8_t *output,
+                       gt_error *error);
 bool gt_compare_sum(const gt_expected *expected, uint64_t variant, const uint8_t *output,
                     gt_error *error);
 /* Element by element, or by sum if the buffer says so. */
 bool gt_compare_output(const gt_expected *expected, uint64_t variant, const uint8_t *output,
                        gt_error *error);
 
-/* The `atol` at which the output would pass; infinite if none would. */
-double gt_atol_needed(const gt_expected *expected, uint64_t variant, const uint8_t *output);
-
-/* A round figure with room to spare. */
-double gt_atol_suggested(double needed);
+gt_sum gt_output_sum(const gt_expected *expected, const uint8_t *output);
+gt_sum gt_wanted_sum(const gt_expected *expected, uint64_t variant);
 
 #endif

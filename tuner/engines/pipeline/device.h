@@ -112,6 +112,10 @@ typedef struct gt_device_ops {
     /* GT_ERROR_INPUT if the program has no such kernel, with the nearest name that it has. */
     bool (*signature)(gt_program *program, const char *name, gt_arena *arena,
                       gt_signature *signature, gt_error *error);
+    /* GT_ERROR_INPUT if that parameter is read or written in a way that doesn't suit an image of
+     * `scalar`. NULL where there are no images. */
+    bool (*check_image)(gt_program *program, const gt_build *build, const char *name, size_t index,
+                        gt_scalar scalar, gt_error *error);
     gt_kernel *(*kernel_new)(gt_program *program, const char *name, gt_error *error);
     gt_kernel *(*empty_kernel_new)(gt_device *device, gt_error *error); /* takes no arguments */
     void (*kernel_free)(gt_kernel *kernel);
@@ -119,7 +123,8 @@ typedef struct gt_device_ops {
                        gt_error *error);
 
     gt_memory *(*memory_new)(gt_device *device, const gt_memory_spec *spec, gt_error *error);
-    /* Part of a buffer, at a multiple of view_alignment. It is freed before the whole. */
+    /* Part of a buffer or of another view, which is freed before the whole. A kernel may take it
+     * only if it starts at a multiple of view_alignment. */
     gt_memory *(*view_new)(gt_memory *whole, size_t offset, size_t bytes, gt_error *error);
     size_t (*view_alignment)(const gt_device *device);
     void (*memory_free)(gt_memory *memory);

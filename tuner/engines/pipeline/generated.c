@@ -2,12 +2,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "engines/pipeline/plan.h"
 
 enum {
-    LONG_RUN_BYTES = 32 << 10
+    LONG_RUN_BYTES = 32 << 10,
+    OWN_SHARE = 17, /* one part in so many of a huge item is not in the one before it */
+    LARGEST_ELEMENT_BYTES = 128,
 };
 
 void gt_generated_release(const gt_device_ops *ops, gt_generated *generated)
@@ -28,6 +32,11 @@ static gt_table shape_table(const gt_plan *plan, size_t buffer, const gt_data *d
     table.period = gt_rotation_table_items(rotation, placed->buffer, data, varies, table.places);
     const uint64_t period_bytes = table.period * table.item_bytes;
     table.stored = table.period * (LONG_RUN_BYTES / period_bytes + 1);
+    const size_t own_bytes =
+        table.item_bytes / OWN_SHARE / LARGEST_ELEMENT_BYTES * LARGEST_ELEMENT_BYTES;
+    if (rotation->huge_items && data->kind == GT_DATA_RANDOM && table.layout == GT_LAYOUT_ROTATED &&
+        own_bytes > LONG_RUN_BYTES)
+        table.overlap_bytes = table.item_bytes - own_bytes;
     return table;
 }
 
@@ -53,6 +62,42 @@ static void share_middles(const gt_table *table, uint8_t *bytes)
                table->item_bytes - ends);
 }
 
+/* Random values are as good at any offset, so items that overlap are cut from fewer whole ones. */
+static bool generate_overlapping(const gt_plan *plan, const gt_buffer *buffer, const gt_data *data,
+                                 const gt_table *table, gt_generated *generated, gt_error *error)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t used =
+        table->period * (table->item_bytes - table->overlap_bytes) + table->overlap_bytes;
+    const uint64_t items = (used + table->item_bytes - 1) / table->item_bytes;
+    const size_t kept = (used + page - 1) / page * page;
+    const size_t all = items * table->item_bytes / page * page;
+    generated->bytes = gt_bulk_new(items * table->item_bytes, error);
+    if (generated->bytes == NULL ||
+        !gt_data_generate(plan->pipeline->workload, buffer, data, &plan->scope, 0, items,
+                          generated->bytes, error))
+        return false;
+    if (all > kept)
+        madvise(generated->bytes + kept, all - kept, MADV_DONTNEED);
+    return true;
+}
+
+static bool generate_apart(const gt_plan *plan, const gt_buffer *buffer, const gt_data *data,
+                           const gt_table *table, gt_generated *generated, gt_error *error)
+{
+    generated->bytes = gt_bulk_new(table->stored * table->item_bytes, error);
+    if (generated->bytes == NULL ||
+        !gt_data_generate(plan->pipeline->workload, buffer, data, &plan->scope, 0, table->period,
+                          generated->bytes, error))
+        return false;
+    if (table->layout == GT_LAYOUT_PROBED && data->kind == GT_DATA_RANDOM)
+        share_middles(table, generated->bytes);
+    for (uint64_t at = table->period; at < table->stored; at += table->period)
+        memcpy(generated->bytes + at * table->item_bytes, generated->bytes,
+               table->period * table->item_bytes);
+    return true;
+}
+
 static bool fill_generated(const gt_plan *plan, size_t index, const gt_data *data,
                            gt_generated *generated, gt_table *table, gt_error *error)
 {
@@ -60,16 +105,9 @@ static bool fill_generated(const gt_plan *plan, size_t index, const gt_data *dat
     const char *key = generated_key(plan, buffer, data, table);
     if (!gt_text_equal(generated->key, key)) {
         gt_generated_release(plan->pipeline->ops, generated);
-        generated->bytes = gt_bulk_new(table->stored * table->item_bytes, error);
-        if (generated->bytes == NULL ||
-            !gt_data_generate(plan->pipeline->workload, buffer, data, &plan->scope, 0,
-                              table->period, generated->bytes, error))
+        if (!(table->overlap_bytes > 0 ? generate_overlapping : generate_apart)(
+                plan, buffer, data, table, generated, error))
             return false;
-        if (table->layout == GT_LAYOUT_PROBED && data->kind == GT_DATA_RANDOM)
-            share_middles(table, generated->bytes);
-        for (uint64_t at = table->period; at < table->stored; at += table->period)
-            memcpy(generated->bytes + at * table->item_bytes, generated->bytes,
-                   table->period * table->item_bytes);
         generated->key = gt_arena_copy(&generated->arena, key);
     }
     table->bytes = generated->bytes;

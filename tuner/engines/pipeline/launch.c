@@ -142,10 +142,16 @@ static gt_memory *take_detour(gt_slot *slot, gt_launch *launch, size_t index, gt
         if (other->home == home && other->offset == offset)
             return other->memory;
     }
-    const gt_placed *placed = &resources->plan->buffers[launch->step->arguments[index].buffer];
+    const size_t buffer = launch->step->arguments[index].buffer;
+    const gt_placed *placed = &resources->plan->buffers[buffer];
     const gt_memory_spec spec = {.bytes = placed->extent.item_bytes};
-    if (bound->detour == NULL &&
-        !(bound->detour = resources->ops->memory_new(resources->device, &spec, error)))
+    if (bound->detour == NULL) {
+        bound->owns_detour = !(resources->plan->guarded && placed->writable);
+        bound->detour = bound->owns_detour
+                            ? resources->ops->memory_new(resources->device, &spec, error)
+                            : gt_slot_guarded_memory(slot, buffer, spec.bytes, error);
+    }
+    if (bound->detour == NULL)
         return NULL;
     gt_slot_note(slot, GT_STAGE_KERNELS, "item copy");
     return resources->ops->copy(slot->lane, bound->detour, 0, home, offset, spec.bytes, false,

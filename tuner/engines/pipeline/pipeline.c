@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "engines/pipeline/guarded_run.h"
 #include "engines/pipeline/link.h"
 #include "engines/pipeline/loop.h"
 #include "host/system.h"
@@ -22,6 +23,7 @@ typedef struct trial {
     gt_checker checker;
     gt_resources resources;
     int64_t single_ns; /* one request on its own */
+    bool has_run;      /* the kernels have, before the first request */
 } trial;
 
 /* Several workers may each keep this much, so it is a small share of either memory. */
@@ -154,7 +156,7 @@ static bool time_requests(trial *self, gt_error *error)
 {
     const gt_checker *checker = &self->checker;
     if (!run_single(self, checker, error) ||
-        (!rounds_fit(self, 5) && !run_single(self, checker, error)))
+        (!self->has_run && !rounds_fit(self, 5) && !run_single(self, checker, error)))
         return false;
     if (self->plan.in_flight > 1 && !rounds_fit(self, 3))
         report_single(self);
@@ -162,8 +164,8 @@ static bool time_requests(trial *self, gt_error *error)
              !gt_resources_each_slot(&self->resources, check_whole, checker, error))
         return false;
     describe_traffic(self);
-    self->result->verified = checker->doubt == NULL;
-    self->result->unverified_reason = checker->doubt;
+    self->result->unverified_reason = gt_check_doubt(checker, &self->resources.slots[0]);
+    self->result->verified = self->result->unverified_reason == NULL;
     self->result->devices_differ = checker->devices_differ;
     return true;
 }
@@ -183,6 +185,7 @@ static bool run_throughput(trial *self, gt_error *error)
     if (!gt_plan_init(&self->plan, self->arena, self->pipeline, setting, setting, error))
         return false;
     const bool ok = gt_checker_init(&self->checker, &self->plan, error) &&
+                    gt_guarded_run(&self->checker, &self->has_run, error) &&
                     with_resources(self, time_requests, error);
     gt_checker_release(&self->checker);
     return ok;

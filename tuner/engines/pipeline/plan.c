@@ -1,5 +1,9 @@
 #include "engines/pipeline/plan.h"
 
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
 enum {
     MOST_STEPS = 1 << 22,
     CALLS_ONLY_BYTES = 64
@@ -177,12 +181,33 @@ static bool plan_setting(gt_plan *plan, const gt_setting *setting, gt_error *err
     return choose_storage(plan, error);
 }
 
+static void find_writable(gt_plan *plan, const gt_steps *steps)
+{
+    for (const gt_step *step = steps->items; step < steps->items + steps->count; step++) {
+        const gt_signature *signature = &plan->built->signatures[step->id];
+        if (step->kind == GT_STEP_REPEAT)
+            find_writable(plan, &step->body);
+        if (step->kind == GT_STEP_FILL || step->kind == GT_STEP_SWAP)
+            plan->buffers[step->buffer].writable = true;
+        if (step->kind == GT_STEP_SWAP)
+            plan->buffers[step->other].writable = true;
+        for (size_t i = 0; i < step->argument_count; i++) {
+            if (step->arguments[i].kind == GT_ARGUMENT_BUFFER &&
+                !(signature->known && signature->parameters[i].read_only))
+                plan->buffers[step->arguments[i].buffer].writable = true;
+        }
+    }
+}
+
 bool gt_plan_init(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline, const gt_setting *setting,
                   const gt_setting *feed, gt_error *error)
 {
     *plan = (gt_plan){.arena = arena, .pipeline = pipeline, .feed = *feed};
-    return plan_setting(plan, setting, error) &&
-           (plan->built = gt_program_get(pipeline, &plan->scope, error)) != NULL;
+    if (!plan_setting(plan, setting, error) ||
+        (plan->built = gt_program_get(pipeline, &plan->scope, error)) == NULL)
+        return false;
+    find_writable(plan, &pipeline->workload->steps);
+    return true;
 }
 
 bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error)
@@ -200,6 +225,16 @@ bool gt_plan_init_calls_only(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeli
     plan->calls_only = true;
     plan->empty_launches = launches;
     return plan_setting(plan, setting, error);
+}
+
+const char *gt_plan_shared_path(const gt_plan *plan, const gt_device_info *device, const char *kind,
+                                uint64_t batch, const char *detail)
+{
+    const char *key = gt_arena_format(plan->arena, "%s\n%s\n%" PRIu32 "\n%s", device->platform,
+                                      device->name, device->ordinal, detail);
+    return gt_arena_format(plan->arena, "%s/%s-%016" PRIx64 "-%" PRIu64,
+                           plan->pipeline->spec.folder, kind,
+                           (uint64_t)XXH3_64bits(key, strlen(key)), batch);
 }
 
 gt_memory_spec gt_placed_memory(const gt_placed *placed, gt_transfer storage)

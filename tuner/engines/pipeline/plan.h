@@ -2,6 +2,7 @@
 #ifndef GT_ENGINES_PIPELINE_PLAN_H
 #define GT_ENGINES_PIPELINE_PLAN_H
 
+#include "engines/pipeline/poison.h"
 #include "engines/pipeline/session.h"
 
 /* `swap` gives a buffer's memory another name, so what a name needs (its transfer) is kept apart
@@ -12,6 +13,7 @@ typedef struct gt_placed {
     gt_transfer transfer; /* of an input or output by this name */
     gt_transfer storage;  /* of the memory that has this name when a request starts */
     bool swapped;
+    bool writable; /* some step may change its memory */
 } gt_placed;
 
 typedef struct gt_plan {
@@ -29,6 +31,8 @@ typedef struct gt_plan {
     const gt_built *built;
     bool has_until;
     uint64_t work_count; /* kernel and fill steps that a request runs, unless it has an `until` */
+    bool guarded;     /* writable buffers lie between guard zones; the feed must be one of copies */
+    gt_poison poison; /* that its slots start with */
     /* For the ceiling on launches: this many empty kernels stand in for the steps. */
     bool calls_only;
     uint64_t empty_launches;
@@ -46,6 +50,11 @@ bool gt_plan_init_calls_only(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeli
                              const gt_setting *setting, uint64_t launches, gt_error *error);
 
 gt_memory_spec gt_placed_memory(const gt_placed *placed, gt_transfer storage);
+
+/* A file in the folder that the run's workers share. It is of that device, batch size and detail.
+ */
+const char *gt_plan_shared_path(const gt_plan *plan, const gt_device_info *device, const char *kind,
+                                uint64_t batch, const char *detail);
 
 /* Tables of a buffer's `init` and `expect`, valid until the next plan asks for the same one. */
 bool gt_plan_init_table(const gt_plan *plan, size_t buffer, gt_table *table, gt_error *error);

@@ -96,12 +96,31 @@ static void gather_names(gt_arena *arena, const gt_steps *steps, gt_build *build
     }
 }
 
-static bool read_signatures(const gt_pipeline *pipeline, const gt_steps *steps, gt_built *built,
-                            gt_error *error)
+static bool check_images(const gt_pipeline *pipeline, const gt_build *build, const gt_step *step,
+                         gt_built *built, gt_error *error)
+{
+    for (size_t i = 0; i < step->argument_count; i++) {
+        const gt_argument *argument = &step->arguments[i];
+        const gt_buffer *buffer = &pipeline->workload->buffers[argument->buffer];
+        if (argument->kind != GT_ARGUMENT_BUFFER || !buffer->image ||
+            pipeline->ops->check_image(built->program, build, step->kernel, i, buffer->type.scalar,
+                                       error))
+            continue;
+        if (error->kind == GT_ERROR_INPUT)
+            gt_error_at(error, argument->position, "'%s' is an image of %s, and %s", buffer->name,
+                        gt_type_name(&built->arena, buffer->type),
+                        gt_arena_copy(&built->arena, error->message));
+        return false;
+    }
+    return true;
+}
+
+static bool read_signatures(const gt_pipeline *pipeline, const gt_build *build,
+                            const gt_steps *steps, gt_built *built, gt_error *error)
 {
     for (size_t i = 0; i < steps->count; i++) {
         const gt_step *step = &steps->items[i];
-        if (!read_signatures(pipeline, &step->body, built, error))
+        if (!read_signatures(pipeline, build, &step->body, built, error))
             return false;
         if (step->kind != GT_STEP_KERNEL)
             continue;
@@ -113,7 +132,8 @@ static bool read_signatures(const gt_pipeline *pipeline, const gt_steps *steps, 
                             gt_arena_copy(&built->arena, error->message));
             return false;
         }
-        if (!gt_signature_check(pipeline->workload, step, signature, &built->arena, error))
+        if (!gt_signature_check(pipeline->workload, step, signature, &built->arena, error) ||
+            !check_images(pipeline, build, step, built, error))
             return false;
     }
     return true;
@@ -135,7 +155,8 @@ static bool make_program(const gt_pipeline *pipeline, const gt_build *build, gt_
     built->signatures = GT_NEW(&built->arena, gt_signature, workload->step_count);
     if (saved.data == NULL) {
         built->program = pipeline->ops->program_new(pipeline->device, build, error);
-        return built->program != NULL && read_signatures(pipeline, &workload->steps, built, error);
+        return built->program != NULL &&
+               read_signatures(pipeline, build, &workload->steps, built, error);
     }
     for (size_t i = 0; i < workload->step_count; i++)
         built->signatures[i] = gt_serial_take_signature(&built->arena, &saved);

@@ -1,14 +1,9 @@
 /* Which reference a trial needs, where it is kept, and how it stands to the others. */
 #include "engines/pipeline/reference.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <xxhash.h>
+
+#include "engines/pipeline/reference_make.h"
 
 enum {
     MOST_STAND_INS = 16
@@ -18,27 +13,7 @@ enum {
 static const char *file_path(const gt_plan *plan, const gt_device_info *device, uint64_t batch,
                              const char *variant)
 {
-    const char *key = gt_arena_format(plan->arena, "%s\n%s\n%" PRIu32 "\n%s", device->platform,
-                                      device->name, device->ordinal, variant);
-    return gt_arena_format(plan->arena, "%s/reference-%016" PRIx64 "-%" PRIu64,
-                           plan->pipeline->spec.folder, (uint64_t)XXH3_64bits(key, strlen(key)),
-                           batch);
-}
-
-static bool store(gt_arena *arena, const char *path, const gt_bytes *content, gt_error *error)
-{
-    const char *draft = gt_arena_format(arena, "%s.draft", path);
-    const int descriptor = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    const bool ok = descriptor >= 0 && gt_write_all(descriptor, content->data, content->length) &&
-                    rename(draft, path) == 0;
-    if (!ok)
-        gt_error_set(error, GT_ERROR_MISSING,
-                     "can't keep reference outputs in the temporary folder: %s. Set TMPDIR to "
-                     "another.",
-                     strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
-    return ok;
+    return gt_plan_shared_path(plan, device, "reference", batch, variant);
 }
 
 /* Holds the first `places` items of one reference against another's, or all if that is 0. */
@@ -47,13 +22,9 @@ static bool references_agree(const gt_pipeline *pipeline, const gt_bytes *ours,
                              gt_error *error)
 {
     const gt_reference_entry *entry = &gt_reference_header_of(ours)->entries[buffer];
-    const gt_expected whole = gt_reference_expected(pipeline, theirs, buffer, 1, entry->item_bytes);
-    gt_table table = whole.table;
-    table.layout = GT_LAYOUT_FIXED;
-    table.places = places > 0 ? places : entry->items;
     const gt_expected expected =
-        gt_expected_make(pipeline->workload, whole.buffer, &table, entry->item_bytes,
-                         gt_reference_header_of(theirs)->entries[buffer].rms);
+        gt_reference_expected(pipeline, theirs, buffer, GT_LAYOUT_FIXED,
+                              places > 0 ? places : entry->items, entry->item_bytes);
     return gt_compare_output(&expected, 0, (const uint8_t *)ours->data + entry->offset, error);
 }
 
@@ -87,7 +58,7 @@ static bool agrees_with_baseline_batch(const gt_plan *plan, const gt_bytes *ours
         const gt_buffer *buffer = plan->buffers[i].buffer;
         if (header->entries[i].offset == 0 || !buffer->per_item || !buffer->verify.across_batches)
             continue;
-        if (header->doubt[0] != '\0' && baseline->doubt[0] == '\0')
+        if (header->incomplete && !baseline->incomplete)
             return GT_FAIL(error, GT_ERROR_WRONG, "at this batch size %s", header->doubt);
         if (!references_agree(pipeline, ours, theirs, i, shared, error)) {
             gt_error_append(error, ", as at the baseline's batch size. If results are meant to "
@@ -111,45 +82,58 @@ static bool compare_batches(const gt_plan *plan, const gt_bytes *ours, gt_error 
     return ok;
 }
 
-static bool make_file(const gt_plan *trial, gt_truth truth, const gt_setting *setting,
+static bool fill_draft(const gt_plan *plan, gt_reference_kind kind, const gt_reference_draft *draft,
+                       const char *doubt, gt_error *error)
+{
+    const bool by_batch = kind.truth == GT_TRUTH_BY_BATCH;
+    if (!gt_reference_make(plan, kind, draft, error))
+        return false;
+    if (kind.only_allowances)
+        return true;
+    if (by_batch && !compare_batches(plan, &draft->file, error))
+        return false;
+    compare_devices(plan, by_batch ? plan->batch : 0, &draft->file);
+    if (doubt != NULL)
+        snprintf(draft->header->doubt, sizeof draft->header->doubt, "%s", doubt);
+    return true;
+}
+
+static bool make_file(const gt_plan *trial, gt_reference_kind kind, const gt_setting *setting,
                       const char *path, const char *doubt, gt_error *error)
 {
     gt_plan plan;
-    gt_bytes content = {0};
-    if (!gt_plan_init(&plan, trial->arena, trial->pipeline, setting, &(gt_setting){0}, error) ||
-        !gt_reference_make(&plan, truth, &content, error))
+    if (!gt_plan_init(&plan, trial->arena, trial->pipeline, setting, &(gt_setting){0}, error))
         return false;
-    gt_reference_header *header = (gt_reference_header *)(void *)content.data;
-    const bool by_batch = truth == GT_TRUTH_BY_BATCH;
-    const bool ok = !by_batch || compare_batches(&plan, &content, error);
-    compare_devices(&plan, by_batch ? plan.batch : 0, &content);
-    if (doubt != NULL)
-        snprintf(header->doubt, sizeof header->doubt, "%s", doubt);
-    const bool stored = ok && store(plan.arena, path, &content, error);
-    free(header);
-    return stored;
+    plan.guarded = true;
+    gt_reference_draft draft;
+    const bool ok = gt_reference_draft_init(&draft, &plan, kind, path, error) &&
+                    fill_draft(&plan, kind, &draft, doubt, error) &&
+                    gt_reference_draft_keep(&draft, path, error);
+    gt_reference_draft_release(&draft);
+    return ok;
 }
 
 /* The baseline's parameters, at its own batch size if that serves, else at the trial's. */
-static bool make_from_baseline(const gt_plan *plan, gt_truth truth, const char *path,
+static bool make_from_baseline(const gt_plan *plan, gt_reference_kind kind, const char *path,
                                gt_error *error)
 {
     const gt_pipeline_spec *spec = &plan->pipeline->spec;
     const uint64_t batch = (uint64_t)gt_setting_count(spec->baseline, GT_KNOB_BATCH);
-    const bool by_item = truth == GT_TRUTH_BY_ITEM;
+    const bool by_item = kind.truth == GT_TRUTH_BY_ITEM;
     const char *first = by_item ? path : file_path(plan, spec->device, batch, "");
     const bool made =
-        gt_file_exists(first) || make_file(plan, truth, spec->baseline, first, NULL, error);
+        gt_file_exists(first) || make_file(plan, kind, spec->baseline, first, NULL, error);
     if (batch == plan->batch || (made ? by_item : error->kind != GT_ERROR_UNSUPPORTED))
         return made;
     gt_setting setting = *spec->baseline;
     gt_setting_put(&setting, "batch", gt_integer((int64_t)plan->batch));
-    return make_file(plan, truth, &setting, path, NULL, error);
+    return make_file(plan, kind, &setting, path, NULL, error);
 }
 
 /* Where the baseline's parameters are refused, the first values in the workload's order that run
  * stand in for them, so that the variants are still held against one another. */
-static bool make_stand_in(const gt_plan *plan, gt_truth truth, const char *path, gt_error *error)
+static bool make_stand_in(const gt_plan *plan, gt_reference_kind kind, const char *path,
+                          gt_error *error)
 {
     const gt_workload *workload = plan->pipeline->workload;
     gt_setting setting = *plan->pipeline->spec.baseline;
@@ -159,33 +143,45 @@ static bool make_stand_in(const gt_plan *plan, gt_truth truth, const char *path,
         for (size_t j = 0; j < parameter->values.count && j < MOST_STAND_INS; j++) {
             gt_setting other = setting;
             gt_setting_put(&other, parameter->name, parameter->values.items[j]);
-            if (make_file(plan, truth, &other, path, NULL, error))
+            if (make_file(plan, kind, &other, path, NULL, error))
                 return true;
             if (error->kind != GT_ERROR_UNSUPPORTED)
                 return false;
         }
     }
-    return make_file(plan, truth, &plan->setting, path,
+    return make_file(plan, kind, &plan->setting, path,
                      "the baseline's parameters can't run here, so the reference came from the "
                      "first others that did",
                      error);
 }
 
-static bool make_announced(const gt_plan *plan, gt_truth truth, const char *path, gt_error *error)
+static bool make_announced(const gt_plan *plan, gt_reference_kind kind, const char *path,
+                           gt_error *error)
 {
     plan->pipeline->spec.on_reference(true);
-    const bool made = make_from_baseline(plan, truth, path, error);
+    const bool made = make_from_baseline(plan, kind, path, error);
     if (made || error->kind == GT_ERROR_UNSUPPORTED)
         plan->pipeline->spec.on_reference(false);
     return made;
 }
 
-bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_error *error)
+/* The right values are known, so any parameters that run can tell how they cancel. */
+static bool open_allowances(const gt_plan *plan, gt_reference_kind kind, uint64_t key,
+                            gt_bytes *file, gt_error *error)
+{
+    const char *path = file_path(plan, plan->pipeline->spec.device, key, "allowances");
+    return (gt_file_exists(path) || make_file(plan, kind, &plan->setting, path, NULL, error)) &&
+           gt_file_map(path, file, error);
+}
+
+bool gt_reference_open(const gt_plan *plan, gt_reference_kind kind, gt_bytes *file, gt_error *error)
 {
     const gt_pipeline_spec *spec = &plan->pipeline->spec;
-    const uint64_t key = truth == GT_TRUTH_BY_BATCH ? plan->batch : 0;
+    const uint64_t key = kind.truth == GT_TRUTH_BY_BATCH ? plan->batch : 0;
+    if (kind.only_allowances)
+        return open_allowances(plan, kind, key, file, error);
     const char *path = file_path(plan, spec->device, key, "");
-    if (gt_file_exists(path) || make_announced(plan, truth, path, error))
+    if (gt_file_exists(path) || make_announced(plan, kind, path, error))
         return gt_file_map(path, file, error);
     const gt_setting own = gt_setting_parameters(&plan->setting);
     if (gt_setting_changes(&own, spec->baseline).count == 0)
@@ -197,6 +193,6 @@ bool gt_reference_open(const gt_plan *plan, gt_truth truth, gt_bytes *file, gt_e
     if (error->kind != GT_ERROR_UNSUPPORTED)
         return false;
     path = file_path(plan, spec->device, key, "stand-in");
-    return (gt_file_exists(path) || make_stand_in(plan, truth, path, error)) &&
+    return (gt_file_exists(path) || make_stand_in(plan, kind, path, error)) &&
            gt_file_map(path, file, error);
 }

@@ -4,6 +4,11 @@
 
 #include "engines/pipeline/resources.h"
 
+enum {
+    PAGE_BYTES = 4096,
+    POISONED_BYTES = 64
+};
+
 static uint8_t *input_place(const gt_held *held)
 {
     return held->upload.host != NULL ? held->upload.host : held->mapped;
@@ -50,12 +55,8 @@ void gt_slot_check_inputs_kept(gt_slot *slot)
         gt_source_data *source = &slot->resources->sources[i];
         const gt_table *table = &source->table;
         const uint8_t *mapped = slot->held[i].mapped;
-        if (table->bytes == NULL || mapped == NULL)
-            continue;
-        for (uint64_t place = 0; place < table->places && !source->rewrite; place++)
-            source->rewrite =
-                memcmp(mapped + place * table->item_bytes,
-                       gt_table_item(table, slot->variant, place), table->item_bytes) != 0;
+        if (table->bytes != NULL && mapped != NULL && !source->rewrite)
+            source->rewrite = !gt_table_matches(table, slot->variant, mapped);
     }
 }
 
@@ -94,27 +95,37 @@ static bool map_inputs(gt_slot *slot, gt_error *error)
     return true;
 }
 
+/* The host's copy is only ever written by a download, so part of each page shows one that failed,
+ * and has the page mapped before the timing. */
+static void poison_pages(uint8_t *bytes, size_t length, uint8_t poison)
+{
+    for (size_t at = 0; at < length; at += PAGE_BYTES)
+        memset(bytes + at, poison, length - at < POISONED_BYTES ? length - at : POISONED_BYTES);
+    bytes[length - 1] = poison;
+}
+
 void gt_slot_poison_host(const gt_slot *slot)
 {
     const gt_plan *plan = slot->resources->plan;
     for (size_t i = 0; i < plan->buffer_count; i++) {
+        const gt_placed *placed = &plan->buffers[i];
         if (slot->held[i].download.host != NULL)
-            memset(slot->held[i].download.host, GT_POISON_BYTE, plan->buffers[i].extent.bytes);
+            poison_pages(slot->held[i].download.host, placed->extent.bytes,
+                         gt_poison_byte(GT_POISON_FIRST, placed->buffer->type.scalar));
     }
 }
 
-bool gt_slot_poison_device(gt_slot *slot, gt_error *error)
+bool gt_slot_poison_device(gt_slot *slot, gt_poison poison, gt_error *error)
 {
     const gt_resources *resources = slot->resources;
-    uint8_t poison[8];
-    memset(poison, GT_POISON_BYTE, sizeof poison);
     bool ok = gt_slot_unmap(slot, error);
     for (size_t i = 0; ok && i < resources->plan->buffer_count; i++) {
-        const gt_placed *placed = &resources->plan->buffers[i];
-        const gt_held *held = &slot->held[i];
-        if (placed->buffer->role == GT_ROLE_OUTPUT || placed->buffer->role == GT_ROLE_SCRATCH)
-            ok = resources->ops->fill(slot->lane, held->memory, poison,
-                                      gt_scalar_bytes(placed->buffer->type.scalar), true, error);
+        const gt_buffer *buffer = resources->plan->buffers[i].buffer;
+        uint8_t pattern[8];
+        memset(pattern, gt_poison_byte(poison, buffer->type.scalar), sizeof pattern);
+        if (buffer->role == GT_ROLE_OUTPUT || buffer->role == GT_ROLE_SCRATCH)
+            ok = resources->ops->fill(slot->lane, slot->held[i].memory, pattern,
+                                      gt_scalar_bytes(buffer->type.scalar), true, error);
     }
     slot->filled = false;
     return ok && map_inputs(slot, error) && resources->ops->seal(slot->lane, error) &&
@@ -122,10 +133,10 @@ bool gt_slot_poison_device(gt_slot *slot, gt_error *error)
            (!resources->timed || resources->ops->take_times(slot->lane, NULL, 0, error));
 }
 
-bool gt_slot_poison(gt_slot *slot, gt_error *error)
+bool gt_slot_poison(gt_slot *slot, gt_poison poison, gt_error *error)
 {
     gt_slot_poison_host(slot);
-    return gt_slot_poison_device(slot, error);
+    return gt_slot_poison_device(slot, poison, error);
 }
 
 static bool send_input(gt_slot *slot, size_t index, gt_error *error)

@@ -13,23 +13,44 @@ static bool staging_init(gt_resources *resources, const gt_placed *placed, gt_bl
                                      placed->extent.bytes, staging, error);
 }
 
-static bool hold_buffer(gt_slot *slot, size_t index, gt_error *error)
+static bool is_guarded(const gt_plan *plan, const gt_placed *placed)
+{
+    return plan->guarded && placed->writable && !placed->buffer->image;
+}
+
+static bool hold_constant(gt_slot *slot, size_t index, gt_error *error)
 {
     gt_resources *resources = slot->resources;
     const gt_placed *placed = &resources->plan->buffers[index];
+    gt_held *held = &slot->held[index];
+    resources->device_bytes += slot->index == 0 ? placed->extent.bytes : 0;
+    if (resources->plan->calls_only)
+        return true;
+    gt_memory *shared = gt_plan_init_memory(resources->plan, index, slot->lane, error);
+    held->memory = shared;
+    if (shared == NULL || !is_guarded(resources->plan, placed))
+        return shared != NULL;
+    held->memory = gt_slot_guarded_memory(slot, index, placed->extent.bytes, error);
+    return held->memory != NULL && resources->ops->copy(slot->lane, held->memory, 0, shared, 0,
+                                                        placed->extent.bytes, true, error);
+}
+
+static bool hold_buffer(gt_slot *slot, size_t index, gt_error *error)
+{
+    gt_resources *resources = slot->resources;
+    const gt_plan *plan = resources->plan;
+    const gt_placed *placed = &plan->buffers[index];
     const gt_role role = placed->buffer->role;
     gt_held *held = &slot->held[index];
-    if (role == GT_ROLE_CONSTANT) {
-        resources->device_bytes += slot->index == 0 ? placed->extent.bytes : 0;
-        return resources->plan->calls_only ||
-               (held->memory = gt_plan_init_memory(resources->plan, index, slot->lane, error)) !=
-                   NULL;
-    }
+    if (role == GT_ROLE_CONSTANT)
+        return hold_constant(slot, index, error);
     const gt_memory_spec spec = gt_placed_memory(placed, placed->storage);
-    if (!gt_memory_cache_take_memory(&resources->plan->pipeline->memory_cache, &spec, &held->own,
-                                     error))
+    if (is_guarded(plan, placed))
+        held->memory = gt_slot_guarded_memory(slot, index, spec.bytes, error);
+    else if (gt_memory_cache_take_memory(&plan->pipeline->memory_cache, &spec, &held->own, error))
+        held->memory = held->own.memory;
+    if (held->memory == NULL)
         return false;
-    held->memory = held->own.memory;
     resources->device_bytes += placed->storage != GT_TRANSFER_ZERO_COPY ? spec.bytes : 0;
     resources->host_bytes += gt_transfer_copies(placed->storage) ? 0 : spec.bytes;
     resources->awaits_work = resources->awaits_work || !gt_transfer_copies(placed->storage);
@@ -140,6 +161,10 @@ bool gt_resources_init(gt_resources *resources, const gt_plan *plan, bool timed,
         .flush = gt_setting_flush(&plan->feed),
         .timed = timed,
     };
+    /* What an earlier trial left would lie beside the guarded buffers, in the same memory. */
+    if (plan->guarded && plan->pipeline->rotation.huge_items &&
+        plan->pipeline->spec.device->shares_host_memory)
+        gt_memory_cache_release(&plan->pipeline->memory_cache);
     bool ok = !plan->calls_only || build_empty(resources, error);
     for (size_t i = 0; ok && i < plan->queues; i++)
         ok = (resources->queues[i] = gt_queues_take(&plan->pipeline->queues, i, timed, error)) !=
@@ -149,25 +174,62 @@ bool gt_resources_init(gt_resources *resources, const gt_plan *plan, bool timed,
     for (size_t i = 0; ok && i < plan->buffer_count; i++)
         ok = source_init(resources, i, error);
     for (size_t i = 0; ok && i < plan->in_flight; i++)
-        ok = gt_slot_poison_device(&resources->slots[i], error);
+        ok = gt_slot_poison_device(&resources->slots[i], plan->poison, error);
     return ok && gt_resources_each_slot(resources, poison_host, NULL, error);
+}
+
+/* A kernel that may write an input seldom does, and restoring it would lower the ceiling. */
+static bool find_if_used_up(gt_slot *slot, size_t index, bool *used_up, gt_error *error)
+{
+    const gt_device_ops *ops = slot->resources->ops;
+    const gt_placed *placed = &slot->resources->plan->buffers[index];
+    const gt_held *held = &slot->held[index];
+    *used_up = placed->writable;
+    if (!placed->writable || placed->swapped)
+        return true;
+    if (!ops->download(slot->lane, held->upload.host, held->memory, placed->extent.bytes, true,
+                       error) ||
+        !ops->seal(slot->lane, error) || !ops->wait(slot->lane, error))
+        return false;
+    *used_up =
+        !gt_table_matches(&slot->resources->sources[index].table, slot->variant, held->upload.host);
+    return true;
 }
 
 bool gt_resources_keep_resident(gt_resources *resources, gt_error *error)
 {
+    const gt_plan *plan = resources->plan;
+    gt_slot *slot = &resources->slots[0];
     resources->parts = (gt_parts){.device = true};
     resources->awaits_work = true;
-    for (size_t i = 0; i < resources->plan->buffer_count; i++) {
-        const gt_placed *placed = &resources->plan->buffers[i];
-        const gt_role role = placed->buffer->role;
-        if (role != GT_ROLE_INOUT && !(role == GT_ROLE_INPUT && placed->swapped))
-            continue;
-        resources->sources[i].original =
-            gt_plan_init_memory(resources->plan, i, resources->slots[0].lane, error);
-        if (resources->sources[i].original == NULL)
+    for (size_t i = 0; i < plan->buffer_count; i++) {
+        bool used_up = false;
+        if (gt_role_is_uploaded(plan->buffers[i].buffer->role) &&
+            !find_if_used_up(slot, i, &used_up, error))
+            return false;
+        if (used_up && (resources->sources[i].original =
+                            gt_plan_init_memory(plan, i, slot->lane, error)) == NULL)
             return false;
     }
     return true;
+}
+
+static void free_views(const gt_resources *resources, gt_held *held)
+{
+    for (size_t i = 0; held->views != NULL && i < resources->plan->batch; i++)
+        resources->ops->memory_free(held->views[i]);
+    held->views = NULL;
+}
+
+void gt_slot_replace_memory(gt_slot *slot, size_t buffer, gt_memory *memory)
+{
+    free_views(slot->resources, &slot->held[buffer]);
+    slot->held[buffer].memory = memory;
+    for (size_t i = 0; i < slot->resources->plan->pipeline->workload->step_count; i++) {
+        const gt_launch *launch = &slot->launches[i];
+        for (size_t j = 0; launch->arguments != NULL && j < launch->step->argument_count; j++)
+            launch->arguments[j].memory = NULL;
+    }
 }
 
 static void slot_release(const gt_resources *resources, gt_slot *slot)
@@ -177,17 +239,20 @@ static void slot_release(const gt_resources *resources, gt_slot *slot)
     for (size_t i = 0; i < plan->pipeline->workload->step_count; i++) {
         const gt_launch *launch = &slot->launches[i];
         resources->ops->kernel_free(launch->kernel);
-        for (size_t j = 0; launch->arguments != NULL && j < launch->step->argument_count; j++)
-            resources->ops->memory_free(launch->arguments[j].detour);
+        for (size_t j = 0; launch->arguments != NULL && j < launch->step->argument_count; j++) {
+            if (launch->arguments[j].owns_detour)
+                resources->ops->memory_free(launch->arguments[j].detour);
+        }
     }
     for (size_t i = 0; i < plan->buffer_count; i++) {
         gt_held *held = &slot->held[i];
-        for (size_t j = 0; held->views != NULL && j < plan->batch; j++)
-            resources->ops->memory_free(held->views[j]);
+        free_views(resources, held);
         gt_memory_cache_give(&plan->pipeline->memory_cache, &held->own);
         gt_memory_cache_give(&plan->pipeline->memory_cache, &held->upload);
         gt_memory_cache_give(&plan->pipeline->memory_cache, &held->download);
     }
+    for (size_t i = 0; i < slot->guarded_count; i++)
+        gt_guarded_release(resources->ops, &slot->guarded[i]);
     gt_arena_release(&slot->arena);
 }
 

@@ -2,13 +2,7 @@
 #ifndef GT_ENGINES_PIPELINE_RESOURCES_H
 #define GT_ENGINES_PIPELINE_RESOURCES_H
 
-#include "engines/pipeline/plan.h"
-
-/* Every byte of memory that a kernel should have written, before it has. As a float it is tiny, so
- * that a kernel which multiplies its old output by zero still works. */
-enum {
-    GT_POISON_BYTE = 0xa5
-};
+#include "engines/pipeline/guard_zones.h"
 
 /* One buffer of one slot. */
 typedef struct gt_held {
@@ -32,7 +26,8 @@ typedef struct gt_source_data {
 typedef struct gt_bound_argument {
     gt_memory *memory; /* as last set */
     gt_memory *detour; /* holds an item that is not aligned for a view */
-    gt_memory *home;   /* where that item came from for this launch, or NULL */
+    bool owns_detour;
+    gt_memory *home; /* where that item came from for this launch, or NULL */
     size_t offset;
 } gt_bound_argument;
 
@@ -56,6 +51,8 @@ typedef struct gt_slot {
     gt_held *held;       /* by the name that it has when a request starts */
     size_t *names;       /* for each name, its place in `held` now */
     gt_launch *launches; /* by step id */
+    gt_guarded *guarded; /* of a guarded plan */
+    size_t guarded_count;
     gt_scope scope;
     uint64_t variant;
     bool filled;
@@ -108,14 +105,18 @@ typedef bool gt_slot_job(const void *context, const gt_slot *slot, gt_error *err
 bool gt_resources_each_slot(const gt_resources *resources, gt_slot_job *job, const void *context,
                             gt_error *error);
 
-/* From here on requests move no data: inputs stay as they are on the device. */
+/* From here on requests move no data: inputs stay on the device, where those that the kernels use
+ * up are restored for each request. The first slot must have run one, with pageable memory. */
 bool gt_resources_keep_resident(gt_resources *resources, gt_error *error);
 
+/* Gives an idle slot's buffer other memory, which stays the caller's. */
+void gt_slot_replace_memory(gt_slot *slot, size_t buffer, gt_memory *memory);
+
 /* Poisons an idle slot's outputs, and maps its inputs to be filled. */
-bool gt_slot_poison(gt_slot *slot, gt_error *error);
+bool gt_slot_poison(gt_slot *slot, gt_poison poison, gt_error *error);
 /* Its two halves. The host's makes no call to the driver. */
 void gt_slot_poison_host(const gt_slot *slot);
-bool gt_slot_poison_device(gt_slot *slot, gt_error *error);
+bool gt_slot_poison_device(gt_slot *slot, gt_poison poison, gt_error *error);
 bool gt_slot_unmap(gt_slot *slot, gt_error *error);
 
 /* A request: fill, submit, wait, and then the outputs are there to read. */
@@ -139,6 +140,16 @@ bool gt_slot_run_steps(gt_slot *slot, const gt_steps *steps, gt_error *error);
 bool gt_slot_launch(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error);
 /* gt_slot_launch, while the pipeline has `launch_times`. */
 bool gt_slot_launch_timed(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error);
+
+/* Guarded memory for `bytes` of a buffer, which lasts as long as the slot. */
+static inline gt_memory *gt_slot_guarded_memory(gt_slot *slot, size_t buffer, size_t bytes,
+                                                gt_error *error)
+{
+    gt_guarded *guarded = GT_PUSH(&slot->arena, slot->guarded, slot->guarded_count);
+    return gt_guarded_init(guarded, slot->resources->plan, buffer, bytes, slot->lane, error)
+               ? guarded->inner
+               : NULL;
+}
 
 /* Called for each command as it is enqueued. */
 static inline void gt_slot_note(gt_slot *slot, gt_stage stage, const char *name)

@@ -5,7 +5,9 @@
 enum {
     RANDOM_POOL_BYTES = 256 << 10,
     FILE_POOL_BYTES = 8 << 20,
-    MOST_FILE_ITEMS = 1024
+    MOST_FILE_ITEMS = 1024,
+    HUGE_ITEM_BYTES = 64 << 20, /* in and out together */
+    LEAST_VARIANTS = 2,         /* that tell a stale result from a fresh one */
 };
 static const uint64_t periods[] = {5, 7, 13, 31, 61, 251, 1021, 4093, 16381, 65521};
 
@@ -15,6 +17,7 @@ typedef struct survey {
     bool depends_on_place; /* some data stays in its place while the items rotate */
     uint64_t file_items;
     uint64_t item_bytes; /* of the varying per_item inputs together */
+    uint64_t moved_item_bytes;
 } survey;
 
 bool gt_buffer_data_uses(const gt_buffer *buffer, const gt_data *data, const char *knob)
@@ -35,14 +38,14 @@ uint64_t gt_rotation_table_items(const gt_rotation *rotation, const gt_buffer *b
         return data->kind == GT_DATA_NUMBER ? 1 : places;
     if (!buffer->per_item)
         return rotation->variants;
-    return rotation->period > 0 ? rotation->period : places + GT_FEW_VARIANTS;
+    return rotation->period > 0 ? rotation->period : places + rotation->variants;
 }
 
 uint64_t gt_rotation_reference_items(const gt_rotation *rotation, size_t buffer, uint64_t places)
 {
-    if (rotation->truths[buffer] == GT_TRUTH_BY_ITEM)
+    if (rotation->references[buffer] == GT_TRUTH_BY_ITEM)
         return rotation->period;
-    return rotation->truths[buffer] == GT_TRUTH_BY_BATCH ? rotation->variants * places : 0;
+    return rotation->references[buffer] == GT_TRUTH_BY_BATCH ? rotation->variants * places : 0;
 }
 
 static void survey_buffer(const gt_buffer *buffer, const gt_extent *extent, bool *varies,
@@ -53,6 +56,8 @@ static void survey_buffer(const gt_buffer *buffer, const gt_extent *extent, bool
     const uint64_t file_items = is_file ? init->file_scalars / extent->item_scalars : 0;
     const bool several = init->kind == GT_DATA_RANDOM || file_items > 1;
     *varies = several && gt_role_is_uploaded(buffer->role);
+    seen->moved_item_bytes += gt_role_is_uploaded(buffer->role) ? extent->item_bytes : 0;
+    seen->moved_item_bytes += gt_role_is_downloaded(buffer->role) ? extent->item_bytes : 0;
     if (*varies) {
         seen->varies = true;
         seen->count_varies = seen->count_varies || !buffer->per_item;
@@ -106,15 +111,29 @@ static bool kernels_ignore_batch(const gt_workload *workload)
     return !told;
 }
 
+static gt_truth choose_reference(const gt_buffer *buffer, bool items_stand_alone)
+{
+    return items_stand_alone && buffer->per_item && buffer->verify.across_batches
+               ? GT_TRUTH_BY_ITEM
+               : GT_TRUTH_BY_BATCH;
+}
+
 static gt_truth choose_truth(const gt_buffer *buffer, bool items_stand_alone)
 {
     if (!gt_role_is_downloaded(buffer->role) || !buffer->verify.enabled)
         return GT_TRUTH_NONE;
     if (buffer->verify.expect.kind != GT_DATA_NONE)
         return GT_TRUTH_EXPECT;
-    return items_stand_alone && buffer->per_item && buffer->verify.across_batches
-               ? GT_TRUTH_BY_ITEM
-               : GT_TRUTH_BY_BATCH;
+    return choose_reference(buffer, items_stand_alone);
+}
+
+/* An `expect` doesn't change how the inputs vary, so it takes a reference only where one fits. */
+static gt_truth choose_for_expect(const gt_rotation *rotation, const gt_buffer *buffer,
+                                  bool items_stand_alone)
+{
+    const gt_truth truth = choose_reference(buffer, items_stand_alone && rotation->period > 0);
+    return truth == GT_TRUTH_BY_ITEM || rotation->variants <= GT_FEW_VARIANTS ? truth
+                                                                              : GT_TRUTH_NONE;
 }
 
 static uint64_t choose_period(const survey *seen, bool by_item, uint64_t baseline_batch)
@@ -150,17 +169,27 @@ static void settle(gt_rotation *rotation, const gt_workload *workload, const sur
     }
     rotation->files_vary = seen->file_items > 1;
     rotation->period = choose_period(seen, by_item, baseline_batch);
+    rotation->huge_items = seen->moved_item_bytes >= HUGE_ITEM_BYTES;
+    const uint64_t few = rotation->huge_items ? LEAST_VARIANTS : GT_FEW_VARIANTS;
+    if (rotation->huge_items && rotation->period > few)
+        rotation->period = few;
     rotation->layout = workload->touch_all ? GT_LAYOUT_ROTATED : GT_LAYOUT_PROBED;
     rotation->variants = rotation->period;
-    if (rotation->period == 0 || (few_variants && rotation->period > GT_FEW_VARIANTS))
-        rotation->variants = seen->varies ? GT_FEW_VARIANTS : 1;
+    if (rotation->period == 0 || (few_variants && rotation->period > few))
+        rotation->variants = seen->varies ? few : 1;
+    for (size_t i = 0; i < workload->buffer_count; i++)
+        rotation->references[i] =
+            rotation->truths[i] == GT_TRUTH_EXPECT
+                ? choose_for_expect(rotation, &workload->buffers[i], items_stand_alone)
+                : rotation->truths[i];
 }
 
 bool gt_rotation_init(gt_rotation *rotation, gt_arena *arena, const gt_workload *workload,
                       const gt_setting *baseline, gt_error *error)
 {
     *rotation = (gt_rotation){.varies = GT_NEW(arena, bool, workload->buffer_count),
-                              .truths = GT_NEW(arena, gt_truth, workload->buffer_count)};
+                              .truths = GT_NEW(arena, gt_truth, workload->buffer_count),
+                              .references = GT_NEW(arena, gt_truth, workload->buffer_count)};
     gt_scope scope = gt_scope_new(arena, workload);
     const gt_expr *broken = NULL;
     if (!gt_scope_bind(&scope, workload, baseline, &broken, error))

@@ -16,9 +16,12 @@ typedef enum gt_truth {
 typedef struct gt_rotation {
     bool *varies;     /* by buffer */
     gt_truth *truths; /* by buffer */
-    uint64_t period;  /* distinct items of a per_item input; 0 for more than a request holds */
+    /* By buffer: its truth, or for an `expect` the reference that can give allowances, if any. */
+    gt_truth *references;
+    uint64_t period; /* distinct items of a per_item input; 0 for more than a request holds */
     uint64_t variants;
     bool files_vary;
+    bool huge_items;           /* so that as few as possible are kept */
     bool kernels_ignore_batch; /* buffers grow with it, but nothing tells the kernels so */
     bool batch_alters_data;    /* so that no two batch sizes can be compared */
     gt_layout layout;          /* of a varying input */

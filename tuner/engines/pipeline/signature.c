@@ -1,4 +1,6 @@
 /* Holds a step's arguments against its kernel's parameters: count, kind and element type. */
+#include <string.h>
+
 #include "base/text.h"
 #include "engines/pipeline/session.h"
 
@@ -33,6 +35,21 @@ static gt_parameter_kind kind_given(const pairing *pair)
     }
 }
 
+/* The kind of image, other than a plain 2D one, that a type's name gives; or NULL. */
+static const char *other_image_type(const char *type_name)
+{
+    static const char *const others[][2] = {
+        {"image1d_", "a 1D image"},          {"image2d_array_", "an array of images"},
+        {"image2d_depth_", "a depth image"}, {"image2d_msaa_", "a multi-sample image"},
+        {"image3d_t", "a 3D image"},
+    };
+    for (size_t i = 0; i < GT_COUNT(others); i++) {
+        if (strstr(type_name, others[i][0]) != NULL)
+            return others[i][1];
+    }
+    return NULL;
+}
+
 static bool check_kind(const pairing *pair, gt_error *error)
 {
     static const char *const kinds[] = {
@@ -44,6 +61,11 @@ static bool check_kind(const pairing *pair, gt_error *error)
     };
     const gt_parameter_kind wanted = pair->parameter->kind;
     const gt_parameter_kind given = kind_given(pair);
+    const char *other = other_image_type(pair->parameter->type_name);
+    if (wanted == GT_PARAMETER_IMAGE && other != NULL)
+        return GT_FAIL_AT(error, pair->argument->position,
+                          "%s takes %s, but a workload's images are plain 2D ones, for image2d_t",
+                          pair->subject, other);
     if (wanted == GT_PARAMETER_UNKNOWN || wanted == given)
         return true;
     return GT_FAIL_AT(error, pair->argument->position, "%s takes %s, but this is %s", pair->subject,

@@ -1,6 +1,5 @@
 #include "engines/pipeline/table.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 static uint64_t item_index(const gt_table *table, uint64_t variant, uint64_t place)
@@ -20,7 +19,8 @@ static uint64_t item_index(const gt_table *table, uint64_t variant, uint64_t pla
 
 const uint8_t *gt_table_item(const gt_table *table, uint64_t variant, uint64_t place)
 {
-    return table->bytes + item_index(table, variant, place) * table->item_bytes;
+    return table->bytes +
+           item_index(table, variant, place) * (table->item_bytes - table->overlap_bytes);
 }
 
 void gt_table_copy(const gt_table *table, uint64_t variant, uint8_t *to)
@@ -32,8 +32,20 @@ void gt_table_copy(const gt_table *table, uint64_t variant, uint8_t *to)
             run = place == 0 || run == 1 ? 1 : run - 1;
         if (run > table->stored - index)
             run = table->stored - index;
-        memcpy(to + place * table->item_bytes, table->bytes + index * table->item_bytes,
+        if (table->overlap_bytes > 0)
+            run = 1;
+        memcpy(to + place * table->item_bytes, gt_table_item(table, variant, place),
                run * table->item_bytes);
         place += run;
     }
+}
+
+bool gt_table_matches(const gt_table *table, uint64_t variant, const uint8_t *request)
+{
+    for (uint64_t place = 0; place < table->places; place++) {
+        if (memcmp(request + place * table->item_bytes, gt_table_item(table, variant, place),
+                   table->item_bytes) != 0)
+            return false;
+    }
+    return true;
 }

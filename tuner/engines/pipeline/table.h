@@ -5,6 +5,7 @@
 #ifndef GT_ENGINES_PIPELINE_TABLE_H
 #define GT_ENGINES_PIPELINE_TABLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,11 +28,14 @@ typedef struct gt_table {
     uint64_t stored; /* a multiple of that: small tables are repeated, to be copied in long runs */
     uint64_t places; /* items in a request */
     gt_layout layout;
+    size_t overlap_bytes; /* each item starts this far before the end of the one before it */
 } gt_table;
 
 const uint8_t *gt_table_item(const gt_table *table, uint64_t variant, uint64_t place);
 
 /* Writes a whole request's items. */
 void gt_table_copy(const gt_table *table, uint64_t variant, uint8_t *to);
+
+bool gt_table_matches(const gt_table *table, uint64_t variant, const uint8_t *request);
 
 #endif
