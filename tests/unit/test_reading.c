@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "engines/command/output.h"
+#include "engines/command/printed_unit.h"
 #include "engines/command/reading.h"
 #include "suite.h"
 
@@ -48,6 +49,20 @@ static const example readable[] = {
     {{LATENCY("took (\\d+) (\\S+)")}, "took 2 ms, done", 2e6, GT_UNIT_TIME},
     {{LATENCY("([\\d.]+)(s)")}, "real 0m1.5s", 1.5e9, GT_UNIT_TIME},
     {{LATENCY("([\\d.]+) (ms)")}, "gpu1:12 ms", 12e6, GT_UNIT_TIME},
+    {{RATE("([\\d.]+) (\\w+)/s")}, "812.5 kH/s", .value = 812500},
+    {{RATE("([\\d.]+) [kMG]?H/s")}, "4.5 GH/s", .value = 4.5e9},
+    {{RATE("([\\d.]+) (?:MiB|GiB)/s")}, "2 GiB/s", .value = 0x1p31},
+    {{RATE("([\\d.]+) (k|M)?foo/s")}, "2 Mfoo/s", .value = 2e6},
+    {{RATE("([\\d.]+) GFLOPS")}, "2 GFLOPS", .value = 2},
+    {{RATE("([\\d.]+) GFLOPS")}, "2 TFLOPS", .value = 2000},
+    {{RATE("([\\d.]+) MiB/s")}, "2 GiB/s, 3 files", .value = 2048},
+    {{RATE("([\\d.]+)(it/s|s/it)")}, "[00:08<00:00,  4.00s/it]", .value = 0.25},
+    {{RATE("([\\d.]+)it/s")}, "[00:08<00:00,  4.00s/it]", .value = 0.25},
+    {{RATE("([\\d.]+) ?(\\S+)")}, "20ms/step", .value = 50},
+    {{LATENCY("([\\d.]+)(it/s|s/it)")}, "4it/s", 0.25e9, GT_UNIT_TIME},
+    {{LATENCY("took ([\\d.]+) [mu]?s"), .scale = 1e6}, "took 850 us", 850e3, GT_UNIT_TIME},
+    {{LATENCY("took ([\\d.]+) ms"), .scale = 1e6}, "took 2 s", 2e9, GT_UNIT_TIME},
+    {{RATE("fps=([\\d.]+)")}, "fps=7 loss=nan\ninfo: done", .value = 7},
     {{.name = "score", .regex = "score (\\S+)"}, "score -2", .value = -2},
     {{AT("a.1.b")}, "[INFO] hello\n{\n \"a\": [0,\n{\"b\": 4.5}]\n}\nbye", .value = 4.5},
     {{AT("x")}, "{\"x\": 1}\n{\"cut\": 1\n{\"x\": 2}\n{\"y\": 3}\n", .value = 2},
@@ -76,6 +91,10 @@ static const struct {
     {{RATE("fps: ([\\d.]+)")}, "fps: 1.5e+06", "only '1.5' of '1.5e+06'"},
     {{RATE("(\\d+) FPS")}, "12.75 FPS", "only '75' of '12.75'"},
     {{RATE("fps: (\\S+)")}, "fps: 1\nfps: nan", "'nan' is not a finite number"},
+    {{RATE("fps: ([\\d.]+)")}, "fps: 1\nfps: -nan", "NaN or infinite"},
+    {{LATENCY("(\\d+\\.\\d+)(ms)")}, "1.5ms\nNaNms", "NaN or infinite"},
+    {{RATE("fps: (\\S+)")}, "fps: secret", "'...' is not a number"},
+    {{LATENCY("([\\d.]+) ms"), .scale = 1e6}, "loaded in 3 s", "nothing in the output matches"},
     {{RATE("fps: (\\S+)")}, "fps: 1.2.3", "'1.2.3' is not a number"},
     {{LATENCY("(\\d+) (\\w+)")}, "3 MiB", "'MiB' is no unit of it"},
     {{LATENCY("(\\d+)(ms)?")}, "3", "it has no unit"},
@@ -108,6 +127,8 @@ static bool read_metric(const gt_command_metric *metric, const char *bytes, gt_m
         gt_reading_match(&reading, metric, text);
     else
         gt_reading_follow_path(&reading, metric, text);
+    if (metric->regex != NULL && !reading.matched)
+        gt_reading_match_other_unit(&reading, metric, text);
     return gt_reading_get(&reading, metric, figure, error);
 }
 
@@ -129,6 +150,23 @@ START_TEST(a_doubtful_figure_is_refused)
     ck_assert(!read_metric(&unreadable[_i].metric, unreadable[_i].output, &figure, &error));
     assert_contains(error.message, unreadable[_i].metric.name);
     assert_contains(error.message, unreadable[_i].complaint);
+}
+END_TEST
+
+static const struct {
+    const char *a;
+    const char *b;
+    bool clash;
+} words[] = {{"kfoo/s", "foo/s", true}, {"ms", "s", true},
+             {"items/s", "k", true},    {"it/s", "s/it", true},
+             {"MB", "GiB", true},       {"item/s", "items/s", false},
+             {"fast", "slow", false},   {"cpu/fp32", "gpu/fp16", false},
+             {"", "FPS", false}};
+
+START_TEST(only_words_that_are_units_clash)
+{
+    ck_assert(gt_printed_units_clash(words[_i].a, words[_i].b, false) == words[_i].clash);
+    ck_assert(gt_printed_units_clash(words[_i].b, words[_i].a, false) == words[_i].clash);
 }
 END_TEST
 
@@ -180,6 +218,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, figures_are_read_as_printed, 0, GT_COUNT(readable));
     tcase_add_loop_test(tests, a_doubtful_figure_is_refused, 0, GT_COUNT(unreadable));
+    tcase_add_loop_test(tests, only_words_that_are_units_clash, 0, GT_COUNT(words));
     tcase_add_test(tests, limits_are_kept);
     tcase_add_test(tests, long_output_is_cut_between_lines);
     return "reading";

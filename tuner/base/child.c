@@ -239,7 +239,7 @@ bool gt_child_start(gt_child *child, const gt_child_spec *spec, gt_error *error)
 }
 
 /* Leaves it unreaped, so that its number can't pass to another group before ours is killed. */
-static bool has_ended(const gt_child *child)
+bool gt_child_has_ended(const gt_child *child)
 {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
@@ -271,7 +271,7 @@ bool gt_child_wait(gt_child *child, int64_t deadline_ns)
 {
     if (!child->running)
         return true;
-    while (!has_ended(child)) {
+    while (!gt_child_has_ended(child)) {
         const int64_t left_ns = deadline_ns - gt_clock_ns();
         if (left_ns <= 0 || gt_interrupted())
             return false;
@@ -279,6 +279,15 @@ bool gt_child_wait(gt_child *child, int64_t deadline_ns)
     }
     reap(child);
     return true;
+}
+
+void gt_child_ask_to_end(const gt_child *child)
+{
+    if (!child->running)
+        return;
+    const pid_t target = getpgid(child->pid) == child->pid ? -child->pid : child->pid;
+    kill(target, SIGTERM);
+    kill(target, SIGCONT);
 }
 
 void gt_child_stop(gt_child *child)
@@ -289,7 +298,7 @@ void gt_child_stop(gt_child *child)
     kill(child->pid, SIGKILL); /* it may have left the group */
     child->status = W_EXITCODE(0, SIGKILL);
     const int64_t began_ns = gt_clock_ns();
-    while (!has_ended(child) &&
+    while (!gt_child_has_ended(child) &&
            gt_clock_ns() - began_ns < (gt_interrupted() ? 200 * GT_MS : 5 * GT_SECOND))
         doze(child, GT_SECOND);
     reap(child);

@@ -48,6 +48,12 @@ bool gt_process_become(const char *const *argv, const char *const *environment, 
  * False at `deadline_ns` on gt_clock_ns (0 only looks), or as soon as gt_interrupted. */
 bool gt_child_wait(gt_child *child, int64_t deadline_ns);
 
+/* Sends the group SIGTERM, and wakes it if it is stopped. Harmless if not running. */
+void gt_child_ask_to_end(const gt_child *child);
+
+/* Of a running child, which stays so: its group is left alone. */
+bool gt_child_has_ended(const gt_child *child);
+
 /* Kills the group and reaps the child, unless it is stuck in a driver. Harmless if not running. */
 void gt_child_stop(gt_child *child);
 

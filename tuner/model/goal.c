@@ -35,13 +35,35 @@ void gt_metrics_put(gt_metrics *metrics, const char *name, gt_unit unit, double 
     const gt_metric *old = gt_metrics_find(metrics, name);
     const size_t index = old != NULL ? (size_t)(old - metrics->items) : metrics->count++;
     assert(index < GT_MAX_METRICS);
-    metrics->items[index] = (gt_metric){name, unit, value};
+    metrics->items[index] = (gt_metric){name, unit, .value = value};
 }
 
 bool gt_goal_is_floor(const gt_goal *goal, const gt_metric *limit)
 {
+    if (limit->bound != GT_BOUND_USUAL)
+        return limit->bound == GT_BOUND_LEAST;
     return strcmp(limit->name, GT_THROUGHPUT) == 0 ||
            (goal->maximize && strcmp(limit->name, goal->metric) == 0);
+}
+
+static double limit_value(const gt_goal *goal, const char *name, bool floor)
+{
+    for (size_t i = 0; i < goal->limits.count; i++) {
+        const gt_metric *limit = &goal->limits.items[i];
+        if (strcmp(limit->name, name) == 0 && gt_goal_is_floor(goal, limit) == floor)
+            return limit->value;
+    }
+    return NAN;
+}
+
+double gt_goal_least(const gt_goal *goal, const char *name)
+{
+    return limit_value(goal, name, true);
+}
+
+double gt_goal_most(const gt_goal *goal, const char *name)
+{
+    return limit_value(goal, name, false);
 }
 
 /* A ratio that stays above 1 exactly when a > b, for metrics that may be zero or negative. */

@@ -16,10 +16,17 @@ enum {
     GT_MAX_METRICS = 24
 };
 
+typedef enum gt_bound {
+    GT_BOUND_USUAL, /* see gt_goal_is_floor */
+    GT_BOUND_LEAST,
+    GT_BOUND_MOST,
+} gt_bound;
+
 typedef struct gt_metric {
     const char *name;
     gt_unit unit;
     double value;
+    gt_bound bound; /* of a limit */
 } gt_metric;
 
 /* Start with {0}. A metric that wasn't measured is absent, never zero. */
@@ -43,11 +50,16 @@ typedef struct gt_goal {
     const char *metric;
     gt_unit unit;
     bool maximize;
-    gt_metrics limits;
+    gt_metrics limits; /* a metric that has a least and a greatest value is there twice */
 } gt_goal;
 
-/* Throughput and the maximized metric must reach their limits; others must stay under theirs. */
+/* Unless a limit says otherwise, throughput and the maximized metric must reach theirs, and others
+ * must stay under theirs. */
 bool gt_goal_is_floor(const gt_goal *goal, const gt_metric *limit);
+
+/* What the limits allow of a metric; NaN if they don't say. */
+double gt_goal_least(const gt_goal *goal, const char *name);
+double gt_goal_most(const gt_goal *goal, const char *name);
 
 /* The factor by which `value` misses the limit: 1 or less meets it, and NaN misses infinitely. */
 double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value);

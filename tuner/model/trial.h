@@ -16,6 +16,7 @@ typedef enum gt_trial_kind {
     GT_TRIAL_HOST,     /* filling, reading and host.work */
     GT_TRIAL_LINK,     /* bare pinned copies */
     GT_TRIAL_START,    /* a fresh process, up to its first results */
+    GT_TRIAL_CODE,     /* builds alone, to see whether each parameter changes the code */
     GT_TRIAL_KIND_COUNT,
 } gt_trial_kind;
 
@@ -63,6 +64,7 @@ typedef struct gt_request {
     int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
     double give_up_below;           /* a throughput under which the window is cut short; or 0 */
     uint64_t launches;              /* for GT_TRIAL_LAUNCHES: how many a request has */
+    uint64_t waits;                 /* and how often an `until` waits among them */
     gt_start start;                 /* for GT_TRIAL_START */
     bool watched;                   /* fill in `observed`, as a command's trials always do */
     uint32_t round;                 /* of a race, from 1; or 0 */
@@ -98,6 +100,7 @@ typedef struct gt_link {
 /* What one request of a pipeline amounts to. */
 typedef struct gt_traffic {
     double launches;
+    double waits; /* of the host, for the flag of an `until` */
     uint64_t upload_bytes;
     uint64_t download_bytes;
     uint64_t host_bytes; /* of all requests in flight */
@@ -124,6 +127,10 @@ typedef struct gt_result {
     gt_status status;
     const char *detail; /* what went wrong, in a line or two */
     const char *log;    /* the compiler's log, or the end of a process's output */
+    const char *cause;  /* the line of that output which tells most; for the terminal alone */
+    /* Of wrong outputs: the same for those that agree with each other; 0 if that is no sign. */
+    uint64_t wrong_like;
+    const char *idle_parameters; /* of GT_TRIAL_CODE: a sentence on each that changes nothing */
     gt_metrics metrics;
     uint64_t requests; /* timed ones; 0 for a command */
     bool rough;        /* too slow to warm up in its allowance: timed on its first requests */

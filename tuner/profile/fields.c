@@ -118,16 +118,21 @@ void gt_field_put_metric(json_t *object, const gt_metric *metric, int digits)
     gt_arena_release(&scratch);
 }
 
+/* Limits that point the unusual way have maps of their own. */
+static const char *const limit_keys[] = {
+    [GT_BOUND_USUAL] = "limits", [GT_BOUND_LEAST] = "at_least", [GT_BOUND_MOST] = "at_most"};
+
 json_t *gt_field_goal_new(const gt_goal *goal)
 {
     json_t *object = json_pack("{so}", goal->maximize ? "maximize" : "minimize",
                                gt_field_string_new(goal->metric));
-    if (goal->limits.count == 0)
-        return object;
-    json_t *limits = json_object();
-    for (size_t i = 0; i < goal->limits.count; i++)
-        gt_field_put_metric(limits, &goal->limits.items[i], EXACT_DIGITS);
-    json_object_set_new(object, "limits", limits);
+    for (size_t i = 0; i < goal->limits.count; i++) {
+        const gt_metric *limit = &goal->limits.items[i];
+        const char *key = limit_keys[limit->bound];
+        if (json_object_get(object, key) == NULL)
+            json_object_set_new(object, key, json_object());
+        gt_field_put_metric(json_object_get(object, key), limit, EXACT_DIGITS);
+    }
     return object;
 }
 
@@ -178,14 +183,14 @@ static gt_metric metric_of_key(gt_arena *arena, const char *key, double value)
     const size_t length = strlen(key);
     const size_t prefix = sizeof clash_prefix - 1;
     if (strncmp(key, clash_prefix, prefix) == 0 && is_reserved(key + prefix))
-        return (gt_metric){key + prefix, GT_UNIT_NONE, value};
+        return (gt_metric){key + prefix, GT_UNIT_NONE, .value = value};
     for (size_t unit = GT_UNIT_TIME; unit < GT_COUNT(units); unit++) {
         const size_t suffix = strlen(units[unit].suffix);
         if (length > suffix && strcmp(key + length - suffix, units[unit].suffix) == 0)
             return (gt_metric){gt_arena_slice(arena, key, length - suffix), (gt_unit)unit,
-                               value * units[unit].scale};
+                               .value = value * units[unit].scale};
     }
-    return (gt_metric){key, GT_UNIT_NONE, value};
+    return (gt_metric){key, GT_UNIT_NONE, .value = value};
 }
 
 gt_metrics gt_field_metrics(gt_arena *arena, const json_t *object)
@@ -207,9 +212,15 @@ gt_goal gt_field_goal(gt_arena *arena, const json_t *entry)
     const json_t *object = json_object_get(entry, "goal");
     const char *least = gt_field_string(object, "minimize");
     const char *name = least != NULL ? least : gt_field_string(object, "maximize");
-    gt_goal goal = {.metric = name != NULL ? name : GT_THROUGHPUT,
-                    .maximize = least == NULL,
-                    .limits = gt_field_metrics(arena, json_object_get(object, "limits"))};
+    gt_goal goal = {.metric = name != NULL ? name : GT_THROUGHPUT, .maximize = least == NULL};
+    for (size_t bound = 0; bound < GT_COUNT(limit_keys); bound++) {
+        const gt_metrics limits =
+            gt_field_metrics(arena, json_object_get(object, limit_keys[bound]));
+        for (size_t i = 0; i < limits.count && goal.limits.count < GT_MAX_METRICS; i++) {
+            goal.limits.items[goal.limits.count] = limits.items[i];
+            goal.limits.items[goal.limits.count++].bound = (gt_bound)bound;
+        }
+    }
     const gt_metrics metrics = gt_field_metrics(arena, json_object_get(entry, "result"));
     if (gt_metrics_find(&metrics, goal.metric) == NULL) /* its own name may end like a unit */
         goal.metric = metric_of_key(arena, goal.metric, 0).name;

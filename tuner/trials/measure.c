@@ -100,8 +100,14 @@ static void count_setback(gt_session *session, const gt_request *request, const 
 static bool run_command(gt_session *session, const gt_request *request, int64_t patience_ns,
                         gt_result *result, gt_error *error)
 {
-    if (!gt_command_run(session->arena, session->workload, session->host, request,
-                        gt_min_ns(gt_clock_ns() + patience_ns, session->cutoff_ns), result, error))
+    const gt_command_spec spec = {session->workload,
+                                  session->host,
+                                  &session->sweep.reference,
+                                  gt_pool_folder(session, error),
+                                  patience_ns,
+                                  session->cutoff_ns};
+    if ((spec.folder == NULL && session->workload->command.output_count > 0) ||
+        !gt_command_run(session->arena, &spec, request, result, error))
         return false;
     explain_lateness(session, patience_ns, result);
     return true;

@@ -199,6 +199,22 @@ bool gt_file_layout_read(gt_bytes content, const char *path, gt_type type, uint8
     return true;
 }
 
+bool gt_npy_array(gt_bytes content, gt_array *array)
+{
+    gt_arena scratch = {0};
+    gt_error ignored;
+    bool found = false;
+    for (gt_scalar scalar = 0; starts_with(content, magic) && !found && scalar < GT_SCALAR_COUNT;
+         scalar++) {
+        gt_file_layout layout = {0};
+        found = read_header(&scratch, content, "", scalar, &layout, &ignored) && !layout.swapped;
+        if (found)
+            *array = (gt_array){scalar, layout.offset};
+    }
+    gt_arena_release(&scratch);
+    return found;
+}
+
 /* Where a Fortran-ordered file keeps the scalar that C's order has at `index`. */
 static uint64_t transposed(const gt_file_layout *layout, uint64_t index)
 {

@@ -144,6 +144,22 @@ static uint64_t hash_template(uint64_t hash, const gt_template *piece)
     return hash;
 }
 
+/* Each adds nothing where it is left out. */
+static uint64_t hash_optional_keys(uint64_t hash, const gt_command *command)
+{
+    for (size_t i = 0; i < command->prepare_count; i++)
+        hash = hash_template(gt_hash_text(hash, "prepare"), command->prepare[i]);
+    for (size_t code = 0; command->ok_exits != NULL && code < GT_EXIT_CODES; code++)
+        hash = command->ok_exits[code] ? gt_hash_number(gt_hash_text(hash, "ok_exit"), code) : hash;
+    for (size_t i = 0; i < command->output_count; i++) {
+        const gt_command_output *output = &command->outputs[i];
+        hash = hash_template(gt_hash_text(hash, output->regex), output->file);
+        hash = hash_real(hash_real(hash, output->rtol), output->atol);
+        hash = gt_hash_number(hash, output->typed ? output->scalar : GT_SCALAR_COUNT);
+    }
+    return hash;
+}
+
 static bool hash_command(const gt_command *command, uint64_t *hash, gt_error *error)
 {
     uint64_t variables = 0;
@@ -157,9 +173,11 @@ static bool hash_command(const gt_command *command, uint64_t *hash, gt_error *er
     for (size_t i = 0; i < command->metric_count; i++) {
         const gt_command_metric *metric = &command->metrics[i];
         const uint64_t unit = hash_real(gt_hash_text(metric->unit, metric->name), metric->scale);
-        metrics += gt_hash_text(gt_hash_text(unit, metric->regex), metric->json_path);
+        const uint64_t read = gt_hash_text(gt_hash_text(unit, metric->regex), metric->json_path);
+        metrics += metric->factor != NULL ? hash_expr(read, metric->factor) : read;
     }
     *hash = hash_expr(gt_hash_number(gt_hash_number(*hash, variables), metrics), command->items);
+    *hash = hash_optional_keys(*hash, command);
     for (size_t i = 0; i < command->file_count; i++) {
         if (!gt_hash_file(command->files[i], hash, error))
             return false;
@@ -196,7 +214,8 @@ static uint64_t hash_problem(const gt_workload *workload)
         rules += hash_expr(0, names->rules[i]);
     for (size_t i = 0; i < goal->limits.count; i++) {
         const gt_metric *limit = &goal->limits.items[i];
-        limits += hash_real(gt_hash_text(0, limit->name), gt_round_digits(limit->value, 12));
+        limits +=
+            hash_real(gt_hash_text(limit->bound, limit->name), gt_round_digits(limit->value, 12));
     }
     for (size_t i = 0; i < workload->baseline.count; i++) {
         const gt_choice *choice = &workload->baseline.choices[i];

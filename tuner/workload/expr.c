@@ -149,6 +149,19 @@ bool gt_expr_count(const gt_expr *expr, const gt_scope *scope, int64_t least, in
     return gt_expr_blame(expr, scope, error);
 }
 
+bool gt_expr_positive(const gt_expr *expr, const gt_scope *scope, double *number, gt_error *error)
+{
+    gt_value value = {0};
+    if (!gt_expr_eval(expr, scope, &value, error))
+        return false;
+    *number = gt_value_as_number(&value) ? gt_value_number(value) : 0;
+    if (*number > 0)
+        return true;
+    gt_error_set(error, GT_ERROR_UNSUPPORTED, "expected a number above 0 but got ");
+    append_value(error, value);
+    return gt_expr_blame(expr, scope, error);
+}
+
 bool gt_expr_store(const gt_expr *expr, const gt_scope *scope, gt_scalar scalar, void *to,
                    gt_error *error)
 {

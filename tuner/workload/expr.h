@@ -21,6 +21,8 @@ bool gt_expr_eval(const gt_expr *expr, const gt_scope *scope, gt_value *value, g
 /* As a whole number of at least `least`. */
 bool gt_expr_count(const gt_expr *expr, const gt_scope *scope, int64_t least, int64_t *count,
                    gt_error *error);
+/* As a finite number above 0. */
+bool gt_expr_positive(const gt_expr *expr, const gt_scope *scope, double *number, gt_error *error);
 bool gt_expr_test(const gt_expr *expr, const gt_scope *scope, bool *holds, gt_error *error);
 
 /* Whether it can change within a request. False for NULL. */

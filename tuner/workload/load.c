@@ -50,7 +50,7 @@ static bool read_host(gt_reader *r, const gt_node *map)
 
 static bool read_engine(gt_reader *r, const gt_node *root)
 {
-    static const char *const pipeline_keys[] = {"buffers", "steps", "host", "verify"};
+    static const char *const pipeline_keys[] = {"buffers", "steps", "host"};
     const char *const *engines =
         GT_WORDS(gt_engine_name(GT_ENGINE_OPENCL), gt_engine_name(GT_ENGINE_CUDA),
                  gt_engine_name(GT_ENGINE_COMMAND));
@@ -72,7 +72,7 @@ static bool read_work(gt_reader *r, const gt_node *root)
     gt_workload *workload = r->workload;
     const gt_node *block = gt_read_find(root, gt_engine_name(workload->engine));
     if (workload->engine == GT_ENGINE_COMMAND)
-        return gt_read_command(r, block);
+        return gt_read_command(r, block, gt_read_find(root, "verify"));
     return gt_read_kernels(r, block) && gt_read_buffer_contents(r, root) &&
            gt_read_steps(r, gt_read_need(r, root, "steps", "the workload"), &workload->steps) &&
            read_host(r, gt_read_find(root, "host"));

@@ -1,6 +1,4 @@
 /* The `command` block. */
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 #include <string.h>
 
 #include "workload/reader.h"
@@ -24,23 +22,43 @@ static bool check_no_shell(gt_reader *r, const gt_word *word, bool first)
     return true;
 }
 
-static bool read_run(gt_reader *r, const gt_node *node)
+static bool read_line(gt_reader *r, const gt_node *node, const char *key,
+                      const gt_template ***templates, size_t *count)
 {
-    gt_command *command = &r->workload->command;
     gt_word *words = NULL;
-    if (node == NULL || !gt_read_words(r, node, "run", true, &words, &command->word_count))
+    if (node == NULL || !gt_read_words(r, node, key, true, &words, count))
         return false;
-    if (command->word_count == 0 || words[0].text[0] == '\0')
-        return GT_REFUSE(r, node, "run names no program");
-    command->words = GT_NEW(r->arena, const gt_template *, command->word_count);
-    for (size_t i = 0; i < command->word_count; i++) {
+    if (*count == 0 || words[0].text[0] == '\0')
+        return GT_REFUSE(r, node, "%s names no program", key);
+    *templates = GT_NEW(r->arena, const gt_template *, *count);
+    for (size_t i = 0; i < *count; i++) {
         if (!check_no_shell(r, &words[i], i == 0))
             return false;
-        command->words[i] = gt_read_template(r, words[i].node, words[i].text);
-        if (command->words[i] == NULL)
+        (*templates)[i] = gt_read_template(r, words[i].node, words[i].text);
+        if ((*templates)[i] == NULL)
             return false;
     }
     return true;
+}
+
+static bool read_ok_exits(gt_reader *r, const gt_node *node)
+{
+    if (node == NULL)
+        return true;
+    const gt_nodes codes = gt_read_list(r, node);
+    bool *ok_exits = GT_NEW(r->arena, bool, GT_EXIT_CODES);
+    for (size_t i = 0; i < codes.count; i++) {
+        const char *text = gt_read_text(r, codes.items[i], "an exit code");
+        int64_t code = 0;
+        if (text == NULL)
+            return false;
+        if (!gt_parse_integer(text, &code) || code < 0 || code >= GT_EXIT_CODES)
+            return GT_REFUSE(r, codes.items[i], "'%s' is no exit code: those go from 0 to %d", text,
+                             GT_EXIT_CODES - 1);
+        ok_exits[code] = true;
+    }
+    r->workload->command.ok_exits = ok_exits;
+    return codes.count > 0 || GT_REFUSE(r, node, "ok_exit lists no code: write it like [0, 4]");
 }
 
 static bool read_variables(gt_reader *r, const gt_node *map)
@@ -64,25 +82,19 @@ static bool read_variables(gt_reader *r, const gt_node *map)
 
 static bool read_regex(gt_reader *r, const gt_node *node, gt_command_metric *metric)
 {
-    metric->regex = gt_read_text(r, node, "regex");
-    if (metric->regex == NULL)
-        return false;
-    int cause = 0;
-    PCRE2_SIZE offset = 0;
-    pcre2_code *code = pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED, PCRE2_UTF,
-                                     &cause, &offset, NULL);
-    if (code == NULL) {
-        PCRE2_UCHAR message[256];
-        pcre2_get_error_message(cause, message, sizeof message);
-        return GT_FAIL_AT(r->error, gt_node_locate(node, metric->regex, offset), "bad regex: %s",
-                          (const char *)message);
-    }
     uint32_t groups = 0;
-    pcre2_pattern_info(code, PCRE2_INFO_CAPTURECOUNT, &groups);
-    pcre2_code_free(code);
+    metric->regex = gt_read_pattern(r, node, &groups);
     metric->unit_group = groups >= 2;
-    return groups > 0 ||
-           GT_REFUSE(r, node, "the regex needs a group round the number, like ([\\d.]+)");
+    return metric->regex != NULL &&
+           (groups > 0 ||
+            GT_REFUSE(r, node, "the regex needs a group round the number, like ([\\d.]+)"));
+}
+
+static bool read_factor(gt_reader *r, const gt_node *node, gt_command_metric *metric)
+{
+    return gt_read_expr(r, node, "scale", &metric->factor) &&
+           (!gt_read_fixed(r, metric->factor, &(gt_value){0}) ||
+            gt_expr_positive(metric->factor, &r->names->start, &(double){0}, r->error));
 }
 
 static bool read_unit(gt_reader *r, const gt_node *map, gt_command_metric *metric)
@@ -109,7 +121,8 @@ static bool read_unit(gt_reader *r, const gt_node *map, gt_command_metric *metri
 static bool read_metric(gt_reader *r, const gt_node *map, gt_command_metric *metric)
 {
     size_t kind = 0;
-    if (!gt_read_map(r, map, "a metric", GT_WORDS("regex", "json", "unit")) ||
+    if (!gt_read_map(r, map, "a metric", GT_WORDS("regex", "json", "unit", "scale")) ||
+        !read_factor(r, gt_read_find(map, "scale"), metric) ||
         !gt_read_choice(r, map, "a metric", GT_WORDS("regex", "json"), &kind))
         return false;
     if (kind == 0)
@@ -143,18 +156,35 @@ static bool read_metrics(gt_reader *r, const gt_node *map)
     return true;
 }
 
-bool gt_read_command(gt_reader *r, const gt_node *block)
+bool gt_read_command(gt_reader *r, const gt_node *block, const gt_node *verify)
 {
     gt_command *command = &r->workload->command;
+    const gt_node *prepare = gt_read_find(block, "prepare");
     r->locals[r->local_count++] = r->names->copy_slot;
     r->locals[r->local_count++] = r->names->copy_slot + 1;
-    if (!gt_read_map(r, block, "command", GT_WORDS("run", "env", "files", "items", "metrics")) ||
-        !read_run(r, gt_read_need(r, block, "run", "command")) ||
-        !read_variables(r, gt_read_find(block, "env")) ||
-        !gt_read_paths(r, gt_read_find(block, "files"), "files", &command->files,
-                       &command->file_count) ||
-        !gt_read_count(r, gt_read_find(block, "items"), "items", 1, &command->items))
-        return false;
+    const bool ok = gt_read_map(r, block, "command",
+                                GT_WORDS("run", "prepare", "env", "files", "items", "ok_exit",
+                                         "metrics", "outputs")) &&
+                    read_line(r, gt_read_need(r, block, "run", "command"), "run", &command->words,
+                              &command->word_count) &&
+                    (prepare == NULL || read_line(r, prepare, "prepare", &command->prepare,
+                                                  &command->prepare_count)) &&
+                    read_variables(r, gt_read_find(block, "env")) &&
+                    gt_read_paths(r, gt_read_find(block, "files"), "files", &command->files,
+                                  &command->file_count) &&
+                    gt_read_count(r, gt_read_find(block, "items"), "items", 1, &command->items) &&
+                    read_ok_exits(r, gt_read_find(block, "ok_exit")) &&
+                    read_metrics(r, gt_read_find(block, "metrics")) &&
+                    gt_read_outputs(r, gt_read_find(block, "outputs"), verify);
     r->local_count = 0;
-    return read_metrics(r, gt_read_find(block, "metrics"));
+    return ok;
+}
+
+const gt_command_metric *gt_command_metric_find(const gt_command *command, const char *name)
+{
+    for (size_t i = 0; i < command->metric_count; i++) {
+        if (strcmp(command->metrics[i].name, name) == 0)
+            return &command->metrics[i];
+    }
+    return NULL;
 }

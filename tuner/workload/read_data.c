@@ -93,13 +93,6 @@ bool gt_read_default_data(gt_reader *r, const gt_node *node, gt_buffer *buffer)
     return buffer->init.low != NULL && buffer->init.high != NULL;
 }
 
-static bool read_tolerance(gt_reader *r, const gt_node *map, const char *key, double *tolerance)
-{
-    const gt_node *node = gt_read_find(map, key);
-    return node == NULL || (gt_read_quantity(r, node, key, GT_UNIT_NONE, tolerance) &&
-                            (*tolerance >= 0 || GT_REFUSE(r, node, "%s can't be negative", key)));
-}
-
 static bool read_checks(gt_reader *r, const gt_node *node, gt_verify *verify)
 {
     if (node == NULL || gt_node_is_flag(node, &verify->enabled))
@@ -108,8 +101,8 @@ static bool read_checks(gt_reader *r, const gt_node *node, gt_verify *verify)
     const bool ok =
         gt_read_map(r, node, "verify",
                     GT_WORDS("rtol", "atol", "by", "expect", "across_batches")) &&
-        read_tolerance(r, node, "rtol", &verify->rtol) &&
-        read_tolerance(r, node, "atol", &verify->atol) &&
+        gt_read_tolerance(r, node, "rtol", &verify->rtol) &&
+        gt_read_tolerance(r, node, "atol", &verify->atol) &&
         gt_read_word(r, gt_read_find(node, "by"), "by", GT_WORDS("element", "sum"), &by) &&
         gt_read_flag(r, gt_read_find(node, "across_batches"), "across_batches",
                      &verify->across_batches);

@@ -9,15 +9,6 @@ typedef struct offer {
     const char *names[GT_MAX_METRICS + 1];
 } offer;
 
-static const gt_command_metric *own_metric(const gt_workload *workload, const char *name)
-{
-    for (size_t i = 0; i < workload->command.metric_count; i++) {
-        if (strcmp(workload->command.metrics[i].name, name) == 0)
-            return &workload->command.metrics[i];
-    }
-    return NULL;
-}
-
 static offer offered_metrics(const gt_workload *workload)
 {
     offer all = {.metrics = gt_builtin_metrics};
@@ -33,7 +24,8 @@ static offer offered_metrics(const gt_workload *workload)
 /* From outside, only wall time and CPU time can be seen. With no metrics, a run is one request. */
 static bool is_measured(const gt_workload *workload, const char *name)
 {
-    return workload->engine != GT_ENGINE_COMMAND || own_metric(workload, name) != NULL ||
+    return workload->engine != GT_ENGINE_COMMAND ||
+           gt_command_metric_find(&workload->command, name) != NULL ||
            strcmp(name, GT_THROUGHPUT) == 0 || strcmp(name, GT_HOST_CORES) == 0 ||
            (strcmp(name, GT_LATENCY_P50) == 0 && workload->command.metric_count == 0);
 }
@@ -75,7 +67,7 @@ static bool read_objective(gt_reader *r, const gt_node *map)
 /* Where the program prints the unit, only the limit's own tells what is measured. */
 static gt_unit limit_unit(gt_reader *r, const gt_metric *limit, const gt_node *node)
 {
-    const gt_command_metric *own = own_metric(r->workload, limit->name);
+    const gt_command_metric *own = gt_command_metric_find(&r->workload->command, limit->name);
     if (own == NULL || !own->unit_group || node->kind != GT_NODE_SCALAR ||
         gt_metrics_find(&gt_builtin_metrics, limit->name) != NULL || own->scale != 0)
         return limit->unit;
@@ -86,32 +78,56 @@ static gt_unit limit_unit(gt_reader *r, const gt_metric *limit, const gt_node *n
     return GT_UNIT_TIME;
 }
 
-static bool read_limit(gt_reader *r, const gt_node *key, const gt_node *node)
+/* One that points the usual way is kept as a plain figure would be. */
+static bool read_bound(gt_reader *r, const gt_node *node, gt_metric limit, gt_bound bound)
 {
     gt_goal *goal = &r->workload->goal;
-    gt_metric limit = {0};
-    if (!read_metric(r, key, "limits", &limit))
-        return false;
-    if (gt_metrics_find(&goal->limits, limit.name) != NULL)
-        return GT_REFUSE(r, key, "duplicate key '%s'", limit.name);
+    if (node == NULL)
+        return true;
     limit.unit = limit_unit(r, &limit, node);
     if (!gt_read_quantity(r, node, limit.name, limit.unit, &limit.value))
         return false;
     if (limit.value <= 0 && gt_metrics_find(&gt_builtin_metrics, limit.name) != NULL)
         return GT_REFUSE(r, node, "the limit on %s must be above 0", limit.name);
-    gt_metrics_put(&goal->limits, limit.name, limit.unit, limit.value);
+    const gt_metric *other = gt_metrics_find(&goal->limits, limit.name);
+    if (other != NULL && other->unit != limit.unit)
+        return GT_REFUSE(r, node, "the min and the max of %s have different units", limit.name);
+    if (other != NULL && other->value > limit.value)
+        return GT_REFUSE(r, node, "the max of %s is below its min", limit.name);
+    if (goal->limits.count == GT_MAX_METRICS)
+        return GT_REFUSE(r, node, "the goal is over the limit of %d limits", GT_MAX_METRICS);
+    const gt_bound usual = gt_goal_is_floor(goal, &limit) ? GT_BOUND_LEAST : GT_BOUND_MOST;
+    limit.bound = bound == usual ? GT_BOUND_USUAL : bound;
+    goal->limits.items[goal->limits.count++] = limit;
     return true;
+}
+
+static bool read_limit(gt_reader *r, const gt_node *key, const gt_node *node)
+{
+    gt_metric limit = {0};
+    if (!read_metric(r, key, "limits", &limit))
+        return false;
+    if (gt_metrics_find(&r->workload->goal.limits, limit.name) != NULL)
+        return GT_REFUSE(r, key, "duplicate key '%s'", limit.name);
+    if (node->kind != GT_NODE_MAP)
+        return read_bound(r, node, limit, GT_BOUND_USUAL);
+    return gt_read_map(r, node, "a limit", GT_WORDS("min", "max")) &&
+           (node->count > 0 || GT_REFUSE(r, node, "a limit needs 'min' or 'max'")) &&
+           read_bound(r, gt_read_find(node, "min"), limit, GT_BOUND_LEAST) &&
+           read_bound(r, gt_read_find(node, "max"), limit, GT_BOUND_MOST);
 }
 
 /* Profiles list the limits, and the order of keys in the workload is to make no difference. */
 static void order_limits(gt_workload *workload)
 {
     const gt_metrics all = offered_metrics(workload).metrics;
+    const gt_metrics *limits = &workload->goal.limits;
     gt_metrics ordered = {0};
     for (size_t i = 0; i < all.count; i++) {
-        const gt_metric *limit = gt_metrics_find(&workload->goal.limits, all.items[i].name);
-        if (limit != NULL)
-            ordered.items[ordered.count++] = *limit;
+        for (size_t k = 0; k < limits->count; k++) {
+            if (strcmp(limits->items[k].name, all.items[i].name) == 0)
+                ordered.items[ordered.count++] = limits->items[k];
+        }
     }
     workload->goal.limits = ordered;
 }

@@ -1,6 +1,7 @@
 /* `parameters`, `sweep` and `baseline`, and the same values given on the command line. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "workload/reader.h"
@@ -76,6 +77,53 @@ static bool refuse_length(gt_reader *r, const gt_node *node, const gt_axis *axis
     return GT_REFUSE(r, node, "%s is over the limit of %d values", axis->name, GT_MAX_VALUES);
 }
 
+/* NaN unless it is a number that depends on no knob. `whole` is left alone unless it is none. */
+static double range_number(gt_reader *r, const gt_node *node, double absent, bool *whole)
+{
+    if (node == NULL)
+        return absent;
+    const gt_expr *expr = gt_read_unchecked(r, node, "a range's number");
+    gt_value value;
+    if (expr == NULL || expr->uses != 0 || !gt_expr_eval(expr, &r->names->start, &value, r->error))
+        return NAN;
+    const double number = gt_value_number(value);
+    *whole = *whole && number == floor(number);
+    return number;
+}
+
+/* Each value is worked out afresh, and rounded to the digits that the range's own numbers can be
+ * trusted for, so that 3 steps of 0.1 make 0.3. */
+static bool read_fractions(gt_reader *r, const gt_node *map, size_t slot, const double numbers[3],
+                           gt_axis *axis)
+{
+    const int digits = 12;
+    const gt_node *times = gt_read_find(map, "times");
+    const double first = numbers[0];
+    const double last = numbers[1];
+    const double by = numbers[2];
+    if (by <= (times != NULL))
+        return GT_REFUSE(r, map, "%s",
+                         times != NULL ? "times must be above 1" : "step must be above 0");
+    if (last < first || (times != NULL && first <= 0))
+        return GT_REFUSE(r, map, "%s", last < first ? "to is below from" : "from must be above 0");
+    for (size_t i = 0;; i++) {
+        const double sum = gt_round_digits((double)i * by, digits) + first;
+        const double size = fmax(fabs(first), fabs(sum));
+        const int kept = sum == 0 ? 0 : digits - (int)floor(log10(size / fabs(sum)));
+        const double value = times != NULL ? gt_round_digits(first * pow(by, (double)i), digits)
+                             : kept > 0    ? gt_round_digits(sum, kept)
+                                           : 0;
+        if (i > 0 && value > gt_round_digits(last, digits))
+            return true;
+        if (i == GT_MAX_VALUES)
+            return refuse_length(r, map, axis);
+        gt_value parsed = {0};
+        if (!parse_value(r, map, slot, gt_value_text(r->arena, gt_real(value)), &parsed))
+            return false;
+        gt_values_add(r->arena, &axis->values, parsed);
+    }
+}
+
 static bool read_range(gt_reader *r, const gt_node *map, size_t slot, gt_axis *axis)
 {
     const gt_node *step = gt_read_find(map, "step");
@@ -87,6 +135,13 @@ static bool read_range(gt_reader *r, const gt_node *map, size_t slot, gt_axis *a
         return false;
     if (step != NULL && times != NULL)
         return GT_REFUSE(r, times, "a range takes 'step' or 'times', not both");
+    bool whole = true;
+    const double numbers[] = {range_number(r, gt_read_find(map, "from"), NAN, &whole),
+                              range_number(r, gt_read_find(map, "to"), NAN, &whole),
+                              range_number(r, times != NULL ? times : step, 1, &whole)};
+    if (!whole && isfinite(numbers[0] + numbers[1] + numbers[2]) &&
+        (slot >= GT_KNOB_COUNT || r->workload->engine == GT_ENGINE_COMMAND))
+        return read_fractions(r, map, slot, numbers, axis);
     if (!read_whole(r, gt_read_need(r, map, "from", "a range"), "from",
                     times != NULL ? 1 : INT64_MIN, &at) ||
         !read_whole(r, gt_read_need(r, map, "to", "a range"), "to", at, &last) ||

@@ -252,6 +252,13 @@ bool gt_read_type(gt_reader *r, const gt_node *node, gt_type *type)
         node->text, gt_read_hint(r, meant, names, GT_SCALAR_COUNT), listed(r, names, "and"));
 }
 
+bool gt_read_tolerance(gt_reader *r, const gt_node *map, const char *key, double *tolerance)
+{
+    const gt_node *node = gt_read_find(map, key);
+    return node == NULL || (gt_read_quantity(r, node, key, GT_UNIT_NONE, tolerance) &&
+                            (*tolerance >= 0 || GT_REFUSE(r, node, "%s can't be negative", key)));
+}
+
 bool gt_read_identifier(gt_reader *r, const gt_node *node, const char *what)
 {
     const char *text = gt_read_text(r, node, what);

@@ -54,6 +54,7 @@ bool gt_read_word(gt_reader *r, const gt_node *node, const char *what, const cha
 bool gt_read_flag(gt_reader *r, const gt_node *node, const char *what, bool *flag);
 bool gt_read_quantity(gt_reader *r, const gt_node *node, const char *what, gt_unit unit,
                       double *value);
+bool gt_read_tolerance(gt_reader *r, const gt_node *map, const char *key, double *tolerance);
 
 /* Whether it is a scalar that reads true or false. */
 bool gt_node_is_flag(const gt_node *node, bool *flag);
@@ -71,6 +72,9 @@ const char *gt_read_hint(gt_reader *r, const char *word, const char *const *choi
 
 /* Gives the error that another part has set this node's position. Returns false. */
 bool gt_read_blame(gt_reader *r, const gt_node *node);
+
+/* read_pattern.c: one that compiles, or NULL. */
+const char *gt_read_pattern(gt_reader *r, const gt_node *node, uint32_t *groups);
 
 /* read_expr.c */
 
@@ -127,7 +131,8 @@ const gt_template *gt_read_template(gt_reader *r, const gt_node *node, const cha
 /* The sections. Buffers' shapes come before constants, which may need their lengths. */
 
 bool gt_read_kernels(gt_reader *r, const gt_node *block);
-bool gt_read_command(gt_reader *r, const gt_node *block);
+bool gt_read_command(gt_reader *r, const gt_node *block, const gt_node *verify);
+bool gt_read_outputs(gt_reader *r, const gt_node *node, const gt_node *verify);
 bool gt_read_buffer_shapes(gt_reader *r, const gt_node *buffers);
 bool gt_read_buffer_contents(gt_reader *r, const gt_node *root);
 bool gt_read_data(gt_reader *r, const gt_node *node, const gt_buffer *buffer, bool init,

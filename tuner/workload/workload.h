@@ -2,6 +2,7 @@
 #ifndef GT_WORKLOAD_WORKLOAD_H
 #define GT_WORKLOAD_WORKLOAD_H
 
+#include "base/file.h"
 #include "model/goal.h"
 #include "model/space.h"
 #include "workload/expr.h"
@@ -189,11 +190,32 @@ typedef struct gt_command_metric {
     gt_unit unit;    /* from `unit`, or from a built-in's name; else a second group may tell */
     double scale;    /* from `unit`; 0 if it was left out */
     bool unit_group; /* the regex has a second group */
+    const gt_expr *factor; /* `scale`, or NULL */
 } gt_command_metric;
+
+/* Compared with the baseline's: exactly, unless it has a tolerance. */
+typedef struct gt_command_output {
+    const char *name;        /* for messages: as it is written, in quotes */
+    const gt_template *file; /* or NULL, and then */
+    const char *regex;
+    double rtol;
+    double atol;
+    bool typed; /* the file is of raw `scalar`s */
+    gt_scalar scalar;
+} gt_command_output;
+
+enum {
+    GT_EXIT_CODES = 256
+};
 
 typedef struct gt_command {
     const gt_template **words;
     size_t word_count;
+    const gt_template **prepare; /* words too */
+    size_t prepare_count;
+    const bool *ok_exits; /* by exit code; NULL if left out */
+    gt_command_output *outputs;
+    size_t output_count;
     gt_command_variable *variables;
     size_t variable_count;
     const gt_expr *items; /* or NULL */
@@ -202,6 +224,9 @@ typedef struct gt_command {
     const char **files; /* paths that open from the current folder */
     size_t file_count;
 } gt_command;
+
+/* NULL if the command doesn't print it. */
+const gt_command_metric *gt_command_metric_find(const gt_command *command, const char *name);
 
 typedef struct gt_workload {
     const char *path;
@@ -278,6 +303,14 @@ bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, cons
 bool gt_data_generate(const gt_workload *workload, const gt_buffer *buffer, const gt_data *data,
                       const gt_scope *scope, uint64_t first, uint64_t count, void *to,
                       gt_error *error);
+
+typedef struct gt_array {
+    gt_scalar scalar;
+    size_t offset; /* of the first */
+} gt_array;
+
+/* False unless it is a .npy file of a type that buffers can have, in this machine's byte order. */
+bool gt_npy_array(gt_bytes content, gt_array *array);
 
 /* No argument is longer. */
 enum {

@@ -1,186 +1,183 @@
-/* One trial: starts the copies, watches them to their end, and joins their figures. */
+/* One trial: prepares, runs the copies, reads their figures and checks their outputs. */
 #include "engines/command/command.h"
 
 #include <math.h>
-#include <poll.h>
-#include <string.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/interrupt.h"
 #include "base/text.h"
-#include "engines/command/copy.h"
-#include "engines/command/strays.h"
-#include "engines/command/sweeper.h"
-#include "host/watch.h"
+#include "engines/command/join.h"
+#include "engines/command/metrics.h"
+#include "engines/command/results.h"
 
-typedef struct trial {
+/* One run of one setting. */
+typedef struct run {
+    const gt_command_spec *spec;
+    const gt_request *request;
     gt_arena scratch;
-    gt_copy *copies;
-    size_t count;
-    struct pollfd *watched;
-    gt_watch *watch;
-    pid_t *groups;
-    gt_strays strays;
-    gt_sweeper sweeper;
-    const gt_copy *culprit; /* the copy that a failure is about, or NULL */
-    gt_status status;       /* of a failure, where its error's kind doesn't tell */
-} trial;
+    gt_copies copies;
+    gt_results results;
+    bool preparing;
+    bool fatal; /* its failure is one that no setting can help */
+    gt_error failure;
+} run;
 
-static bool start_copies(trial *run, const gt_workload *workload, const gt_host *host,
-                         const gt_request *request, gt_error *error)
+static bool run_launches(run *self, const gt_launch *launches, size_t count)
 {
-    const gt_launch *launches =
-        gt_launches_plan(&run->scratch, workload, host, &request->setting, &run->count, error);
-    if (launches == NULL)
+    const gt_command_spec *spec = self->spec;
+    gt_error *failure = &self->failure;
+    if (gt_copies_run(&self->copies, spec->workload, spec->host, self->request, launches, count,
+                      gt_min_ns(gt_clock_ns() + spec->patience_ns, spec->cutoff_ns), failure))
+        return true;
+    const gt_copy *culprit = self->copies.culprit;
+    self->fatal =
+        failure->kind == GT_ERROR_MISSING && culprit != NULL && culprit->launch->program_is_fixed;
+    if (self->fatal)
+        gt_error_append(failure, ". %s", gt_copy_remedy(&self->scratch, culprit));
+    return false;
+}
+
+static bool prepare(run *self, const gt_launch *preparation)
+{
+    self->preparing = true;
+    if (preparation != NULL && !run_launches(self, preparation, 1))
         return false;
-    run->copies = GT_NEW(&run->scratch, gt_copy, run->count);
-    run->watched = GT_NEW(&run->scratch, struct pollfd, (GT_COPY_OUTPUTS + 1) * run->count);
-    run->groups = GT_NEW(&run->scratch, pid_t, run->count);
-    gt_text cpus = {.arena = &run->scratch};
-    for (size_t i = 0; i < run->count; i++)
-        gt_text_format(&cpus, "%s%s", i > 0 ? "," : "", launches[i].binding.cpus);
-    run->watch = gt_watch_begin(&run->scratch, "", gt_text_string(&cpus), gt_clock_ns());
-    for (size_t i = 0; i < run->count; i++) {
-        run->copies[i] =
-            (gt_copy){.workload = workload, .launch = &launches[i], .mark = run->sweeper.mark};
-        run->culprit = &run->copies[i];
-        if (!gt_copy_start(&run->copies[i], &run->scratch, host, request, error))
-            return false;
-        run->groups[i] = run->copies[i].child.pid;
-    }
+    self->preparing = false;
+    gt_copies_release(&self->copies);
     return true;
 }
 
-/* Sleeps until a copy prints or ends. */
-static void await_news(const trial *run, int64_t most_ns)
+static bool run_setting(run *self, const gt_setting *setting)
 {
-    nfds_t count = 0;
-    int64_t slice_ns = 100 * GT_MS; /* an interrupt may have come just before the sleep */
-    for (const gt_copy *copy = run->copies; copy < run->copies + run->count; copy++) {
-        if (!copy->child.running)
-            continue;
-        slice_ns = copy->child.watch >= 0 ? slice_ns : GT_MS;
-        run->watched[count++] = (struct pollfd){.fd = copy->child.watch, .events = POLLIN};
-        for (size_t i = 0; i < copy->output_count; i++)
-            run->watched[count++] =
-                (struct pollfd){.fd = copy->outputs[i].descriptor, .events = POLLIN};
-    }
-    ppoll(run->watched, count, &(struct timespec){0, gt_min_ns(most_ns, slice_ns)}, NULL);
+    const gt_command_spec *spec = self->spec;
+    size_t count = 0;
+    self->results = (gt_results){.arena = &self->scratch, .folder = spec->folder};
+    const gt_launch *launches = gt_launches_plan(&self->scratch, spec->workload, spec->host,
+                                                 setting, &count, &self->failure);
+    if (launches == NULL || !prepare(self, launches->preparation))
+        return false;
+    gt_results_await(&self->results, spec->workload, launches, count);
+    return run_launches(self, launches, count);
 }
 
-static bool watch_copies(trial *run, int64_t deadline_ns, gt_error *error)
+static void run_release(run *self)
 {
-    const int64_t allowed_ns = gt_max_ns(deadline_ns - run->copies[0].began_ns, 0);
-    size_t printed_bytes = 0;
-    int64_t look_ns = 0;
-    while (!gt_interrupted()) {
-        const gt_copy *unfinished = NULL;
-        for (gt_copy *copy = run->copies; copy < run->copies + run->count; copy++) {
-            run->culprit = copy;
-            if (!gt_copy_tend(copy, &run->scratch, &printed_bytes, error)) {
-                run->status =
-                    WIFSIGNALED(copy->child.status) ? GT_STATUS_CRASHED : GT_STATUS_FAILED;
-                return false;
-            }
-            unfinished = unfinished == NULL && copy->child.running ? copy : unfinished;
-        }
-        if (unfinished == NULL)
-            return true;
-        const int64_t left_ns = deadline_ns - gt_clock_ns();
-        if (left_ns <= 0) {
-            run->culprit = unfinished;
-            run->status = GT_STATUS_TIMED_OUT;
-            return GT_FAIL(error, GT_ERROR_FAILED, "%s didn't end within %s",
-                           unfinished->launch->words[0],
-                           gt_format_quantity(&run->scratch, (double)allowed_ns, GT_UNIT_TIME));
-        }
-        if (gt_clock_ns() >= look_ns) {
-            gt_strays_reap(&run->strays, run->groups, run->count);
-            look_ns = gt_watch_look(run->watch, run->groups, run->count, gt_clock_ns());
-        }
-        await_news(run, gt_min_ns(left_ns, gt_max_ns(look_ns - gt_clock_ns(), 0)));
-    }
-    run->culprit = NULL;
-    return GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
+    gt_results_release(&self->results);
+    gt_copies_release(&self->copies);
+    gt_arena_release(&self->scratch);
 }
 
-/* Rates and what is used up add over copies. Of anything else, the highest is the worst. */
-static bool adds_up(const gt_goal *goal, const gt_metric *metric)
+static bool read_figures(run *self, gt_metrics *joined)
 {
-    return gt_goal_is_floor(goal, metric) || metric->unit == GT_UNIT_BYTES ||
-           strcmp(metric->name, GT_HOST_CORES) == 0;
-}
-
-static int64_t copies_cpu_ns(const trial *run)
-{
-    int64_t cpu_ns = 0;
-    for (size_t i = 0; i < run->count; i++)
-        cpu_ns += run->copies[i].child.cpu_ns;
-    return cpu_ns;
-}
-
-static bool join_metrics(trial *run, const gt_goal *goal, gt_metrics *joined, gt_error *error)
-{
+    const gt_workload *workload = self->spec->workload;
+    gt_copies *copies = &self->copies;
+    gt_copy_figures *figures = GT_NEW(&self->scratch, gt_copy_figures, copies->count);
+    const bool timed_outside = gt_command_metric_find(&workload->command, GT_THROUGHPUT) == NULL;
     int64_t ended_ns = 0;
-    for (gt_copy *copy = run->copies; copy < run->copies + run->count; copy++) {
-        run->culprit = copy;
-        gt_metrics own = {0};
-        if (!gt_copy_metrics(copy, &own, error))
+    for (size_t i = 0; i < copies->count; i++) {
+        const gt_copy *copy = copies->culprit = &copies->items[i];
+        if (!gt_copy_metrics(copy, self->spec->folder, &figures[i].metrics, &self->failure)) {
+            self->fatal = self->failure.kind == GT_ERROR_INPUT;
             return false;
-        for (const gt_metric *metric = own.items; metric < own.items + own.count; metric++) {
-            const double so_far = gt_metrics_get(joined, metric->name);
-            const bool add = !isnan(so_far) && adds_up(goal, metric);
-            gt_metrics_put(joined, metric->name, metric->unit,
-                           add ? so_far + metric->value : fmax(so_far, metric->value));
         }
+        const bool by_wall = timed_outside && !isnan(copy->launch->items);
+        figures[i].items = copy->launch->items;
+        figures[i].printed_ns = (by_wall ? copy->ended_ns : copy->printed_ns) - copy->began_ns;
         ended_ns = gt_max_ns(ended_ns, copy->ended_ns);
     }
+    *joined = gt_join_figures(&workload->goal, figures, copies->count,
+                              timed_outside && !isnan(figures->items));
     if (gt_metrics_find(joined, GT_HOST_CORES) == NULL)
         gt_metrics_put(joined, GT_HOST_CORES, GT_UNIT_NONE,
-                       (double)copies_cpu_ns(run) / (double)(ended_ns - run->copies[0].began_ns));
+                       (double)gt_copies_cpu_ns(copies) /
+                           (double)(ended_ns - copies->items[0].began_ns));
     return true;
 }
 
-static gt_result describe_failure(gt_arena *arena, trial *run, gt_error *error)
+static gt_result describe_failure(gt_arena *arena, run *self)
 {
-    if (run->culprit != NULL && run->count > 1)
-        gt_error_prepend(error, "copy %td: ", run->culprit - run->copies);
-    gt_result result = gt_result_from_error(arena, error);
-    if (run->status != GT_STATUS_OK)
-        result.status = run->status;
-    const char *log = run->culprit != NULL ? gt_copy_log(&run->scratch, run->culprit) : NULL;
+    const gt_copy *culprit = self->copies.culprit;
+    if (self->preparing)
+        gt_error_prepend(&self->failure, "prepare: ");
+    else if (culprit != NULL && self->copies.count > 1)
+        gt_error_prepend(&self->failure, "copy %td: ", culprit - self->copies.items);
+    gt_result result = gt_result_from_error(arena, &self->failure);
+    if (self->copies.status != GT_STATUS_OK)
+        result.status = self->copies.status;
+    const char *log = culprit != NULL ? gt_copy_log(&self->scratch, culprit) : NULL;
+    const char *cause = culprit != NULL ? gt_copy_cause(&self->scratch, culprit) : NULL;
     result.log = log != NULL ? gt_arena_copy(arena, log) : NULL;
+    result.cause = cause != NULL ? gt_arena_copy(arena, cause) : NULL;
     return result;
 }
 
-bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host *host,
-                    const gt_request *request, int64_t deadline_ns, gt_result *result,
-                    gt_error *error)
+static bool is_baseline(const gt_command_spec *spec, const gt_setting *setting)
 {
-    trial run = {0};
-    run.sweeper = gt_sweeper_start(&run.scratch); /* first, so that it is no stray */
-    run.strays = gt_strays_adopt(&run.scratch);
-    gt_error failure = {0};
-    const bool ran = start_copies(&run, workload, host, request, &failure) &&
-                     watch_copies(&run, deadline_ns, &failure);
-    const bool absent = failure.kind == GT_ERROR_MISSING && run.culprit != NULL &&
-                        run.culprit->launch->program_is_fixed;
-    if (absent)
-        gt_error_set(error, GT_ERROR_MISSING, "%s. %s", failure.message,
-                     gt_copy_remedy(&run.scratch, run.culprit));
-    *result = (gt_result){.unverified_reason = "only a command's figures are read"};
-    if (!ran || !join_metrics(&run, &workload->goal, &result->metrics, &failure))
-        *result = describe_failure(arena, &run, &failure);
-    else
-        gt_watch_end(run.watch, copies_cpu_ns(&run), gt_clock_ns(), arena, &result->observed);
-    const bool mistaken = ran && failure.kind == GT_ERROR_INPUT;
-    if (mistaken)
-        *error = failure;
-    for (size_t i = 0; run.copies != NULL && i < run.count; i++)
-        gt_copy_release(&run.copies[i]);
-    gt_strays_end(&run.strays);
-    gt_sweeper_stop(&run.sweeper);
-    gt_arena_release(&run.scratch);
-    return !absent && !mistaken;
+    return gt_setting_equal(setting, spec->baseline);
+}
+
+/* Runs the baseline for its outputs, where a trial comes before any of its own. */
+static bool ensure_reference(const gt_command_spec *spec, const gt_request *request,
+                             gt_error *error)
+{
+    run own = {.spec = spec, .request = request};
+    bool ok = true;
+    if (spec->workload->command.output_count > 0 && !is_baseline(spec, &request->setting) &&
+        gt_results_kept(&own.scratch, spec->folder) == GT_KEPT_NOTHING) {
+        const bool ran = run_setting(&own, spec->baseline) &&
+                         gt_results_collect(&own.results, &own.copies, &own.failure);
+        ok = gt_results_keep(&own.results, ran ? GT_KEPT_BASELINE : GT_KEPT_FAILURE, error);
+    }
+    run_release(&own);
+    return ok;
+}
+
+static bool check_outputs(gt_arena *arena, run *self, gt_result *result, uint64_t *wrong_like)
+{
+    const bool own = is_baseline(self->spec, &self->request->setting);
+    const gt_kept wanted = own ? GT_KEPT_BASELINE : GT_KEPT_STAND_IN;
+    const char *doubt = NULL;
+    if (self->results.count == 0) {
+        result->unverified_reason = "the command has no `outputs` to check";
+        return true;
+    }
+    if (!gt_results_collect(&self->results, &self->copies, &self->failure))
+        return false;
+    if (gt_results_kept(&self->scratch, self->spec->folder) < wanted &&
+        !gt_results_keep(&self->results, wanted, &self->failure)) {
+        self->fatal = true;
+        return false;
+    }
+    if (!gt_results_check(&self->results, &doubt, &self->failure)) {
+        if (own)
+            gt_error_prepend(&self->failure, "the baseline disagrees with itself: ");
+        else
+            *wrong_like = gt_results_name_wrong(&self->results);
+        return false;
+    }
+    result->verified = doubt == NULL;
+    result->unverified_reason = doubt != NULL ? gt_arena_copy(arena, doubt) : NULL;
+    return true;
+}
+
+bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_request *request,
+                    gt_result *result, gt_error *error)
+{
+    if (!ensure_reference(spec, request, error))
+        return false;
+    run self = {.spec = spec, .request = request};
+    uint64_t wrong_like = 0;
+    *result = (gt_result){0};
+    if (run_setting(&self, &request->setting) && read_figures(&self, &result->metrics) &&
+        check_outputs(arena, &self, result, &wrong_like)) {
+        result->observed = self.copies.observed;
+        if (result->observed.cpus != NULL)
+            result->observed.cpus = gt_arena_copy(arena, result->observed.cpus);
+    } else {
+        if (self.fatal)
+            *error = self.failure;
+        *result = describe_failure(arena, &self);
+        result->wrong_like = wrong_like;
+    }
+    run_release(&self);
+    return !self.fatal;
 }

@@ -6,13 +6,23 @@
 #include "model/trial.h"
 #include "workload/workload.h"
 
-/* Runs the request's setting once, in all its copies. At `deadline_ns` on gt_clock_ns it is
- * timed out, and on an interrupt not measured; either way no process of it is left. A trial that
- * goes wrong is a result. False only where no setting can help: the program isn't installed,
- * or prints a metric in a unit that its limit lacks. */
-bool gt_command_run(gt_arena *arena, const gt_workload *workload, const gt_host *host,
-                    const gt_request *request, int64_t deadline_ns, gt_result *result,
-                    gt_error *error);
+typedef struct gt_command_spec {
+    const gt_workload *workload;
+    const gt_host *host;
+    const gt_setting *baseline; /* gives the right `outputs` */
+    /* Where the run's trials keep those, and the units that were printed. It may be NULL if there
+     * are no `outputs`. */
+    const char *folder;
+    int64_t patience_ns; /* for `prepare`, and then again for the command */
+    int64_t cutoff_ns;   /* on gt_clock_ns */
+} gt_command_spec;
+
+/* Runs the request's setting once, in all its copies. When its time is up it is timed out, and on
+ * an interrupt not measured; either way no process of it is left. A trial that goes wrong is a
+ * result. False only where no setting can help: the program isn't installed, or prints a metric in
+ * a unit that its limit lacks, or that can't be compared with an earlier trial's. */
+bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_request *request,
+                    gt_result *result, gt_error *error);
 
 /* The setting as a line to paste into a POSIX shell in the workload's folder, with its variables,
  * its affinity and all its copies. */

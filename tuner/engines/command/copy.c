@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/text.h"
-#include "engines/command/reading.h"
+#include "engines/command/cause.h"
 
 static bool reads_json(const gt_command *command)
 {
@@ -64,7 +64,7 @@ bool gt_copy_start(gt_copy *copy, gt_arena *arena, const gt_host *host, const gt
                                 .channel = -1,
                                 .before_exec = copy->launch->bound ? take_binding : NULL,
                                 .context = gt_host_masks(host, arena, &copy->launch->binding)};
-    copy->began_ns = gt_clock_ns();
+    copy->began_ns = copy->printed_ns = gt_clock_ns();
     const bool started = opened == wanted && gt_child_start(&copy->child, &spec, error);
     for (size_t i = 0; i < opened; i++)
         close(writers[i]);
@@ -94,75 +94,52 @@ const char *gt_copy_remedy(gt_arena *arena, const gt_copy *copy)
            "./program.";
 }
 
+static bool has_ended_well(const gt_copy *copy)
+{
+    const int status = copy->child.status;
+    const bool *ok_exits = copy->launch->ok_exits;
+    return ok_exits != NULL ? WIFEXITED(status) && ok_exits[WEXITSTATUS(status)] : status == 0;
+}
+
 bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_error *error)
 {
     if (!copy->child.running)
         return true;
     const bool ended = gt_child_wait(&copy->child, 0);
     copy->ended_ns = gt_clock_ns();
-    for (size_t i = 0; i < copy->output_count; i++)
-        *printed_bytes += gt_output_read(&copy->outputs[i]);
+    for (size_t i = 0; i < copy->output_count; i++) {
+        const size_t bytes = gt_output_read(&copy->outputs[i]);
+        *printed_bytes += bytes;
+        copy->printed_ns = bytes > 0 ? copy->ended_ns : copy->printed_ns;
+    }
     if (*printed_bytes > GT_MOST_PRINTED_BYTES)
         return GT_FAIL(error, GT_ERROR_FAILED, "%s printed more than the limit of %d MiB",
                        copy->launch->words[0], GT_MOST_PRINTED_BYTES >> 20);
-    return !ended || copy->child.status == 0 ||
+    return !ended || has_ended_well(copy) ||
            GT_FAIL(error, GT_ERROR_FAILED, "%s %s", copy->launch->words[0],
                    gt_child_fate(arena, &copy->child));
 }
 
-/* From the end backwards, since the last match counts. */
-static void search_output(const gt_output *output, const gt_command_metric *metric,
-                          gt_reading *reading)
+bool gt_copy_is_ending(gt_copy *copy)
 {
-    for (size_t end = output->length; end > 0 && !reading->matched && !gt_interrupted();) {
-        gt_arena scratch = {0};
-        const char *text = gt_output_window(&scratch, output, &end);
-        if (metric->regex != NULL)
-            gt_reading_match(reading, metric, text);
-        else
-            gt_reading_follow_path(reading, metric, text);
-        gt_arena_release(&scratch);
+    bool ending = copy->child.running && !gt_child_has_ended(&copy->child);
+    for (size_t i = 0; copy->child.running && i < copy->output_count; i++) {
+        if (copy->outputs[i].length <= GT_MOST_PRINTED_BYTES)
+            gt_output_read(&copy->outputs[i]);
+        ending = ending || copy->outputs[i].descriptor >= 0;
     }
+    return ending;
 }
 
-/* Where the program prints the unit, the workload alone couldn't show that its limit has another.
- */
-static bool check_limit_unit(const gt_goal *goal, const gt_command_metric *metric,
-                             const gt_metric *figure, gt_error *error)
+/* Stderr comes last, where it is apart. */
+const char *gt_copy_cause(gt_arena *arena, const gt_copy *copy)
 {
-    static const char *const kinds[] = {
-        [GT_UNIT_NONE] = "a plain number", [GT_UNIT_TIME] = "a time", [GT_UNIT_BYTES] = "a size"};
-    const gt_metric *limit = gt_metrics_find(&goal->limits, figure->name);
-    if (limit == NULL || limit->unit == figure->unit ||
-        (limit->unit == GT_UNIT_NONE && figure->unit == GT_UNIT_BYTES))
-        return true;
-    return GT_FAIL_AT(error, metric->position,
-                      "the command prints %s as %s, but its limit is %s. Give the metric a 'unit', "
-                      "and the limit one of that kind, as in 5ms.",
-                      figure->name, kinds[figure->unit], kinds[limit->unit]);
-}
-
-bool gt_copy_metrics(const gt_copy *copy, gt_metrics *metrics, gt_error *error)
-{
-    const gt_command *command = &copy->workload->command;
-    const double wall_ns = (double)(copy->ended_ns - copy->began_ns);
-    gt_metrics_put(metrics, GT_THROUGHPUT, GT_UNIT_NONE, copy->launch->items * GT_SECOND / wall_ns);
-    if (command->metric_count == 0)
-        gt_metrics_put(metrics, GT_LATENCY_P50, GT_UNIT_TIME, wall_ns);
-    for (size_t i = 0; i < command->metric_count; i++) {
-        const gt_command_metric *metric = &command->metrics[i];
-        gt_reading reading = {0};
-        for (size_t j = 0; j < (metric->regex != NULL ? copy->output_count : 1); j++)
-            search_output(&copy->outputs[j], metric, &reading);
-        gt_metric figure;
-        if (gt_interrupted())
-            return GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
-        if (!gt_reading_get(&reading, metric, &figure, error) ||
-            !check_limit_unit(&copy->workload->goal, metric, &figure, error))
-            return false;
-        gt_metrics_put(metrics, figure.name, figure.unit, figure.value);
+    gt_text text = {.arena = arena};
+    for (size_t i = 0; i < copy->output_count; i++) {
+        const gt_output *output = &copy->outputs[i];
+        gt_text_format(&text, "%s\n", gt_output_window(arena, output, &(size_t){output->length}));
     }
-    return true;
+    return gt_cause_in(arena, gt_text_string(&text));
 }
 
 const char *gt_copy_log(gt_arena *arena, const gt_copy *copy)

@@ -21,6 +21,7 @@ typedef struct gt_copy {
     gt_output outputs[GT_COPY_OUTPUTS];
     size_t output_count;
     int64_t began_ns;
+    int64_t printed_ns; /* when it last did */
     int64_t ended_ns;
 } gt_copy;
 
@@ -36,8 +37,11 @@ const char *gt_copy_remedy(gt_arena *arena, const gt_copy *copy);
  * if it has ended badly. */
 bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_error *error);
 
-/* Of a copy that has ended well. */
-bool gt_copy_metrics(const gt_copy *copy, gt_metrics *metrics, gt_error *error);
+/* Once it has been asked to end: whether it, or anything that shares its output, has yet to. */
+bool gt_copy_is_ending(gt_copy *copy);
+
+/* What it printed about its failure, or NULL. */
+const char *gt_copy_cause(gt_arena *arena, const gt_copy *copy);
 
 /* The end of its output, or NULL if there was none. */
 const char *gt_copy_log(gt_arena *arena, const gt_copy *copy);

@@ -130,85 +130,99 @@ bool gt_figure_is_part_of_time(const char *text, size_t start, size_t end)
     return larger_part_precedes(text, start, 2) || smaller_part_follows(text + end);
 }
 
-/* A multiplier, bare as in "1.2M items/s" or before what rates often count; 0 for any other word,
- * such as "Tokens". */
-static double multiplier(const char *word)
+const char *gt_figure_shown(const char *text)
 {
-    static const struct {
-        const char *prefix;
-        double scale;
-    } rows[] = {{"k", 1e3},  {"K", 1e3},     {"M", 1e6},     {"G", 1e9},
-                {"T", 1e12}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
-    static const char *const counted[] = {"",    "flop", "flops", "ops", "it",  "items", "samples",
-                                          "tok", "fps",  "pix",   "hz",  "bit", "bits",  "bps"};
-    for (size_t i = 0; i < GT_COUNT(rows); i++) {
-        const size_t length = strlen(rows[i].prefix);
-        for (size_t j = 0; j < GT_COUNT(counted); j++) {
-            if (strncmp(word, rows[i].prefix, length) == 0 &&
-                strcasecmp(word + length, counted[j]) == 0)
-                return rows[i].scale;
-        }
+    static const char *const words[] = {"nan", "-nan", "inf", "-inf", "infinity", "-infinity"};
+    for (size_t i = 0; i < GT_COUNT(words); i++) {
+        if (strcasecmp(text, words[i]) == 0)
+            return text;
     }
-    return 0;
+    return strlen(text) <= strlen("-1,234,567,890.123456e+12") &&
+                   text[strspn(text, DIGITS "+-.,:'_ eEhms")] == '\0'
+               ? text
+               : "...";
 }
 
-static const char *unit_word(gt_arena *arena, const char *at)
+/* A throughput may be printed as a time for each item, and a time as a rate. */
+static bool is_inverse(const gt_command_metric *metric, const gt_printed_unit *unit,
+                       gt_unit_source source)
 {
-    at += strspn(at, " \t([");
-    return gt_arena_slice(arena, at, strcspn(at, "/ \t\n.,;)]"));
+    if (!gt_printed_unit_inverts(unit))
+        return false;
+    return unit->per_ns > 0 ? metric->unit == GT_UNIT_TIME && source != GT_UNIT_FIXED
+                            : strcmp(metric->name, GT_THROUGHPUT) == 0;
 }
 
 /* A word that stands apart from a plain number may be what the user counts in, as in "2 GFLOPS". */
-const char *gt_figure_unit_at(gt_arena *arena, const gt_command_metric *metric, const char *at)
+static bool is_scaled_by(const gt_command_metric *metric, const gt_printed_unit *unit,
+                         gt_unit_source source)
 {
-    const char *word = unit_word(arena, at);
-    gt_unit unit = GT_UNIT_NONE;
-    double scale = 0;
-    if (metric->unit == GT_UNIT_NONE)
-        return at[0] == word[0] && multiplier(word) > 0 ? word : "";
-    return gt_unit_find(word, &unit, &scale) && unit == metric->unit ? word : "";
+    if (unit->scale == 0 || source == GT_UNIT_FIXED)
+        return false;
+    if (metric->unit != GT_UNIT_NONE)
+        return unit->kind == metric->unit;
+    return source == GT_UNIT_CAPTURED || (source == GT_UNIT_MATCHED && unit->kind != GT_UNIT_TIME);
 }
 
-static bool apply_unit(const gt_command_metric *metric, const char *word, gt_metric *figure,
+static bool apply_unit(gt_arena *arena, const gt_command_metric *metric,
+                       const gt_printed_unit *unit, gt_unit_source source, gt_read_figure *read,
                        gt_error *error)
 {
-    gt_unit unit = GT_UNIT_NONE;
-    double scale = 0;
-    if (!gt_unit_find(word, &unit, &scale) && metric->unit == GT_UNIT_NONE)
-        scale = multiplier(word);
-    const bool plain =
-        metric->unit == GT_UNIT_NONE && gt_metrics_find(&gt_builtin_metrics, metric->name) != NULL;
-    const bool fits = metric->unit != GT_UNIT_NONE ? word[0] == '\0' || unit == metric->unit
-                                                   : !plain || unit != GT_UNIT_TIME;
-    if (!fits)
-        return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is no unit of it", word);
-    scale = scale > 0 ? scale : metric->scale;
+    gt_metric *figure = &read->figure;
+    const bool builtin = gt_metrics_find(&gt_builtin_metrics, metric->name) != NULL;
+    const bool captured = source == GT_UNIT_CAPTURED && unit->word[0] != '\0';
+    figure->unit = metric->unit;
+    if (is_inverse(metric, unit, source)) {
+        figure->value = gt_printed_unit_invert(unit, figure->value);
+        read->unit = gt_printed_unit_inverted(arena, unit);
+        return true;
+    }
+    if (captured && (metric->unit != GT_UNIT_NONE ? unit->kind != metric->unit
+                                                  : builtin && unit->kind == GT_UNIT_TIME))
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%s' is no unit of it",
+                       unit->kind != GT_UNIT_NONE && unit->per[0] == '\0' ? unit->word : "...");
+    const bool scaled = is_scaled_by(metric, unit, source);
+    const double scale = scaled ? unit->scale : metric->scale;
     if (scale == 0 && metric->unit == GT_UNIT_TIME)
         return GT_FAIL(error, GT_ERROR_FAILED, "it has no unit. Give it one, as in 'unit: ms'.");
-    figure->unit = plain || unit == GT_UNIT_NONE ? metric->unit : unit;
+    if (captured && !builtin && unit->kind != GT_UNIT_NONE)
+        figure->unit = unit->kind;
     figure->value *= scale > 0 ? scale : 1;
+    read->unit = scaled ? gt_printed_unit_scaled(arena, unit) : unit->word;
     return true;
 }
 
 bool gt_figure_read(gt_arena *arena, const gt_command_metric *metric, const char *text,
-                    const char *unit, gt_metric *figure, gt_error *error)
+                    gt_printed_unit unit, gt_unit_source source, gt_read_figure *read,
+                    gt_error *error)
 {
     const char *number = ungroup(arena, text, true);
     char *rest = NULL;
-    *figure = (gt_metric){.name = metric->name, .value = strtod(number, &rest)};
+    *read = (gt_read_figure){{.name = metric->name, .value = strtod(number, &rest)}, .unit = ""};
     if (rest != number && rest[0] == ',' && is_digit(rest[1]))
         return GT_FAIL(error, GT_ERROR_FAILED,
-                       "'%.40s' has a decimal comma. Set LC_ALL: C under the command's env.", text);
+                       "'%s' has a decimal comma. Set LC_ALL: C under the command's env.",
+                       gt_figure_shown(text));
     if (rest != number && smaller_part_follows(rest))
-        return GT_FAIL(error, GT_ERROR_FAILED, GT_TIME_IN_PARTS, text);
+        return GT_FAIL(error, GT_ERROR_FAILED, GT_TIME_IN_PARTS, gt_figure_shown(text));
     const char *word = rest + strspn(rest, ".,; \t\n");
     if (rest == number || is_digit(word[0]))
-        return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is not a number", text);
-    if (!apply_unit(metric, unit_word(arena, unit[0] != '\0' ? unit : word), figure, error))
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%s' is not a number", gt_figure_shown(text));
+    if (!isfinite(read->figure.value))
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%s' is not a finite number",
+                       gt_figure_shown(text));
+    if (word[0] != '\0' && (source != GT_UNIT_CAPTURED || unit.word[0] == '\0')) {
+        unit = gt_printed_unit_at(arena, word, 0);
+        source = GT_UNIT_CAPTURED;
+    }
+    if (!apply_unit(arena, metric, &unit, source, read, error))
         return false;
+    read->is_rate = unit.per_ns > 0 || strcasecmp(unit.stem, "fps") == 0;
+    read->is_time =
+        read->figure.unit == GT_UNIT_TIME || (unit.kind == GT_UNIT_TIME && source != GT_UNIT_APART);
     /* Programs print -1 for what they couldn't measure, and as a latency that would win. */
-    if (figure->value < 0 && gt_metrics_find(&gt_builtin_metrics, metric->name) != NULL)
-        return GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is negative", text);
-    return isfinite(figure->value) ||
-           GT_FAIL(error, GT_ERROR_FAILED, "'%.40s' is not a finite number", text);
+    if (read->figure.value < 0 && gt_metrics_find(&gt_builtin_metrics, metric->name) != NULL)
+        return GT_FAIL(error, GT_ERROR_FAILED, "'%s' is negative", gt_figure_shown(text));
+    return isfinite(read->figure.value) ||
+           GT_FAIL(error, GT_ERROR_FAILED, "'%s' is too large", gt_figure_shown(text));
 }

@@ -5,14 +5,14 @@
 
 #include "base/text.h"
 
-static bool fill_words(gt_arena *arena, const gt_command *command, const gt_scope *scope,
-                       gt_launch *launch, gt_error *error)
+static bool fill_words(gt_arena *arena, const gt_template *const *words, size_t word_count,
+                       const gt_scope *scope, gt_launch *launch, gt_error *error)
 {
-    launch->words = GT_NEW(arena, const char *, command->word_count + 1);
+    launch->words = GT_NEW(arena, const char *, word_count + 1);
     size_t count = 0;
-    for (size_t i = 0; i < command->word_count; i++) {
+    for (size_t i = 0; i < word_count; i++) {
         bool dropped = false;
-        const char *word = gt_template_fill(arena, command->words[i], scope, &dropped, error);
+        const char *word = gt_template_fill(arena, words[i], scope, &dropped, error);
         if (word == NULL)
             return false;
         if (!dropped)
@@ -20,7 +20,7 @@ static bool fill_words(gt_arena *arena, const gt_command *command, const gt_scop
     }
     if (count == 0)
         return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "every word of the command came out empty");
-    launch->program_is_fixed = gt_template_is_fixed(command->words[0]);
+    launch->program_is_fixed = gt_template_is_fixed(words[0]);
     return true;
 }
 
@@ -49,6 +49,56 @@ static bool count_items(const gt_command *command, const gt_scope *scope, gt_lau
     return true;
 }
 
+static bool work_out_factors(gt_arena *arena, const gt_command *command, const gt_scope *scope,
+                             gt_launch *launch, gt_error *error)
+{
+    launch->factors = GT_NEW(arena, double, command->metric_count);
+    for (size_t i = 0; i < command->metric_count; i++) {
+        const gt_expr *factor = command->metrics[i].factor;
+        launch->factors[i] = 1;
+        if (factor != NULL && !gt_expr_positive(factor, scope, &launch->factors[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool name_output_files(gt_arena *arena, const gt_command *command, const gt_scope *scope,
+                              gt_launch *launch, gt_error *error)
+{
+    launch->output_files = GT_NEW(arena, const char *, command->output_count);
+    for (size_t i = 0; i < command->output_count; i++) {
+        const gt_template *file = command->outputs[i].file;
+        bool empty = false;
+        if (file != NULL &&
+            (launch->output_files[i] = gt_template_fill(arena, file, scope, &empty, error)) == NULL)
+            return false;
+    }
+    return true;
+}
+
+/* It has the command's variables, but none of its binding. */
+static bool plan_preparation(gt_arena *arena, const gt_command *command, const gt_scope *scope,
+                             gt_launch *launch, gt_error *error)
+{
+    if (command->prepare_count == 0)
+        return true;
+    gt_launch *preparation = GT_NEW(arena, gt_launch, 1);
+    *preparation = (gt_launch){.variables = launch->variables, .binding = launch->binding};
+    launch->preparation = preparation;
+    return fill_words(arena, command->prepare, command->prepare_count, scope, preparation, error);
+}
+
+static bool fill_launch(gt_arena *arena, const gt_command *command, const gt_scope *scope,
+                        gt_launch *launch, gt_error *error)
+{
+    launch->ok_exits = command->ok_exits;
+    return fill_words(arena, command->words, command->word_count, scope, launch, error) &&
+           fill_variables(arena, command, scope, launch, error) &&
+           count_items(command, scope, launch, error) &&
+           work_out_factors(arena, command, scope, launch, error) &&
+           name_output_files(arena, command, scope, launch, error);
+}
+
 const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, const gt_host *host,
                                   const gt_setting *setting, size_t *count, gt_error *error)
 {
@@ -71,9 +121,9 @@ const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, 
         if (!gt_host_resolve(host, arena, &placement, &launch->binding, error))
             return NULL;
         gt_scope_bind_copy(&scope, workload, placement.share, launch->binding.cpu_count);
-        if (!fill_words(arena, &workload->command, &scope, launch, error) ||
-            !fill_variables(arena, &workload->command, &scope, launch, error) ||
-            !count_items(&workload->command, &scope, launch, error))
+        if (!fill_launch(arena, &workload->command, &scope, launch, error) ||
+            (placement.share == 0 &&
+             !plan_preparation(arena, &workload->command, &scope, launch, error)))
             return NULL;
     }
     *count = placement.shares;

@@ -13,7 +13,11 @@ typedef struct gt_launch {
     bool program_is_fixed;  /* every setting runs the same one */
     bool bound;             /* false: it keeps what it inherits */
     gt_binding binding;
-    double items; /* NaN if the wall time is of no use */
+    double items;                        /* NaN if they are not known */
+    double *factors;                     /* by metric: its `scale` */
+    const char **output_files;           /* by output; NULL for a pattern */
+    const bool *ok_exits;                /* by exit code; NULL if only 0 is */
+    const struct gt_launch *preparation; /* of the first copy; NULL if there is none */
 } gt_launch;
 
 /* One for each of the setting's `copies`. */

@@ -105,6 +105,11 @@ const char *gt_output_window(gt_arena *arena, const gt_output *output, size_t *e
     return plain_text(arena, output, start, stop);
 }
 
+const char *gt_output_text(gt_arena *arena, const gt_output *output)
+{
+    return plain_text(arena, output, 0, output->length);
+}
+
 const char *gt_output_tail(gt_arena *arena, const gt_output *output)
 {
     const size_t most_bytes = 2000;

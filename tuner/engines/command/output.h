@@ -28,6 +28,9 @@ size_t gt_output_read(gt_output *output);
  * left. Windows are cut between lines where they can be. */
 const char *gt_output_window(gt_arena *arena, const gt_output *output, size_t *end);
 
+/* All of it, likewise plain. */
+const char *gt_output_text(gt_arena *arena, const gt_output *output);
+
 /* Its last few lines, likewise plain, with no final newline. */
 const char *gt_output_tail(gt_arena *arena, const gt_output *output);
 

@@ -1,8 +1,7 @@
 #include "engines/command/reading.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
 #include <ctype.h>
-#include <pcre2.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +9,9 @@
 #include "engines/command/figure.h"
 #include "engines/command/json.h"
 #include "engines/command/output.h"
+#include "engines/command/pattern.h"
 
 enum {
-    MOST_STEPS = 400000000, /* of a pattern in one window: a step passes over one byte */
-    STEPS_AN_ITEM = 10,     /* of the pattern, each time that it is tried */
     MOST_DOCUMENT_BYTES = GT_OUTPUT_WINDOW_BYTES / 2,
 };
 
@@ -23,12 +21,24 @@ static void note_problem(gt_reading *reading, const char *problem)
     snprintf(reading->problem, sizeof reading->problem, "%.255s", problem);
 }
 
+static void note_figure_in(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
+                           const char *text, gt_printed_unit unit, gt_unit_source source)
+{
+    gt_error error;
+    gt_read_figure read;
+    const bool ok = gt_figure_read(arena, metric, text, unit, source, &read, &error);
+    reading->figure = read.figure;
+    reading->is_time = read.is_time;
+    reading->is_rate = read.is_rate;
+    snprintf(reading->unit, sizeof reading->unit, "%s", read.unit);
+    note_problem(reading, ok ? "" : error.message);
+}
+
 static void note_figure(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
                         const char *text, const char *unit)
 {
-    gt_error error;
-    const bool read = gt_figure_read(arena, metric, text, unit, &reading->figure, &error);
-    note_problem(reading, read ? "" : error.message);
+    note_figure_in(reading, arena, metric, text, gt_printed_unit_at(arena, unit, 0),
+                   GT_UNIT_CAPTURED);
 }
 
 /* Whether what follows a comma in a pattern must be a blank or a letter, or ends a count: {1,3}. */
@@ -53,110 +63,201 @@ static bool mentions_comma(const char *pattern)
 
 /* Where the match and its first two groups start and end. */
 typedef struct match {
-    PCRE2_SIZE at[6];
+    size_t at[6];
 } match;
 
-/* PCRE2's own limit starts again at each place in the text, so a long run of what a pattern repeats
- * would take quadratic time. */
-typedef struct effort {
-    size_t position;
-    size_t steps;
-} effort;
-
-static int count_steps(pcre2_callout_block *block, void *context)
+static void keep_last(void *context, const char *text, const size_t *at, size_t count)
 {
-    effort *spent = context;
-    const size_t now = block->current_position;
-    spent->steps += STEPS_AN_ITEM + (now > spent->position ? now - spent->position : 0);
-    spent->position = now;
-    return spent->steps > MOST_STEPS ? PCRE2_ERROR_MATCHLIMIT : 0;
+    match *last = context;
+    (void)text;
+    for (size_t i = 0; count > 1 && at[3] > at[2] && i < GT_COUNT(last->at); i++)
+        last->at[i] = i < 2 * count ? at[i] : 0;
 }
 
-/* PCRE2_ERROR_NOMATCH once the text is used up, or another of its errors. */
-static int find_last(const pcre2_code *code, const char *text, match *last)
+/* Whether the pattern has the word outside all brackets, so that it can't vary. */
+static bool spells_out(const char *pattern, const char *word)
 {
-    pcre2_match_data *data = pcre2_match_data_create_from_pattern(code, NULL);
-    pcre2_match_context *limits = pcre2_match_context_create(NULL);
-    if (data == NULL || limits == NULL)
-        abort();
-    pcre2_set_heap_limit(limits, 16384); /* KiB */
-    effort spent = {0};
-    pcre2_set_callout(limits, count_steps, &spent);
-    const size_t length = strlen(text);
-    const PCRE2_SIZE *at = pcre2_get_ovector_pointer(data);
-    int groups = 0;
-    for (size_t from = 0;
-         (groups = pcre2_match(code, (PCRE2_SPTR)text, length, from,
-                               PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY_ATSTART, data, limits)) > 0;
-         from = at[1]) {
-        if (groups < 2 || at[2] == PCRE2_UNSET || at[2] == at[3])
-            continue;
-        for (size_t i = 0; i < GT_COUNT(last->at); i++)
-            last->at[i] = i < 2 * (size_t)groups && at[i] != PCRE2_UNSET ? at[i] : 0;
+    size_t depth = 0;
+    for (const char *at = pattern; *at != '\0'; at += *at == '\\' && at[1] != '\0' ? 2 : 1) {
+        if (depth == 0 && strncmp(at, word, strlen(word)) == 0)
+            return true;
+        depth += *at == '(' || *at == '[';
+        depth -= depth > 0 && (*at == ')' || *at == ']');
     }
-    pcre2_match_context_free(limits);
-    pcre2_match_data_free(data);
-    return groups;
+    return false;
 }
 
-/* The second group, or else a unit that the match stops short of. */
-static const char *unit_of(gt_arena *arena, const gt_command_metric *metric, const char *text,
-                           const PCRE2_SIZE *at)
+/* The second group, or else the word after the number. */
+static gt_printed_unit unit_of(gt_arena *arena, const gt_command_metric *metric, const char *text,
+                               const size_t *at, gt_unit_source *source)
 {
-    if (at[5] > at[4] || at[1] != at[3])
-        return gt_arena_slice(arena, text + at[4], at[5] - at[4]);
-    return isdigit((unsigned char)text[at[3] - 1]) ? gt_figure_unit_at(arena, metric, text + at[3])
-                                                   : "";
+    if (at[5] > at[4]) {
+        const size_t blanks = strspn(text + at[4], " \t");
+        const size_t length = blanks < at[5] - at[4] ? at[5] - at[4] - blanks : 0;
+        const gt_printed_unit whole = gt_printed_unit_at(arena, text + at[4], length);
+        const gt_printed_unit own =
+            gt_printed_unit_at(arena, gt_arena_slice(arena, text + at[4], at[5] - at[4]), 0);
+        *source = GT_UNIT_CAPTURED;
+        return whole.scale == 0 && whole.per_ns == 0 && own.scale > 0 ? own : whole;
+    }
+    const char *after = isdigit((unsigned char)text[at[3] - 1]) ? text + at[3] : "";
+    const gt_printed_unit unit = gt_printed_unit_at(arena, after, 0);
+    const size_t gap = strspn(after, " \t([");
+    const char *amount = gt_arena_slice(arena, unit.word, strcspn(unit.word, "/"));
+    if (at[3] + gap >= at[1])
+        *source = gap == 0 ? GT_UNIT_MATCHED : GT_UNIT_APART;
+    else
+        *source = spells_out(metric->regex, amount) ? GT_UNIT_FIXED : GT_UNIT_MATCHED;
+    return unit;
 }
 
 static void note_match(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
                        const char *text, const match *found)
 {
-    const PCRE2_SIZE *at = found->at;
+    const size_t *at = found->at;
+    gt_unit_source source = GT_UNIT_APART;
+    const gt_printed_unit unit = unit_of(arena, metric, text, at, &source);
     const char *number = gt_arena_slice(arena, text + at[2], at[3] - at[2]);
     const char *whole = gt_figure_around(arena, text, at[2], at[3], !mentions_comma(metric->regex));
     if (whole == NULL && at[0] == at[2] && gt_figure_follows_minus(text, at[2]))
         whole = gt_arena_format(arena, "-%s", number);
     if (whole == NULL || strchr(whole, ',') != NULL)
-        note_figure(reading, arena, metric, whole != NULL ? whole : number,
-                    unit_of(arena, metric, text, at));
+        note_figure_in(reading, arena, metric, whole != NULL ? whole : number, unit, source);
     else
         note_problem(reading, gt_arena_format(arena,
                                               "its group takes only '%.40s' of '%.40s'. Let it "
                                               "take the whole number, as ([\\d.eE+-]+) does.",
-                                              number, whole));
+                                              gt_figure_shown(number), gt_figure_shown(whole)));
     if (reading->problem[0] == '\0' && reading->figure.unit == GT_UNIT_TIME &&
         gt_figure_is_part_of_time(text, at[2], at[3]))
-        note_problem(reading, gt_arena_format(arena, GT_TIME_IN_PARTS, number));
+        note_problem(reading, gt_arena_format(arena, GT_TIME_IN_PARTS, gt_figure_shown(number)));
+}
+
+/* Makes "nan" and "inf" read as numbers. */
+typedef struct disguise {
+    char *text;
+    const char *digits; /* three, in place of the letters */
+    bool any;
+} disguise;
+
+static void disguise_word(void *context, const char *text, const size_t *at, size_t count)
+{
+    disguise *self = context;
+    (void)text;
+    (void)count;
+    memset(self->text + at[0], '0', at[1] - at[0]);
+    memcpy(self->text + at[1] - strlen(self->digits), self->digits, strlen(self->digits));
+    self->any = true;
+}
+
+/* A pattern for digits passes over those words, and an earlier figure would count in their place.
+ */
+static bool ends_not_finite(gt_arena *arena, const char *pattern, const char *text,
+                            const match *last)
+{
+    static const char *const disguises[] = {"000", "0.0"};
+    gt_error ignored;
+    if (strcasestr(text + last->at[3], "nan") == NULL &&
+        strcasestr(text + last->at[3], "inf") == NULL)
+        return false;
+    for (size_t i = 0; i < GT_COUNT(disguises); i++) {
+        disguise copy = {gt_arena_copy(arena, text), disguises[i], false};
+        match later = {{0}};
+        gt_pattern_visit("(?i)-?(?<![\\w.])(?:nan|inf(?:inity)?)(?![_\\d]|[a-z](?![a-z]?\\b))",
+                         text, disguise_word, &copy, &ignored);
+        if (copy.any && gt_pattern_visit(pattern, copy.text, keep_last, &later, &ignored) &&
+            later.at[2] >= last->at[3] && later.at[3] > 0 &&
+            copy.text[later.at[3] - 1] != text[later.at[3] - 1])
+            return true;
+    }
+    return false;
+}
+
+/* A pattern that was written for plain numbers would take a piece of a grouped one. */
+static const char *text_for(gt_arena *arena, const gt_command_metric *metric, const char *text)
+{
+    return mentions_comma(metric->regex) ? text : gt_figures_ungroup(arena, text);
 }
 
 void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, const char *text)
 {
     gt_arena arena = {0};
-    /* A pattern that was written for plain numbers would take a piece of a grouped one. */
-    if (!mentions_comma(metric->regex))
-        text = gt_figures_ungroup(&arena, text);
-    int outcome = 0;
-    PCRE2_SIZE offset = 0;
-    pcre2_code *code =
-        pcre2_compile((PCRE2_SPTR)metric->regex, PCRE2_ZERO_TERMINATED,
-                      PCRE2_UTF | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C | PCRE2_AUTO_CALLOUT,
-                      &outcome, &offset, NULL);
+    gt_error error;
     match last = {{0}};
-    if (code != NULL)
-        outcome = find_last(code, text, &last);
-    if (outcome == PCRE2_ERROR_MATCHLIMIT) {
-        note_problem(reading, "its pattern takes too many steps on this output. Start it with "
-                              "fixed text, or with ^.");
-    } else if (outcome != PCRE2_ERROR_NOMATCH) {
-        PCRE2_UCHAR why[160];
-        pcre2_get_error_message(outcome, why, sizeof why);
-        note_problem(reading, gt_arena_format(&arena, "its pattern failed: %s", (char *)why));
-    } else if (last.at[3] > 0) {
+    text = text_for(&arena, metric, text);
+    if (!gt_pattern_visit(metric->regex, text, keep_last, &last, &error))
+        note_problem(reading, error.message);
+    else if (ends_not_finite(&arena, metric->regex, text, &last))
+        note_problem(reading, "its last figure is NaN or infinite");
+    else if (last.at[3] > 0)
         note_match(reading, &arena, metric, text, &last);
-    }
-    pcre2_code_free(code);
     gt_arena_release(&arena);
+}
+
+typedef struct conversion {
+    gt_printed_unit to;
+    double value; /* NaN until a match converts */
+} conversion;
+
+static void convert_match(void *context, const char *text, const size_t *at, size_t count)
+{
+    conversion *self = context;
+    gt_arena arena = {0};
+    double value = 0;
+    const gt_printed_unit from = gt_printed_unit_at(&arena, text + at[2 * count - 2], 0);
+    if (gt_parse_real(gt_arena_slice(&arena, text + at[2], at[3] - at[2]), &value) &&
+        gt_figure_around(&arena, text, at[2], at[3], true) == NULL &&
+        !gt_figure_follows_minus(text, at[2]) && !gt_figure_is_part_of_time(text, at[2], at[3]) &&
+        gt_printed_unit_convert(&arena, &from, &self->to, &value))
+        self->value = value;
+    gt_arena_release(&arena);
+}
+
+/* Where the letters that the pattern ends in begin. */
+static size_t ending_of(const char *pattern)
+{
+    size_t start = strlen(pattern);
+    while (start > 0 && (isalpha((unsigned char)pattern[start - 1]) || pattern[start - 1] == '/' ||
+                         (unsigned char)pattern[start - 1] > 0x7f))
+        start--;
+    return start + (start > 0 && pattern[start - 1] == '\\' && pattern[start] != '\0');
+}
+
+/* Any line may have a time or a size, so for those the pattern must say what comes before. */
+void gt_reading_match_other_unit(gt_reading *reading, const gt_command_metric *metric,
+                                 const char *text)
+{
+    gt_arena arena = {0};
+    gt_error ignored;
+    const size_t ending = ending_of(metric->regex);
+    conversion found = {gt_printed_unit_at(&arena, metric->regex + ending, 0), NAN};
+    const bool plain_amount = found.to.kind != GT_UNIT_NONE && found.to.per[0] == '\0';
+    const char *group = strchr(metric->regex, '(');
+    const bool labelled = group != NULL && group > metric->regex + (metric->regex[0] == '^');
+    const char *pattern = gt_arena_format(&arena, "%.*s(\\pL)", (int)ending, metric->regex);
+    if (!metric->unit_group && found.to.stem[0] != '\0' && (labelled || !plain_amount))
+        gt_pattern_visit(pattern, text_for(&arena, metric, text), convert_match, &found, &ignored);
+    if (!isnan(found.value))
+        note_figure_in(reading, &arena, metric, gt_arena_format(&arena, "%.15g", found.value),
+                       found.to, GT_UNIT_FIXED);
+    gt_arena_release(&arena);
+}
+
+static void add_match(void *lines, const char *text, const size_t *at, size_t count)
+{
+    for (size_t i = count > 1; i < count; i++) {
+        gt_text_add_bytes(lines, text + at[2 * i],
+                          at[2 * i + 1] > at[2 * i] ? at[2 * i + 1] - at[2 * i] : 0);
+        gt_text_add(lines, i + 1 < count ? " " : "\n");
+    }
+}
+
+bool gt_reading_all_matches(const char *pattern, const char *text, gt_text *lines, gt_error *error)
+{
+    if (gt_pattern_visit(pattern, text, add_match, lines, error))
+        return true;
+    gt_error_prepend(error, "can't read an output: ");
+    return false;
 }
 
 static void note_value(gt_reading *reading, const gt_command_metric *metric, const char *value)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -54,6 +55,27 @@ void gt_strays_reap(const gt_strays *strays, const pid_t *copies, size_t copy_co
             waitpid(ids[i], NULL, WNOHANG);
     }
     gt_arena_release(&scratch);
+}
+
+bool gt_strays_ask_to_end(gt_strays *strays, gt_arena *arena, const pid_t *copies,
+                          size_t copy_count)
+{
+    gt_arena scratch = {0};
+    size_t count = 0;
+    const pid_t *ids = list_children(&scratch, strays, &count);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        if (is_among(ids[i], copies, copy_count) || waitpid(ids[i], NULL, WNOHANG) != 0)
+            continue;
+        any = true;
+        if (is_among(getpgid(ids[i]), copies, copy_count) ||
+            is_among(ids[i], strays->asked, strays->asked_count))
+            continue;
+        *GT_PUSH(arena, strays->asked, strays->asked_count) = ids[i];
+        kill(ids[i], SIGTERM);
+    }
+    gt_arena_release(&scratch);
+    return any;
 }
 
 /* False if none is left that we can kill. A number that waitpid doesn't know is not signalled:
