@@ -7,7 +7,8 @@ from typing import Any, Optional, Set
 
 import pytest
 
-from harness import BUILD, FIXTURES, Gputune
+from harness import BUILD, FIXTURES, ONE_SETTING, Gputune
+from workloads import findings
 
 needs_nvrtc = pytest.mark.skipif(
     ctypes.util.find_library("nvrtc") is None, reason="NVRTC is not installed"
@@ -67,7 +68,11 @@ def test_lists_the_device(gputune: Gputune) -> None:
 def test_each_mode_makes_its_calls(gputune: Gputune, setting: str, made: Set[str]) -> None:
     assert measure(gputune, f"batch=3 in_flight=2 {setting}")["result"]["verified"]
     size = f"{3 * 96 * 4} bytes: "  # which tells its calls from the reference's
-    assert calls(gputune, size) == {size + call for call in made}
+    guarded = {"blend device to device", "download pageable", "upload pageable"}
+    if setting.endswith("transfer_out=zero_copy"):
+        guarded.remove("upload pageable")
+    assert calls(gputune, size) == {size + call for call in
+                                    made | (guarded if "zero_copy" in setting else set())}
 
 
 @pytest.mark.parametrize("mode", ["mapped", "host_ptr"])
@@ -126,6 +131,29 @@ def test_a_sticky_error_costs_only_its_own_trials(gputune: Gputune) -> None:
     assert entry["trials"]["failed"] == 2
     assert entry["explanations"]["rounds"]["relative"]["0"] > 0
     assert (gputune.folder / "calls").read_text().count("trap") == 2
+
+
+def test_a_write_past_a_buffer_is_caught(gputune: Gputune) -> None:
+    write(gputune, "out: {role: output, type: float, per_item: 96",
+          "out: {role: output, type: float, per_item: 95")
+    assert "out[95], past the end" in measure(gputune, code=1)["result"]["detail"]
+
+
+def test_a_wrong_result_inside_its_buffers_costs_no_new_context(gputune: Gputune) -> None:
+    write(gputune, "{rounds: [1, -1]}", f"{{rounds: [1, 2, 3, 4]}}\n    sweep: {ONE_SETTING}")
+    gputune("run", "--exhaustive", "--shard=0/1", "-o", "log")
+    assert (gputune.folder / "log").read_text().count("wrong_output") == 3
+    assert (gputune.folder / "calls").read_text().count("stream non-blocking") == 1
+
+
+@needs_nvrtc
+def test_a_define_that_changes_no_code_is_named(gputune: Gputune) -> None:
+    gputune.write("blend.cu", (FIXTURES / "blend.cu").read_text().replace("0.5f", "SHIFT"))
+    gputune.write("workload.yaml", WORKLOAD.replace(
+        "blend.ptx}", "blend.cu, defines: {SHIFT: shift, TILE: tile}}").replace(
+        "{rounds: [1, -1]}", f"{{rounds: [1], shift: [1, 2], tile: [1, 2]}}\n    sweep: {ONE_SETTING}"))
+    said = findings(gputune.json("run", "--exhaustive"))["idle-parameter"]["evidence"]
+    assert "values of tile" in said and "shift" not in said
 
 
 def test_a_fault_is_named(gputune: Gputune) -> None:

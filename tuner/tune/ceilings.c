@@ -14,6 +14,8 @@ enum {
 
 /* The kernels can't outrun their own launches, so where the two are close the launches bind. */
 static const double launch_bound_share = 0.85;
+/* While the host waits for an `until`, the calls and the kernels take turns, so their times add. */
+static const double wait_bound_share = 0.5;
 
 /* In the order in which they are timed. The link has a trial of another shape. */
 static const struct {
@@ -31,7 +33,8 @@ static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind
                                 .phase = GT_PHASE_ADVISE,
                                 .setting = winner->setting,
                                 .window_ns = gt_tuner_window_ns(tuner, usual_window_ns),
-                                .launches = (uint64_t)llround(winner->result.traffic.launches)};
+                                .launches = (uint64_t)llround(winner->result.traffic.launches),
+                                .waits = (uint64_t)llround(winner->result.traffic.waits)};
     const gt_trial *trial = gt_session_measure(tuner->session, &request, error);
     if (trial != NULL && trial->result.status == GT_STATUS_OK) {
         ceilings->measured[ceiling] = true;
@@ -92,8 +95,10 @@ static bool find_link_ceiling(gt_tuner *tuner, gt_error *error)
     return true;
 }
 
-static void name_bottleneck(gt_ceilings *ceilings, double throughput)
+static void name_bottleneck(gt_ceilings *ceilings, const gt_result *winner)
 {
+    const double throughput = gt_metrics_get(&winner->metrics, GT_THROUGHPUT);
+    const double calls_share = winner->traffic.waits > 0 ? wait_bound_share : launch_bound_share;
     const double *rates = ceilings->throughput;
     gt_ceiling lowest = GT_CEILING_KERNELS;
     for (gt_ceiling part = 0; part < GT_CEILING_COUNT; part++) {
@@ -102,8 +107,7 @@ static void name_bottleneck(gt_ceilings *ceilings, double throughput)
         if (ceilings->measured[part] && rates[part] < rates[lowest])
             lowest = part;
     }
-    if (lowest == GT_CEILING_KERNELS &&
-        rates[lowest] >= launch_bound_share * rates[GT_CEILING_LAUNCHES])
+    if (lowest == GT_CEILING_KERNELS && rates[lowest] >= calls_share * rates[GT_CEILING_LAUNCHES])
         lowest = GT_CEILING_LAUNCHES;
     ceilings->has_bottleneck = true;
     ceilings->bottleneck = lowest;
@@ -118,7 +122,6 @@ bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error)
     tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_ALL);
     if (!measure_parts(tuner, error) || !find_link_ceiling(tuner, error))
         return false;
-    name_bottleneck(&evidence->ceilings,
-                    gt_metrics_get(&evidence->verdict.winner.result.metrics, GT_THROUGHPUT));
+    name_bottleneck(&evidence->ceilings, &evidence->verdict.winner.result);
     return true;
 }

@@ -136,7 +136,8 @@ static json_t *run_trial(server *self, gt_arena *arena, json_t *message, gt_erro
     if (watcher != NULL)
         gt_watcher_end(watcher, arena, &result.observed);
     if (!ok)
-        return NULL;
+        return json_pack("{sosI}", "error", gt_encode_error(error), "wrong_like",
+                         (json_int_t)result.wrong_like);
     return json_pack("{soso}", "result", gt_encode_result(&result), "latencies",
                      gt_encode_histogram(latencies));
 }

@@ -109,11 +109,12 @@ static gt_answer stop_unanswering(gt_worker *worker, gt_arena *arena, gt_recepti
     return (gt_answer){result, GT_ERROR_NONE, during};
 }
 
-/* A refusal leaves the worker as it was. After anything else, a kernel may have written where it
- * shouldn't, or the driver may have an error that sticks. */
+/* A refusal leaves the worker as it was, and after a wrong output it says itself whether it is
+ * spoiled. After anything else, the driver may have an error that sticks. */
 static bool is_harmless(gt_error_kind kind)
 {
-    return kind == GT_ERROR_UNSUPPORTED || kind == GT_ERROR_BUILD || kind == GT_ERROR_INPUT;
+    return kind == GT_ERROR_UNSUPPORTED || kind == GT_ERROR_BUILD || kind == GT_ERROR_INPUT ||
+           kind == GT_ERROR_WRONG;
 }
 
 /* Some drivers compile again at a kernel's first launch, where that can't be told from a kernel
@@ -152,6 +153,8 @@ static gt_answer receive(gt_worker *worker, gt_arena *arena, gt_patience patienc
         gt_error error;
         gt_decode_error(failure, &error);
         answer = (gt_answer){gt_result_from_error(arena, &error), error.kind, during};
+        answer.result.wrong_like =
+            (uint64_t)json_integer_value(json_object_get(*reply, "wrong_like"));
         spoiled = spoiled || !is_harmless(error.kind);
         json_decref(*reply);
         *reply = NULL;

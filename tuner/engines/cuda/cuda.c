@@ -124,6 +124,7 @@ const gt_device_ops gt_cuda_ops = {
     .program_new = gt_cuda_program_new,
     .program_save = gt_cuda_program_save,
     .program_load = gt_cuda_program_load,
+    .program_hash = gt_cuda_program_hash,
     .program_free = gt_cuda_program_free,
     .signature = gt_cuda_signature,
     .kernel_new = gt_cuda_kernel_new,

@@ -39,6 +39,8 @@ gt_program *gt_cuda_program_new(gt_device *device, const gt_build *build, gt_err
 bool gt_cuda_program_save(gt_program *program, gt_text *serial, gt_error *error);
 gt_program *gt_cuda_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                  gt_error *error);
+bool gt_cuda_program_hash(gt_program *program, const char *const *names, size_t count,
+                          uint64_t *hash, gt_error *error);
 void gt_cuda_program_free(gt_program *program);
 bool gt_cuda_signature(gt_program *program, const char *name, gt_arena *arena,
                        gt_signature *signature, gt_error *error);

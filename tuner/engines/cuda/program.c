@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <xxhash.h>
 
 #include "base/text.h"
 #include "engines/cuda/objects.h"
@@ -144,6 +145,18 @@ bool gt_cuda_program_save(gt_program *program, gt_text *serial, gt_error *error)
     (void)error;
     for (size_t i = 0; i < program->unit_count; i++)
         gt_cuda_code_put(serial, &program->units[i].code);
+    return true;
+}
+
+bool gt_cuda_program_hash(gt_program *program, const char *const *names, size_t count,
+                          uint64_t *hash, gt_error *error)
+{
+    (void)names;
+    (void)count;
+    (void)error;
+    *hash = 0;
+    for (const unit *one = program->units; one < program->units + program->unit_count; one++)
+        *hash = XXH3_64bits_withSeed(one->code.image, one->code.image_bytes, *hash);
     return true;
 }
 

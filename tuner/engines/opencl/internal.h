@@ -77,6 +77,8 @@ gt_program *gt_cl_program_new(gt_device *device, const gt_build *build, gt_error
 bool gt_cl_program_save(gt_program *program, gt_text *serial, gt_error *error);
 gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_bytes serial,
                                gt_error *error);
+bool gt_cl_program_hash(gt_program *program, const char *const *names, size_t count, uint64_t *hash,
+                        gt_error *error);
 void gt_cl_program_free(gt_program *program);
 /* The names of the kernels in `source`, built with those options, with ';' between; or NULL. */
 const char *gt_cl_kernels_in(gt_device *device, gt_arena *arena, const char *source,

@@ -105,6 +105,7 @@ const gt_device_ops gt_opencl_ops = {
     .program_new = gt_cl_program_new,
     .program_save = gt_cl_program_save,
     .program_load = gt_cl_program_load,
+    .program_hash = gt_cl_program_hash,
     .program_free = gt_cl_program_free,
     .signature = gt_cl_signature,
     .check_image = gt_cl_check_image,

@@ -108,6 +108,9 @@ typedef struct gt_device_ops {
     bool (*program_save)(gt_program *program, gt_text *serial, gt_error *error);
     gt_program *(*program_load)(gt_device *device, const gt_build *build, gt_bytes serial,
                                 gt_error *error);
+    /* The same for two programs whose kernels of those names were compiled to the same code. */
+    bool (*program_hash)(gt_program *program, const char *const *names, size_t count,
+                         uint64_t *hash, gt_error *error);
     void (*program_free)(gt_program *program);
     /* GT_ERROR_INPUT if the program has no such kernel, with the nearest name that it has. */
     bool (*signature)(gt_program *program, const char *name, gt_arena *arena,

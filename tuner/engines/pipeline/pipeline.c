@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "engines/pipeline/guarded_run.h"
+#include "engines/pipeline/idle_parameters.h"
 #include "engines/pipeline/link.h"
 #include "engines/pipeline/loop.h"
 #include "host/system.h"
@@ -21,9 +22,9 @@ typedef struct trial {
     gt_histogram *latencies;
     gt_plan plan;
     gt_checker checker;
+    gt_guarded_outcome guarded;
     gt_resources resources;
     int64_t single_ns; /* one request on its own */
-    bool has_run;      /* the kernels have, before the first request */
 } trial;
 
 /* Several workers may each keep this much, so it is a small share of either memory. */
@@ -89,7 +90,7 @@ static bool run_single(trial *self, const gt_checker *checker, gt_error *error)
 {
     gt_slot *slot = &self->resources.slots[0];
     const int64_t start_ns = gt_clock_ns();
-    if (!gt_slot_run(slot, slot->requests_done % self->pipeline->rotation.variants, error))
+    if (!gt_slot_run(slot, (slot->requests_done + 1) % self->pipeline->rotation.variants, error))
         return false;
     self->single_ns = gt_clock_ns() - start_ns + self->pipeline->workload->host_work_ns;
     gt_slot_check_inputs_kept(slot);
@@ -134,6 +135,7 @@ static void describe_traffic(const trial *self)
     gt_traffic *traffic = &self->result->traffic;
     const gt_slot *slot = &self->resources.slots[0];
     traffic->launches = (double)slot->launches_done / (double)slot->requests_done;
+    traffic->waits = (double)slot->waits_done / (double)slot->requests_done;
     traffic->host_bytes = self->resources.host_bytes;
     for (size_t i = 0; i < self->plan.buffer_count; i++) {
         const gt_placed *placed = &self->plan.buffers[i];
@@ -156,7 +158,7 @@ static bool time_requests(trial *self, gt_error *error)
 {
     const gt_checker *checker = &self->checker;
     if (!run_single(self, checker, error) ||
-        (!self->has_run && !rounds_fit(self, 5) && !run_single(self, checker, error)))
+        (!self->guarded.ran && !rounds_fit(self, 5) && !run_single(self, checker, error)))
         return false;
     if (self->plan.in_flight > 1 && !rounds_fit(self, 3))
         report_single(self);
@@ -184,10 +186,17 @@ static bool run_throughput(trial *self, gt_error *error)
     const gt_setting *setting = &self->request->setting;
     if (!gt_plan_init(&self->plan, self->arena, self->pipeline, setting, setting, error))
         return false;
-    const bool ok = gt_checker_init(&self->checker, &self->plan, error) &&
-                    gt_guarded_run(&self->checker, &self->has_run, error) &&
-                    with_resources(self, time_requests, error);
+    const bool ok =
+        gt_checker_init(&self->checker, &self->plan, error) &&
+        gt_guarded_run(&self->checker, self->request->allowance_ns, &self->guarded, error) &&
+        with_resources(self, time_requests, error);
     gt_checker_release(&self->checker);
+    self->result->wrong_like = self->guarded.wrong_like;
+    /* In the host's memory, a write that missed the guard zones may have hit the worker's own. */
+    const bool harmless =
+        self->guarded.contained && !self->pipeline->spec.device->shares_host_memory;
+    if (!ok && error->kind == GT_ERROR_WRONG && !harmless)
+        self->pipeline->spoiled = true;
     return ok;
 }
 
@@ -227,13 +236,22 @@ static bool run_kernels(trial *self, gt_error *error)
 static bool run_launches(trial *self, gt_error *error)
 {
     return gt_plan_init_calls_only(&self->plan, self->arena, self->pipeline,
-                                   &self->request->setting, self->request->launches, error) &&
+                                   &self->request->setting, self->request->launches,
+                                   self->request->waits, error) &&
            with_resources(self, time_ceiling, error);
 }
 
 static bool run_link(trial *self, gt_error *error)
 {
     return gt_link_measure(self->pipeline, self->request->window_ns, &self->result->link, error);
+}
+
+static bool run_code(trial *self, gt_error *error)
+{
+    (void)error;
+    self->result->idle_parameters =
+        gt_find_idle_parameters(self->pipeline, &self->request->setting, self->arena);
+    return true;
 }
 
 bool gt_pipeline_run(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,
@@ -246,6 +264,7 @@ bool gt_pipeline_run(gt_pipeline *pipeline, const gt_request *request, gt_arena 
         [GT_TRIAL_LAUNCHES] = run_launches,
         [GT_TRIAL_HOST] = run_host,
         [GT_TRIAL_LINK] = run_link,
+        [GT_TRIAL_CODE] = run_code,
     };
     *result = (gt_result){0};
     trial self = {pipeline, request, arena, result, latencies, .single_ns = 0};

@@ -29,11 +29,13 @@ bool gt_pipeline_build(gt_pipeline *pipeline, const gt_setting *setting, gt_aren
                        gt_error *error);
 
 /* Adds the timed requests' latencies to `latencies`. GT_ERROR_INPUT is a mistake in the workload
- * that only the built kernels could show. */
+ * that only the built kernels could show. Of the result of a trial that fails, only `wrong_like`
+ * counts. */
 bool gt_pipeline_run(gt_pipeline *pipeline, const gt_request *request, gt_arena *arena,
                      gt_result *result, gt_histogram *latencies, gt_error *error);
 
-/* Whether the device stopped answering while a trial was cleared away. */
+/* Whether the device stopped answering while a trial was cleared away, or a kernel may have
+ * written outside its buffers. */
 bool gt_pipeline_is_spoiled(const gt_pipeline *pipeline);
 
 #endif

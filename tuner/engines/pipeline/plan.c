@@ -219,11 +219,13 @@ bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error)
 }
 
 bool gt_plan_init_calls_only(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
-                             const gt_setting *setting, uint64_t launches, gt_error *error)
+                             const gt_setting *setting, uint64_t launches, uint64_t waits,
+                             gt_error *error)
 {
     *plan = (gt_plan){.arena = arena, .pipeline = pipeline, .feed = *setting};
     plan->calls_only = true;
     plan->empty_launches = launches;
+    plan->empty_waits = waits;
     return plan_setting(plan, setting, error);
 }
 

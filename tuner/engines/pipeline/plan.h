@@ -36,6 +36,7 @@ typedef struct gt_plan {
     /* For the ceiling on launches: this many empty kernels stand in for the steps. */
     bool calls_only;
     uint64_t empty_launches;
+    uint64_t empty_waits; /* among them, as an `until` makes */
 } gt_plan;
 
 /* A trial's `feed` is its setting. An empty one is the plainest: pageable, one in flight. */
@@ -47,7 +48,8 @@ bool gt_plan_init_baseline(gt_plan *plan, const gt_plan *other, gt_error *error)
 
 /* The same calls as the setting makes, on buffers of a few bytes. */
 bool gt_plan_init_calls_only(gt_plan *plan, gt_arena *arena, gt_pipeline *pipeline,
-                             const gt_setting *setting, uint64_t launches, gt_error *error);
+                             const gt_setting *setting, uint64_t launches, uint64_t waits,
+                             gt_error *error);
 
 gt_memory_spec gt_placed_memory(const gt_placed *placed, gt_transfer storage);
 

@@ -147,6 +147,20 @@ bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *
     return pipeline->ops->program_save(built->program, serial, error);
 }
 
+bool gt_built_hash_code(const gt_pipeline *pipeline, const gt_built *built, uint64_t *hash,
+                        gt_error *error)
+{
+    gt_arena arena = {0};
+    gt_build build = {0};
+    gather_names(&arena, &pipeline->workload->steps, &build);
+    pipeline->spec.on_build(true); /* PoCL compiles much of it only now */
+    const bool ok =
+        pipeline->ops->program_hash(built->program, build.names, build.name_count, hash, error);
+    pipeline->spec.on_build(false);
+    gt_arena_release(&arena);
+    return ok;
+}
+
 static bool make_program(const gt_pipeline *pipeline, const gt_build *build, gt_built *built,
                          gt_error *error)
 {

@@ -183,19 +183,6 @@ static bool fetch_output(gt_slot *slot, size_t name, gt_error *error)
                                error);
 }
 
-static bool launch_empty_kernels(gt_slot *slot, gt_error *error)
-{
-    static const gt_range one_thread = {.dimensions = 1, .global = {1, 1, 1}, .local = {1, 1, 1}};
-    const gt_resources *resources = slot->resources;
-    for (uint64_t left = resources->plan->empty_launches; left > 0; left--) {
-        if (!resources->ops->launch(slot->lane, resources->empty, &one_thread,
-                                    resources->awaits_work && left == 1, error))
-            return false;
-        slot->launches_done++;
-    }
-    return true;
-}
-
 bool gt_slot_submit(gt_slot *slot, gt_error *error)
 {
     const gt_resources *resources = slot->resources;
@@ -209,7 +196,7 @@ bool gt_slot_submit(gt_slot *slot, gt_error *error)
         ok = send_input(slot, i, error);
     }
     ok =
-        ok && (plan->calls_only ? launch_empty_kernels(slot, error)
+        ok && (plan->calls_only ? gt_slot_run_empty_steps(slot, error)
                                 : gt_slot_run_steps(slot, &plan->pipeline->workload->steps, error));
     for (size_t i = 0; ok && resources->parts.transfers && i < plan->buffer_count; i++)
         ok = fetch_output(slot, i, error);

@@ -59,6 +59,7 @@ typedef struct gt_slot {
     bool flushed;
     uint64_t work_done;
     uint64_t launches_done;
+    uint64_t waits_done; /* for an `until` */
     uint64_t requests_done;
     uint64_t until_flag;
     gt_span *commands; /* of this request, if commands are timed: all but their times */
@@ -136,6 +137,8 @@ typedef struct gt_launch_times {
     int64_t sign;
 } gt_launch_times;
 
+/* Stands in for the steps in a calls_only plan. */
+bool gt_slot_run_empty_steps(gt_slot *slot, gt_error *error);
 bool gt_slot_run_steps(gt_slot *slot, const gt_steps *steps, gt_error *error);
 bool gt_slot_launch(gt_slot *slot, const gt_step *step, bool awaited, gt_error *error);
 /* gt_slot_launch, while the pipeline has `launch_times`. */

@@ -53,6 +53,8 @@ const gt_built *gt_program_get(gt_pipeline *pipeline, const gt_scope *scope, gt_
 /* Makes what `saved` may hold in a later process. */
 bool gt_built_save(const gt_pipeline *pipeline, const gt_built *built, gt_text *serial,
                    gt_error *error);
+bool gt_built_hash_code(const gt_pipeline *pipeline, const gt_built *built, uint64_t *hash,
+                        gt_error *error);
 void gt_built_release(const gt_device_ops *ops, gt_built *built);
 
 /* GT_ERROR_INPUT, at the argument, if the step's arguments don't fit its kernel. */

@@ -30,11 +30,44 @@ static bool read_flag(gt_slot *slot, size_t name, bool *zero, gt_error *error)
     const gt_buffer *buffer = slot->resources->plan->buffers[name].buffer;
     gt_slot_note(slot, GT_STAGE_DOWNLOAD, buffer->name);
     slot->flushed = false;
+    slot->waits_done++;
     if (!ops->download(slot->lane, &slot->until_flag, slot->held[slot->names[name]].memory,
                        gt_scalar_bytes(buffer->type.scalar), true, error) ||
         !ops->seal(slot->lane, error) || !gt_slot_wait(slot, error))
         return false;
     *zero = gt_scalar_load(buffer->type.scalar, &slot->until_flag) == 0;
+    return true;
+}
+
+/* A flag has to be cleared before each pass, which is a call too. */
+static bool wait_for_nothing(gt_slot *slot, gt_error *error)
+{
+    const gt_plan *plan = slot->resources->plan;
+    size_t name = 0;
+    while (plan->buffers[name].buffer->role == GT_ROLE_CONSTANT)
+        name++;
+    bool zero = false;
+    return slot->resources->ops->fill(slot->lane, slot->held[name].memory, &(uint8_t){0}, 1, false,
+                                      error) &&
+           read_flag(slot, name, &zero, error);
+}
+
+bool gt_slot_run_empty_steps(gt_slot *slot, gt_error *error)
+{
+    static const gt_range one_thread = {.dimensions = 1, .global = {1, 1, 1}, .local = {1, 1, 1}};
+    const gt_resources *resources = slot->resources;
+    const uint64_t launches = resources->plan->empty_launches;
+    uint64_t waited = 0;
+    for (uint64_t done = 1; done <= launches; done++) {
+        if (!resources->ops->launch(slot->lane, resources->empty, &one_thread,
+                                    resources->awaits_work && done == launches, error))
+            return false;
+        slot->launches_done++;
+        for (; waited * launches < done * resources->plan->empty_waits; waited++) {
+            if (!wait_for_nothing(slot, error))
+                return false;
+        }
+    }
     return true;
 }
 
