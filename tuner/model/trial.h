@@ -100,10 +100,10 @@ typedef struct gt_link {
 /* What one request of a pipeline amounts to. */
 typedef struct gt_traffic {
     double launches;
-    double waits; /* of the host, for the flag of an `until` */
     uint64_t upload_bytes;
     uint64_t download_bytes;
     uint64_t host_bytes; /* of all requests in flight */
+    double waits; /* of the host, for the flag of an `until` */
 } gt_traffic;
 
 /* How much longer a kernel's launches took in the first request than in the second. */

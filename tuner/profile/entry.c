@@ -252,6 +252,19 @@ static json_t *evidence_new(const gt_evidence *evidence)
     return object;
 }
 
+/* Each trial is only held against the baseline, so it takes all of them to doubt that. */
+static void doubt_outvoted(json_t *entry, const gt_advice *advice)
+{
+    json_t *results[] = {json_object_get(entry, "result"),
+                         json_object_get(json_object_get(entry, "baseline"), "result")};
+    if (gt_advice_find(advice, "baseline-outvoted") == NULL)
+        return;
+    for (size_t i = 0; i < GT_COUNT(results); i++)
+        json_object_set_new(results[i], "verified", json_false());
+    put_detail(results[0], "unverified_reason",
+               "other settings agree with each other against the baseline");
+}
+
 json_t *gt_entry_new(const gt_evidence *evidence)
 {
     gt_arena scratch = {0};
@@ -266,6 +279,7 @@ json_t *gt_entry_new(const gt_evidence *evidence)
                         result_new(&evidence->verdict.winner, &evidence->goal, &evidence->verdict,
                                    evidence->verdict.confirmed));
     json_object_set_new(entry, "baseline", baseline_new(evidence));
+    doubt_outvoted(entry, &evidence->advice);
     json_object_set_new(entry, "explanations", explanations_new(&scratch, evidence));
     json_object_set_new(
         entry, "advice",
