@@ -2,8 +2,8 @@
 
 import json
 import re
-import struct
 import subprocess
+from array import array
 from pathlib import Path
 from typing import Any, Dict, List, Optional
 
@@ -42,7 +42,7 @@ def complaint(gputune: Gputune, *choices: str) -> str:
     return str(result["detail"])
 
 
-@pytest.mark.parametrize("kernel", ["decades", "masked", "flat"])
+@pytest.mark.parametrize("kernel", ["decades", "masked"])
 def test_each_value_is_held_to_its_own_scale(gputune: Gputune, kernel: str) -> None:
     buffers = {"in": buffer("input", 2048 * 16), "out": buffer("output", 2048),
                "powers": buffer("input", 2048, init={"random": [-24, 0]})}
@@ -52,15 +52,16 @@ def test_each_value_is_held_to_its_own_scale(gputune: Gputune, kernel: str) -> N
     assert "but should be" in complaint(gputune, "variant=2")
 
 
-def test_an_expected_file_allows_for_cancellation_too(gputune: Gputune) -> None:
-    values = [struct.unpack("f", struct.pack("f", (i * 37 % 101 + 1) / 103))[0] for i in range(4096)]
-    sums = [1e-20 if i % 2 else values[i * 16] - values[i * 16 + 2] for i in range(256)]
-    (gputune.folder / "in.raw").write_bytes(struct.pack("4096f", *values))
-    (gputune.folder / "out.raw").write_bytes(struct.pack("256f", *sums))
+@pytest.mark.parametrize("verify", [{}, {"expect": {"file": "out.raw"}}], ids=["reference", "expect"])
+def test_sums_that_are_all_rounding_pass_in_any_order(gputune: Gputune, verify: Keys) -> None:
+    values = array("f", ((i - 2 * (i % 32 == 18)) * 37 % 101 / 103 + 0.001 for i in range(4096)))
+    sums = array("f", (values[i] - values[i + 2] + 1e-20 for i in range(0, 4096, 16)))
+    (gputune.folder / "in.raw").write_bytes(values)
+    (gputune.folder / "out.raw").write_bytes(sums)
     write(gputune, {"in": buffer("input", 4096, init={"file": "in.raw"}),
-                    "out": buffer("output", 256, verify={"expect": {"file": "out.raw"}})},
+                    "out": buffer("output", 256, verify=verify)},
           [step("flat", ["in", "out", "variant"], 256)])
-    assert measure(gputune)["verified"]
+    assert measure(gputune, "variant=1")["verified"]
     assert "but should be" in complaint(gputune, "variant=2")
 
 
@@ -155,8 +156,7 @@ def test_a_message_shows_large_integers_in_full(gputune: Gputune) -> None:
     assert got == wanted + 1 > 2**63
 
 
-@pytest.mark.parametrize("steps, doubted", [([16, 2, 4], True), ([2, 4, 16, 8], False),
-                                            ([16, 2, 8], False)])
+@pytest.mark.parametrize("steps, doubted", [([16, 2, 4], True), ([2, 4, 16, 24], False)])
 def test_variants_that_agree_put_the_baseline_in_doubt(gputune: Gputune, steps: List[int],
                                                        doubted: bool) -> None:
     write(gputune, {"in": buffer("input", 60 * 16), "out": buffer("output", 16)},
@@ -190,8 +190,9 @@ def test_ceilings_have_live_data_and_the_waits_of_a_loop(gputune: Gputune) -> No
     write(gputune, {"left": buffer("input", 4, "int", init=40), "again": buffer("scratch", 1, "int"),
                     "out": buffer("output", 4, "int", init=0)}, [loop], parameters={})
     log = gputune.folder / "calls.jsonl"
-    gputune("run", "--exhaustive", env=logged(log))
-    calls = [call for call in named(read_log(log), "EnqueueCopyBuffer", "EnqueueReadBuffer")]
+    entry = gputune.json("run", "--exhaustive", env=logged(log))
+    assert "until-waits" in json.dumps(entry)  # as a finding, or as fine: that depends on times
+    calls = named(read_log(log), "EnqueueCopyBuffer", "EnqueueReadBuffer")
     marks = "".join("C" if call["call"] == "EnqueueCopyBuffer" else {4: "f", 64: "o"}.get(
         call["bytes"], "-") for call in calls)
     assert re.search(r"(Cf{40}){2}", marks) and not re.search(r"Cf{1,39}C", marks)

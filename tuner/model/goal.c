@@ -82,6 +82,19 @@ double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value)
                                          : excess(value, limit->value);
 }
 
+const gt_metric *gt_goal_nearest_limit(const gt_goal *goal, const char *name, double value)
+{
+    const gt_metric *nearest = NULL;
+    for (size_t i = 0; i < goal->limits.count; i++) {
+        const gt_metric *limit = &goal->limits.items[i];
+        if (strcmp(limit->name, name) == 0 &&
+            (nearest == NULL ||
+             gt_goal_miss(goal, limit, value) > gt_goal_miss(goal, nearest, value)))
+            nearest = limit;
+    }
+    return nearest;
+}
+
 double gt_goal_worst_miss(const gt_goal *goal, const gt_metrics *metrics)
 {
     double worst = 0;

@@ -64,6 +64,10 @@ double gt_goal_most(const gt_goal *goal, const char *name);
 /* The factor by which `value` misses the limit: 1 or less meets it, and NaN misses infinitely. */
 double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value);
 
+/* Of the limits on that metric, the one that `value` is nearest to missing or misses most; or NULL.
+ */
+const gt_metric *gt_goal_nearest_limit(const gt_goal *goal, const char *name, double value);
+
 /* The largest such factor; 0 without limits. */
 double gt_goal_worst_miss(const gt_goal *goal, const gt_metrics *metrics);
 

@@ -137,7 +137,7 @@ static bool check_outputs(gt_arena *arena, run *self, gt_result *result, uint64_
     const gt_kept wanted = own ? GT_KEPT_BASELINE : GT_KEPT_STAND_IN;
     const char *doubt = NULL;
     if (self->results.count == 0) {
-        result->unverified_reason = "the command has no `outputs` to check";
+        result->unverified_reason = "only a command's figures are read";
         return true;
     }
     if (!gt_results_collect(&self->results, &self->copies, &self->failure))

@@ -72,14 +72,24 @@ static bool has_real_data(const gt_plan *plan)
     return false;
 }
 
+/* For an `expect`, it is the expected values that are mixed. */
+static bool needs_allowances(const gt_making *work, size_t buffer)
+{
+    const gt_reference_entry *entry = &work->draft->header->entries[buffer];
+    gt_magnitudes magnitudes = entry->magnitudes;
+    magnitudes.mixed =
+        magnitudes.mixed || work->plan->pipeline->rotation.truths[buffer] == GT_TRUTH_EXPECT;
+    return entry->offset != 0 &&
+           gt_buffer_needs_allowances(work->plan->buffers[buffer].buffer, magnitudes);
+}
+
 bool gt_reference_find_allowances(const gt_making *work, gt_error *error)
 {
     const gt_plan *plan = work->plan;
     uint8_t **allowances = GT_NEW(plan->arena, uint8_t *, plan->buffer_count);
     bool needed = false;
     for (size_t i = 0; i < plan->buffer_count && has_real_data(plan); i++) {
-        if (!gt_buffer_needs_allowances(plan->buffers[i].buffer,
-                                        work->draft->header->entries[i].magnitudes))
+        if (!needs_allowances(work, i))
             continue;
         if ((allowances[i] = gt_reference_draft_add_allowances(work->draft, i, error)) == NULL)
             return false;
