@@ -6,9 +6,8 @@
 static bool can_change_results(const gt_evidence *evidence, const char *name)
 {
     const gt_knob *knob = gt_knob_find(name);
-    return knob == NULL ||
-           (evidence->engine == GT_ENGINE_COMMAND && !knob->commands_only &&
-            knob != &gt_knobs[GT_KNOB_AFFINITY]);
+    return knob == NULL || (evidence->engine == GT_ENGINE_COMMAND && !knob->commands_only &&
+                            knob != &gt_knobs[GT_KNOB_AFFINITY]);
 }
 
 /* Its value of the knob, if it is like the baseline in all else that counts; or NULL. */

@@ -17,7 +17,8 @@ void gt_rule_idle_parameter(gt_advisor *advisor)
 {
     const gt_evidence *evidence = advisor->evidence;
     const gt_request request = {.kind = GT_TRIAL_CODE, .setting = evidence->verdict.winner.setting};
-    if (gt_setting_parameters(&request.setting).count == 0 || any_build_is_unsafe(&evidence->trials))
+    if (gt_setting_parameters(&request.setting).count == 0 ||
+        any_build_is_unsafe(&evidence->trials))
         return;
     const gt_trial *trial = gt_ask_trial(advisor, "code", &request, 1);
     if (trial == NULL)

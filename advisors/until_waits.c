@@ -23,15 +23,16 @@ void gt_rule_until_waits(gt_advisor *advisor)
                      100 * share);
         return;
     }
-    gt_finding *finding =
-        gt_find(advisor, GT_SEVERITY_LOW, "The host waits for the device after each pass of a loop.");
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW,
+                                  "The host waits for the device after each pass of a loop.");
     finding->evidence = gt_arena_format(
         advisor->arena,
         "A request reads the flag of `until` %.0f time%s. With empty kernels a pass still takes "
         "%s, which makes %.0f%% of a request's time.",
         waits, waits == 1 ? "" : "s", gt_say_time(advisor, pass_ns), 100 * share);
     finding->cause = "The device has nothing to do until the flag has come back.";
-    finding->action = "Run several passes for each read of the flag, with a `repeat` inside the one "
-                      "that has the `until`, or move the loop into the kernel.";
+    finding->action =
+        "Run several passes for each read of the flag, with a `repeat` inside the one "
+        "that has the `until`, or move the loop into the kernel.";
     finding->not_tried = "It needs a change to the steps.";
 }

@@ -13,8 +13,8 @@ from workloads import findings
 RATE = {"regex": r"rate ([\d.]+)"}
 
 
-def write(gputune: Gputune, script: str, values: List[Any], command: Optional[Dict[str, Any]] = None,
-          **keys: Any) -> None:
+def write(gputune: Gputune, script: str, values: List[Any],
+          command: Optional[Dict[str, Any]] = None, **keys: Any) -> None:
     gputune.write("job.sh", script)
     gputune.write("workload.yaml", json.dumps({
         "command": {"run": "sh job.sh {x}", "metrics": {"throughput": RATE}, **(command or {})},
@@ -48,7 +48,8 @@ def test_a_pattern_that_spells_one_unit_reads_the_others(gputune: Gputune) -> No
 
 @pytest.mark.parametrize("name, pattern, printed, fails", [
     ("throughput", r"([\d.]+) fps", "0.0 fps", True), ("took", r"([\d.]+) ms", "0.00 ms", True),
-    ("latency_p50", r"([\d.]+) (ms)", "0 ms", True), ("errors", r"(\d+) errors/s", "0 errors/s", False),
+    ("latency_p50", r"([\d.]+) (ms)", "0 ms", True),
+    ("errors", r"(\d+) errors/s", "0 errors/s", False),
 ])
 def test_a_rate_or_time_of_zero_is_no_reading(gputune: Gputune, name: str, pattern: str,
                                               printed: str, fails: bool) -> None:

@@ -151,7 +151,8 @@ def test_a_define_that_changes_no_code_is_named(gputune: Gputune) -> None:
     gputune.write("blend.cu", (FIXTURES / "blend.cu").read_text().replace("0.5f", "SHIFT"))
     gputune.write("workload.yaml", WORKLOAD.replace(
         "blend.ptx}", "blend.cu, defines: {SHIFT: shift, TILE: tile}}").replace(
-        "{rounds: [1, -1]}", f"{{rounds: [1], shift: [1, 2], tile: [1, 2]}}\n    sweep: {ONE_SETTING}"))
+        "{rounds: [1, -1]}",
+        f"{{rounds: [1], shift: [1, 2], tile: [1, 2]}}\n    sweep: {ONE_SETTING}"))
     said = findings(gputune.json("run", "--exhaustive"))["idle-parameter"]["evidence"]
     assert "values of tile" in said and "shift" not in said
 

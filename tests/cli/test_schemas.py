@@ -18,7 +18,9 @@ WORKLOAD, PROFILE = (
 )
 PIPELINE = yaml.safe_load((FIXTURES / "every-key.yaml").read_text())
 COMMAND = {
-    "command": {"run": "echo {batch}00", "metrics": {"throughput": {"regex": r"(\d+)"}}},
+    "command": {"run": "echo {batch}00", "metrics": {"throughput": {"regex": r"(\d+)"}},
+                "outputs": [{"regex": "00", "verify": {"rtol": 0}}]},
+    "goal": {"limits": {"throughput": {"min": 1, "max": 999}}},
     "sweep": {"batch": [1, 2], "affinity": "inherit"},
 }
 

@@ -52,7 +52,8 @@ def test_each_value_is_held_to_its_own_scale(gputune: Gputune, kernel: str) -> N
     assert "but should be" in complaint(gputune, "variant=2")
 
 
-@pytest.mark.parametrize("verify", [{}, {"expect": {"file": "out.raw"}}], ids=["reference", "expect"])
+@pytest.mark.parametrize("verify", [{}, {"expect": {"file": "out.raw"}}],
+                         ids=["reference", "expect"])
 def test_sums_that_are_all_rounding_pass_in_any_order(gputune: Gputune, verify: Keys) -> None:
     values = array("f", ((i - 2 * (i % 32 == 18)) * 37 % 101 / 103 + 0.001 for i in range(4096)))
     sums = array("f", (values[i] - values[i + 2] + 1e-20 for i in range(0, 4096, 16)))
@@ -75,8 +76,8 @@ def test_an_unwritten_byte_is_caught_where_the_poison_is_right(gputune: Gputune)
 def write_border(gputune: Gputune, **keys: Any) -> None:
     write(gputune, {"in": buffer("input", 256), "padded": buffer("scratch", 256),
                     "out": buffer("output", 256)},
-          [step("border", ["in", "padded", "variant"], 256), step("rectify", ["padded", "out"], 256)],
-          **keys)
+          [step("border", ["in", "padded", "variant"], 256),
+           step("rectify", ["padded", "out"], 256)], **keys)
 
 
 def test_unwritten_scratch_is_caught_behind_a_maximum(gputune: Gputune) -> None:
@@ -122,7 +123,8 @@ def test_a_write_past_an_item_that_is_copied_aside_is_caught(gputune: Gputune) -
     buffers = {"in": buffer("input", 99), "table": buffer("constant", 3),
                "spare": buffer("scratch", 99), "out": buffer("output", 99)}
     args = [{"buffer": name, "item": "k"} if name != "table" else name for name in buffers]
-    launch = {"kernel": "stray", "args": [*args, "variant == 2 && k == 1 ? 3 : 0", 99], "global": 99}
+    launch = {"kernel": "stray", "args": [*args, "variant == 2 && k == 1 ? 3 : 0", 99],
+              "global": 99}
     write(gputune, buffers, [{"repeat": "batch", "index": "k", "steps": [launch]}])
     assert measure(gputune, "batch=3")["verified"]
     assert "spare[99], past the end" in complaint(gputune, "variant=2", "batch=3")
@@ -187,7 +189,8 @@ def test_a_parameter_that_never_reaches_the_kernel_is_named(gputune: Gputune) ->
 def test_ceilings_have_live_data_and_the_waits_of_a_loop(gputune: Gputune) -> None:
     loop = {"repeat": 99, "until": "again", "steps": [
         {"fill": "again", "value": 0}, step("drain", ["left", "out", "again"], 4)]}
-    write(gputune, {"left": buffer("input", 4, "int", init=40), "again": buffer("scratch", 1, "int"),
+    write(gputune, {"left": buffer("input", 4, "int", init=40),
+                    "again": buffer("scratch", 1, "int"),
                     "out": buffer("output", 4, "int", init=0)}, [loop], parameters={})
     log = gputune.folder / "calls.jsonl"
     entry = gputune.json("run", "--exhaustive", env=logged(log))

@@ -1,6 +1,6 @@
 """Holds gputune's verdicts on planted faults against what they really do.
 
-Usage: scripts/test-mutations opencl|cuda [--device DEVICE] [--seed N] [--faults N] [--jobs N] [CASE...]
+Usage: scripts/test-mutations opencl|cuda [--device DEVICE] [--seed N] [--faults N] [CASE...]
 """
 
 import argparse
@@ -132,8 +132,8 @@ def try_cases(engine: str, device: str, seed: int, faults: int, jobs: int,
               names: Sequence[str] = ()) -> List[Outcome]:
     cases = [case for case in CASES if engine in case.engines and (case.name in names or not names)]
     with ProcessPoolExecutor(jobs) as pool:
-        return [outcome for outcomes in pool.map(partial(try_case, engine, device, seed, faults), cases)
-                for outcome in outcomes]
+        by_case = pool.map(partial(try_case, engine, device, seed, faults), cases)
+        return [outcome for outcomes in by_case for outcome in outcomes]
 
 
 def summary(outcomes: Sequence[Outcome]) -> str:

@@ -79,8 +79,8 @@ def build(case: Case, sources: Sequence[str], folder: Path) -> Path:
               '#include "run_on_host.hpp"']
     (folder / "oracle.cpp").write_text("\n".join(parts))
     subprocess.run(["c++", "-w", "-fsigned-char", "-fwrapv", "-fsanitize=bounds",
-                    "-fsanitize-undefined-trap-on-error", f"-I{HERE}", "oracle.cpp", "-o", "oracle"],
-                   cwd=folder, check=True)
+                    "-fsanitize-undefined-trap-on-error", f"-I{HERE}", "oracle.cpp", "-o",
+                    "oracle"], cwd=folder, check=True)
     return folder / "oracle"
 
 

@@ -103,7 +103,7 @@ typedef struct gt_traffic {
     uint64_t upload_bytes;
     uint64_t download_bytes;
     uint64_t host_bytes; /* of all requests in flight */
-    double waits; /* of the host, for the flag of an `until` */
+    double waits;        /* of the host, for the flag of an `until` */
 } gt_traffic;
 
 /* How much longer a kernel's launches took in the first request than in the second. */

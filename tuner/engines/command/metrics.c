@@ -64,9 +64,9 @@ static bool check_same_unit(const char *folder, const gt_command_metric *metric,
 
 /* Programs print zero for what they haven't timed, and as a time that would win. A rate of one's
  * own may be one of errors, which is best at zero. */
-static bool check_not_zero(const gt_goal *goal, const gt_reading *reading, gt_error *error)
+static bool check_not_zero(const gt_goal *goal, const gt_reading *reading, const gt_metric *figure,
+                           gt_error *error)
 {
-    const gt_metric *figure = &reading->figure;
     const bool sought = goal->maximize && strcmp(figure->name, goal->metric) == 0;
     const bool rate = strcmp(figure->name, GT_THROUGHPUT) == 0 || (reading->is_rate && sought);
     return figure->value > 0 || !(rate || reading->is_time) ||
@@ -87,7 +87,7 @@ static bool read_metric(const gt_copy *copy, const char *folder, const gt_comman
     if (gt_interrupted())
         return GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
     return gt_reading_get(&reading, metric, figure, error) &&
-           check_not_zero(goal, &reading, error) &&
+           check_not_zero(goal, &reading, figure, error) &&
            (folder == NULL || check_same_unit(folder, metric, reading.unit, error)) &&
            check_limit_unit(goal, metric, figure, error);
 }

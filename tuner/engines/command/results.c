@@ -51,8 +51,10 @@ void gt_results_await(gt_results *results, const gt_workload *workload, const gt
     results->items = GT_NEW(results->arena, gt_collected, results->count);
     for (size_t i = 0; i < results->count; i++) {
         gt_collected *item = &results->items[i];
-        const char *name = launches[i / results->outputs].output_files[i % results->outputs];
-        item->output = &workload->command.outputs[i % results->outputs];
+        item->copy = i / results->outputs;
+        item->number = i % results->outputs;
+        item->output = &workload->command.outputs[item->number];
+        const char *name = launches[item->copy].output_files[item->number];
         if (name == NULL)
             continue;
         item->path = gt_path_join(results->arena, workload->folder, name);
@@ -85,7 +87,7 @@ bool gt_results_collect(gt_results *results, gt_copies *copies, gt_error *error)
 {
     for (size_t i = 0; i < results->count; i++) {
         gt_collected *item = &results->items[i];
-        copies->culprit = &copies->items[i / results->outputs];
+        copies->culprit = &copies->items[item->copy];
         if (item->path != NULL ? !collect_file(item, error)
                                : !collect_matches(results->arena, item, copies->culprit, error))
             return false;
@@ -97,8 +99,9 @@ bool gt_results_collect(gt_results *results, gt_copies *copies, gt_error *error)
 void gt_results_release(gt_results *results)
 {
     for (gt_collected *item = results->items; item < results->items + results->count; item++) {
-        if (item->path != NULL)
-            gt_file_unmap(&item->content);
+        if (item->path == NULL)
+            continue;
+        gt_file_unmap(&item->content);
         if (is_untouched(item))
             set_modified(item->path, item->modified);
     }
@@ -147,13 +150,13 @@ static bool compare_with_set(const gt_results *results, size_t set, size_t count
 {
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
+        const gt_collected *item = &results->items[i];
         gt_bytes wanted = {0};
-        ok =
-            gt_file_map(kept_path(results, set, i % results->outputs), &wanted, error) &&
-            gt_contents_compare(results->items[i].output, results->items[i].content, wanted, error);
+        ok = gt_file_map(kept_path(results, set, item->number), &wanted, error) &&
+             gt_contents_compare(item->output, item->content, wanted, error);
         gt_file_unmap(&wanted);
         if (!ok && results->count > results->outputs)
-            gt_error_prepend(error, "copy %zu: ", i / results->outputs);
+            gt_error_prepend(error, "copy %zu: ", item->copy);
     }
     return ok;
 }

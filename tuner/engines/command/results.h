@@ -10,6 +10,8 @@
 /* One output of one copy. */
 typedef struct gt_collected {
     const gt_command_output *output;
+    size_t copy;
+    size_t number;    /* among the command's outputs */
     const char *path; /* NULL for a pattern's matches */
     bool dated_back;
     struct timespec modified; /* before that */
