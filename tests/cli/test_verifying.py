@@ -42,9 +42,10 @@ def complaint(gputune: Gputune, *choices: str) -> str:
     return str(result["detail"])
 
 
-@pytest.mark.parametrize("kernel", ["decades", "masked"])
+@pytest.mark.parametrize("kernel", ["decades", "masked", "pixels", "rare"])
 def test_each_value_is_held_to_its_own_scale(gputune: Gputune, kernel: str) -> None:
-    buffers = {"in": buffer("input", 2048 * 16), "out": buffer("output", 2048),
+    buffers = {"in": buffer("input", 2048 * 16, "uchar" if kernel == "pixels" else "float"),
+               "out": buffer("output", 2048),
                "powers": buffer("input", 2048, init={"random": [-24, 0]})}
     args = ["in", *["powers"] * (kernel == "decades"), "out", "variant"]
     write(gputune, buffers, [step(kernel, args, 2048)])

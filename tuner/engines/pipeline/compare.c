@@ -71,11 +71,12 @@ bool gt_buffer_needs_allowances(const gt_buffer *buffer, gt_magnitudes magnitude
 }
 
 /* Halves come in steps of the first figure near zero, and devices may flush what is below the
- * others. Neither allows more than the largest values get. */
+ * others. */
+static const double resolutions[GT_SCALAR_COUNT] = {
+    [GT_HALF] = 0x1p-24, [GT_FLOAT] = FLT_MIN, [GT_DOUBLE] = DBL_MIN};
+
 static double default_atol(const gt_buffer *buffer, gt_magnitudes magnitudes)
 {
-    static const double resolutions[GT_SCALAR_COUNT] = {
-        [GT_HALF] = 0x1p-24, [GT_FLOAT] = FLT_MIN, [GT_DOUBLE] = DBL_MIN};
     const double share = buffer->verify.rms_share;
     return fmin(fmax(share * magnitudes.least_scale, resolutions[buffer->type.scalar]),
                 share * magnitudes.rms);
@@ -137,19 +138,25 @@ double gt_scalar_excess(const gt_expected *expected, gt_spot spot, const uint8_t
     return real_excess(expected, gt_scalar_load(scalar, got), gt_scalar_load(scalar, wanted));
 }
 
+/* A value that has been tried, and shows next to no cancellation, is held to its own size alone.
+ * Halves are too coarse for that to be told. */
 double gt_scalar_atol(const gt_expected *expected, gt_spot spot)
 {
     if (expected->allowances.bytes == NULL)
         return expected->atol;
-    const gt_buffer *buffer = expected->buffer;
-    const double own = gt_scalar_load(buffer->type.scalar, scalar_at(&expected->allowances, spot));
-    return fmin(expected->atol + own, buffer->verify.rms_share * expected->magnitudes.rms);
+    const gt_scalar scalar = expected->buffer->type.scalar;
+    const double share = expected->buffer->verify.rms_share;
+    const double own = gt_scalar_load(scalar, scalar_at(&expected->allowances, spot));
+    const double size = fabs(gt_scalar_load(scalar, scalar_at(&expected->table, spot)));
+    const bool alone = own > 0 && own <= GT_LITTLE_CANCELLATION * share * size && scalar != GT_HALF;
+    const double shared = alone ? fmin(resolutions[scalar], expected->atol) : expected->atol;
+    return fmin(shared + own, share * expected->magnitudes.rms);
 }
 
 static bool scalar_agrees(const gt_expected *expected, gt_spot spot, const uint8_t *got)
 {
     const double excess = gt_scalar_excess(expected, spot, got);
-    return excess <= expected->atol || excess <= gt_scalar_atol(expected, spot);
+    return excess <= 0 || excess <= gt_scalar_atol(expected, spot);
 }
 
 /* A quick way past most floats that differ by rounding. */
@@ -159,7 +166,8 @@ static bool floats_are_near(const gt_expected *expected, const uint8_t *got, con
     float b = 0;
     memcpy(&a, got, sizeof a);
     memcpy(&b, wanted, sizeof b);
-    return fabs((double)a - b) - expected->buffer->verify.rtol * fabsf(b) <= expected->atol;
+    return fabs((double)a - b) - expected->buffer->verify.rtol * fabsf(b) <=
+           (expected->allowances.bytes == NULL ? expected->atol : 0);
 }
 
 size_t gt_compared_bytes(const gt_expected *expected)

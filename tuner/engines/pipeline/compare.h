@@ -6,6 +6,10 @@
 #include "engines/pipeline/table.h"
 #include "workload/workload.h"
 
+enum {
+    GT_LITTLE_CANCELLATION = 64 /* terms that are at most so many times their sum */
+};
+
 typedef struct gt_sum {
     double real;
     double squares;

@@ -11,17 +11,23 @@ enum {
     /* Fewer values than this lie near zero, or apart from the rest, too often by chance. */
     LEAST_WITNESSES = 3,
     GAP_BINADES = 8, /* empty ones, which part two scales */
+    LEAST_BINADES_OF_SUMS = 4,
 };
 
 /* How often values of one scale may be taken for mixed, which only costs time. */
 static const double mixed_by_chance = 0.01;
 
-static void count_value(gt_value_counts *counts, double value)
+static size_t binade_of(double value)
 {
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
+    return bits >> FRACTION_BITS & (GT_BINADES - 1);
+}
+
+static void count_value(gt_value_counts *counts, double value)
+{
     if (isfinite(value)) {
-        counts->binades[bits >> FRACTION_BITS & (GT_BINADES - 1)] += value != 0;
+        counts->binades[binade_of(value)] += value != 0;
         return;
     }
     counts->nans += isnan(value) != 0;
@@ -130,4 +136,31 @@ gt_magnitudes gt_magnitudes_of(const gt_value_counts *counts)
     const double rms = rms_below(counts, GT_BINADES);
     const bool mixed = has_too_many_small(counts, rms);
     return (gt_magnitudes){rms, mixed, mixed ? least_scale(counts) : rms};
+}
+
+static bool is_mostly_rounding(const gt_value_counts *counts, const gt_value_counts *rounding,
+                               size_t binade)
+{
+    return 2 * rounding->binades[binade] > counts->binades[binade];
+}
+
+bool gt_is_among_rounding(const gt_value_counts *counts, const gt_value_counts *rounding,
+                          double value)
+{
+    return is_mostly_rounding(counts, rounding, binade_of(value));
+}
+
+/* Sums that cancel take many sizes. If what is left takes hardly any, it is a mask, which the
+ * inputs turn on and off, and the rest was no rounding. */
+gt_magnitudes gt_magnitudes_less_rounding(const gt_value_counts *counts,
+                                          const gt_value_counts *rounding)
+{
+    gt_value_counts left = *counts;
+    size_t binades = 0;
+    for (size_t i = 0; i < GT_BINADES; i++) {
+        if (is_mostly_rounding(counts, rounding, i))
+            left.binades[i] = 0;
+        binades += left.binades[i] > 0;
+    }
+    return gt_magnitudes_of(binades >= LEAST_BINADES_OF_SUMS ? &left : counts);
 }

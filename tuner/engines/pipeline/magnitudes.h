@@ -32,4 +32,12 @@ void gt_value_counts_add(gt_value_counts *counts, gt_scalar scalar, bool padded,
 
 gt_magnitudes gt_magnitudes_of(const gt_value_counts *counts);
 
+/* Whether most values of that one's binade are among those of `rounding`. */
+bool gt_is_among_rounding(const gt_value_counts *counts, const gt_value_counts *rounding,
+                          double value);
+
+/* The magnitudes without such binades. */
+gt_magnitudes gt_magnitudes_less_rounding(const gt_value_counts *counts,
+                                          const gt_value_counts *rounding);
+
 #endif

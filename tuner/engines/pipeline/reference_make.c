@@ -9,7 +9,6 @@ static const double most_not_finite = 1.0 / 3;
 
 typedef struct gathering {
     gt_making work;
-    gt_value_counts *counts; /* by buffer */
     bool poison_seen;
     uint64_t repeated; /* the variant in which it was, or else 0 */
 } gathering;
@@ -25,7 +24,7 @@ static bool keep_output(gathering *self, size_t buffer, uint64_t request, gt_err
     const uint64_t count = left < placed->extent.items ? left : placed->extent.items;
     const uint8_t *output = gt_slot_output(work->slot, buffer);
     if (gt_scalar_is_real(scalar))
-        gt_value_counts_add(&self->counts[buffer], scalar,
+        gt_value_counts_add(&work->counts[buffer], scalar,
                             gt_buffer_is_padded(work->plan->pipeline->workload, placed->buffer),
                             output, count * entry->item_bytes);
     if (!self->poison_seen && gt_holds_poison(scalar, output, count * entry->item_bytes)) {
@@ -95,8 +94,8 @@ static bool appraise(const gathering *self, size_t buffer, gt_error *error)
 {
     const gt_making *work = &self->work;
     gt_reference_header *header = work->draft->header;
-    header->entries[buffer].magnitudes = gt_magnitudes_of(&self->counts[buffer]);
-    doubt_not_finite(header, work->plan->buffers[buffer].buffer, &self->counts[buffer]);
+    header->entries[buffer].magnitudes = gt_magnitudes_of(&work->counts[buffer]);
+    doubt_not_finite(header, work->plan->buffers[buffer].buffer, &work->counts[buffer]);
     return doubt_untouched_items(work, buffer, error);
 }
 
@@ -110,8 +109,8 @@ static bool gather(gt_resources *resources, gt_reference_kind kind, const gt_ref
     gathering self = {
         .work = {plan, draft, &resources->slots[0],
                  by_item ? (rotation->period + plan->batch - 1) / plan->batch : rotation->variants,
-                 by_item ? plan->batch : 1},
-        .counts = GT_NEW(plan->arena, gt_value_counts, plan->buffer_count),
+                 by_item ? plan->batch : 1,
+                 GT_NEW(plan->arena, gt_value_counts, plan->buffer_count)},
     };
     for (size_t i = 0; i < plan->buffer_count; i++) {
         resources->sources[i].rewrite = true;

@@ -15,7 +15,8 @@ typedef struct gt_making {
     const gt_reference_draft *draft;
     gt_slot *slot;
     uint64_t requests;
-    uint64_t variant_step; /* request r is variant r times this */
+    uint64_t variant_step;   /* request r is variant r times this */
+    gt_value_counts *counts; /* by buffer */
 } gt_making;
 
 static inline gt_expected gt_making_expected(const gt_making *work, size_t buffer)
