@@ -63,19 +63,20 @@ def test_any_value_survives_the_profile_and_its_readers(gputune: Gputune) -> Non
     assert not (gputune.folder / "got").exists() and not (gputune.folder / "pwned").exists()
 
 
-def check_outputs(gputune: Gputune, said: str) -> None:
-    """Runs w.yaml, of which one setting fails with `said` in its detail."""
+def check_outputs(gputune: Gputune, said: str, shared: bool = True) -> None:
+    """Runs w.yaml, of which one setting fails with `said`: in its detail, if that is `shared`."""
     files = ["--csv", "all.csv", "--html", "run.html", "--trace", "run.json", "--report", "run.txt"]
     assert said in shown(gputune, "run", "w.yaml", "--exhaustive", *files)
     texts = {name: (gputune.folder / name).read_bytes().decode() for name in files[1::2]}
     assert not any(STEERS.search(text) for text in texts.values())
     rows = list(csv.reader(texts["all.csv"].splitlines()))
-    assert len({len(row) for row in rows}) == 1 and any(said in row[-1] for row in rows)
+    assert len({len(row) for row in rows}) == 1 and any(said in row[-1] for row in rows) == shared
     assert not any(cell.lstrip().startswith(("=", "@")) for row in rows for cell in row)
-    assert "<script>=" not in texts["run.html"] and "&lt;script&gt;=" in texts["run.html"]
+    assert "<script>=" not in texts["run.html"]
+    assert ("&lt;script&gt;=" in texts["run.html"]) == shared
     assert json.loads(texts["run.json"])["traceEvents"]
     (entry,) = yaml.safe_load((gputune.folder / "w.profile.yaml").read_bytes())["machines"]
-    assert said in entry["evidence"]["failures"][0]["detail"]
+    assert (said in entry["evidence"]["failures"][0]["detail"]) == shared
 
 
 def test_a_programs_output_stays_text(gputune: Gputune) -> None:
@@ -84,7 +85,7 @@ def test_a_programs_output_stays_text(gputune: Gputune) -> None:
     metrics = {"throughput": {"regex": "rate (.*)"}}
     write_workload(gputune, command={"run": "sh app.sh {kind}", "metrics": metrics},
                    parameters={"kind": ["good", "=\x1b[2J\n\u202e"]}, sweep={"affinity": "inherit"})
-    check_outputs(gputune, "<script>=")
+    check_outputs(gputune, "<script>=", shared=False)
 
 
 def test_a_compilers_log_stays_text(gputune: Gputune) -> None:

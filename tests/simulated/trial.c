@@ -151,7 +151,7 @@ static void describe_traffic(const gt_request *request, gt_result *result)
 {
     const uint64_t bytes = (uint64_t)request_bytes(request);
     const uint64_t held = 2 * bytes * (uint64_t)count_of(request, GT_KNOB_IN_FLIGHT);
-    result->traffic = (gt_traffic){simulated(TRAIT_LAUNCHES), bytes, bytes, held};
+    result->traffic = (gt_traffic){simulated(TRAIT_LAUNCHES), bytes, bytes, .host_bytes = held};
     gt_metrics_put(&result->metrics, GT_DEVICE_MEMORY, GT_UNIT_BYTES, (double)held);
     gt_metrics_put(&result->metrics, GT_HOST_CORES, GT_UNIT_NONE,
                    count_of(request, GT_KNOB_HOST_THREADS));

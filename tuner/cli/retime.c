@@ -74,7 +74,8 @@ static void add_change(gt_arena *arena, json_t *changes, const bound *held, doub
     json_t *after = json_object();
     gt_field_put_metric(before, &held->metric, 15);
     if (!isnan(now))
-        gt_field_put_metric(after, &(gt_metric){held->metric.name, held->metric.unit, now}, 3);
+        gt_field_put_metric(after, &(gt_metric){held->metric.name, held->metric.unit, .value = now},
+                            3);
     const char *key = json_object_iter_key(json_object_iter(before));
     json_array_append_new(changes, json_pack("{ss sO sO?}", "field",
                                              gt_arena_format(arena, "%s.%s", held->field, key),

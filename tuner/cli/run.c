@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "cli/causes.h"
 #include "cli/dry_run.h"
 #include "cli/gather.h"
 #include "cli/machine.h"
@@ -122,10 +123,12 @@ static void print_json(job *self, json_t *document)
 
 static void print_result(job *self, const json_t *entry)
 {
-    if (self->call->json)
+    if (self->call->json) {
         print_json(self, json_deep_copy(entry));
-    else
-        gt_print("%s", gt_report_text(self->call->arena, self->session.workload->name, entry));
+        return;
+    }
+    gt_print("%s", gt_report_text(self->call->arena, self->session.workload->name, entry));
+    gt_print_causes(self->call->arena, &self->outcome.evidence);
 }
 
 static bool store_profile(job *self, const json_t *entry, gt_error *error)

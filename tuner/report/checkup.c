@@ -17,7 +17,7 @@ enum {
 
 static void put_time(json_t *object, const char *name, int64_t time_ns)
 {
-    gt_field_put_metric(object, &(gt_metric){name, GT_UNIT_TIME, (double)time_ns}, DIGITS);
+    gt_field_put_metric(object, &(gt_metric){name, GT_UNIT_TIME, .value = (double)time_ns}, DIGITS);
 }
 
 static json_t *device_new(const gt_device_info *info, const gt_device_checkup *found)

@@ -112,7 +112,7 @@ static void draw_goal(gt_page *page)
 
 static const char *rate(const gt_page *page, double throughput)
 {
-    return gt_section_metric(page, &(gt_metric){GT_THROUGHPUT, GT_UNIT_NONE, throughput});
+    return gt_section_metric(page, &(gt_metric){GT_THROUGHPUT, GT_UNIT_NONE, .value = throughput});
 }
 
 static void draw_bottleneck(gt_page *page)

@@ -18,7 +18,8 @@ static const char *broken_limit(const gt_page *page, const json_t *result)
         return NULL;
     const gt_metrics metrics = gt_field_metrics(page->arena, result);
     const gt_metric *metric = gt_metrics_find(&metrics, name);
-    const gt_metric *limit = gt_metrics_find(&page->goal.limits, name);
+    const gt_metric *limit =
+        gt_goal_nearest_limit(&page->goal, name, gt_metrics_get(&metrics, name));
     if (limit == NULL)
         return gt_arena_format(page->arena, "%s breaks its limit", name);
     if (metric == NULL)

@@ -78,10 +78,24 @@ static bool select_own_device(gt_sweep *sweep, const gt_overrides *overrides, gt
     return gt_axis_find(overrides->axes, overrides->count, "device") != NULL;
 }
 
-static void choose_reference(gt_sweep *sweep)
+/* A command's outputs may depend on any knob, and `--set` doesn't change which are right. */
+static void restore_command_knobs(gt_sweep *sweep, const gt_overrides *overrides)
+{
+    const gt_workload *workload = sweep->workload;
+    for (const gt_axis *own = workload->sweep; own < workload->sweep + workload->sweep_count;
+         own++) {
+        if (gt_axis_find(overrides->axes, overrides->count, own->name) != NULL &&
+            gt_setting_get(&workload->baseline, own->name) == NULL)
+            gt_setting_put(&sweep->reference, own->name, assumed_value(sweep, own, own));
+    }
+}
+
+static void choose_reference(gt_sweep *sweep, const gt_overrides *overrides)
 {
     const gt_workload *workload = sweep->workload;
     sweep->reference = sweep->baseline;
+    if (workload->engine == GT_ENGINE_COMMAND)
+        restore_command_knobs(sweep, overrides);
     for (size_t i = 0; i < workload->parameter_count; i++) {
         const gt_axis *own = &workload->parameters[i];
         const gt_axis *swept = gt_axis_find(workload->sweep, workload->sweep_count, own->name);
@@ -117,6 +131,6 @@ bool gt_sweep_choose_baseline(gt_sweep *sweep, const gt_overrides *overrides, gt
                          gt_setting_text(sweep->arena, baseline));
         return false;
     }
-    choose_reference(sweep);
+    choose_reference(sweep, overrides);
     return true;
 }

@@ -41,14 +41,15 @@ bool gt_sweep_footprint(gt_sweep *sweep, const gt_setting *setting, gt_footprint
            measure_buffers(sweep, setting, footprint, error);
 }
 
-/* The data that a worker generates, and the reference, which is in memory and in a file at once. */
+/* The data that a worker generates, and the reference, with room for its allowances. */
 static double kept_items(const gt_rotation *rotation, const gt_buffer *buffer, size_t index,
                          uint64_t places)
 {
     const gt_data *expect = &buffer->verify.expect;
     const bool expect_varies =
         expect->kind == GT_DATA_FILE && buffer->per_item && rotation->files_vary;
-    double items = 2 * (double)gt_rotation_reference_items(rotation, index, places);
+    const bool referred = rotation->truths[index] != GT_TRUTH_EXPECT;
+    double items = referred ? 2 * (double)gt_rotation_reference_items(rotation, index, places) : 0;
     if (buffer->init.kind != GT_DATA_NONE)
         items += (double)gt_rotation_table_items(rotation, buffer, &buffer->init,
                                                  rotation->varies[index], places);
