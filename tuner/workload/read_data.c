@@ -93,13 +93,6 @@ bool gt_read_default_data(gt_reader *r, const gt_node *node, gt_buffer *buffer)
     return buffer->init.low != NULL && buffer->init.high != NULL;
 }
 
-static bool read_tolerance(gt_reader *r, const gt_node *map, const char *key, double *tolerance)
-{
-    const gt_node *node = gt_read_find(map, key);
-    return node == NULL || (gt_read_quantity(r, node, key, GT_UNIT_NONE, tolerance) &&
-                            (*tolerance >= 0 || GT_REFUSE(r, node, "%s can't be negative", key)));
-}
-
 static bool read_checks(gt_reader *r, const gt_node *node, gt_verify *verify)
 {
     if (node == NULL || gt_node_is_flag(node, &verify->enabled))
@@ -108,8 +101,8 @@ static bool read_checks(gt_reader *r, const gt_node *node, gt_verify *verify)
     const bool ok =
         gt_read_map(r, node, "verify",
                     GT_WORDS("rtol", "atol", "by", "expect", "across_batches")) &&
-        read_tolerance(r, node, "rtol", &verify->rtol) &&
-        read_tolerance(r, node, "atol", &verify->atol) &&
+        gt_read_tolerance(r, node, "rtol", &verify->rtol) &&
+        gt_read_tolerance(r, node, "atol", &verify->atol) &&
         gt_read_word(r, gt_read_find(node, "by"), "by", GT_WORDS("element", "sum"), &by) &&
         gt_read_flag(r, gt_read_find(node, "across_batches"), "across_batches",
                      &verify->across_batches);
@@ -120,9 +113,7 @@ static bool read_checks(gt_reader *r, const gt_node *node, gt_verify *verify)
 
 bool gt_read_verify(gt_reader *r, const gt_node *shared, const gt_node *own, gt_buffer *buffer)
 {
-    static const double tolerances[GT_SCALAR_COUNT] = {
-        [GT_HALF] = 1e-2, [GT_FLOAT] = 1e-4, [GT_DOUBLE] = 1e-9};
-    const double tolerance = tolerances[buffer->type.scalar];
+    const double tolerance = gt_scalar_default_rtol(buffer->type.scalar);
     gt_verify *verify = &buffer->verify;
     *verify = (gt_verify){.enabled = true,
                           .across_batches = true,
