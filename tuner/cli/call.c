@@ -1,4 +1,5 @@
 /* Takes a command line apart by its command's table of options. */
+#include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -23,66 +24,103 @@ static bool fail_unknown(const gt_cli_command *command, gt_arena *arena, const c
     return false;
 }
 
-static const gt_option *find_option(const gt_cli_command *command, const char *word)
-{
-    for (size_t i = 0; i < command->option_count; i++) {
-        const gt_option *option = &command->options[i];
-        if (word[1] == '-' ? strcmp(word + 2, option->name) == 0
-                           : word[1] == option->letter && word[2] == '\0')
-            return option;
-    }
-    return NULL;
-}
-
 static bool takes_several(const gt_option *option)
 {
     const char *dots = option->argument != NULL ? strstr(option->argument, "...") : NULL;
     return dots != NULL && dots[3] == '\0';
 }
 
-/* Takes the option at words[*at], and the next words too if they are its values. */
-static bool take_option(const gt_cli_command *command, const char *const *words, size_t count,
-                        size_t *at, gt_call *call, gt_error *error)
+/* What getopt_long returns for a word that is no option, and for the first option of a table. */
+enum {
+    OPERAND = 1,
+    FIRST_OPTION = 256
+};
+
+typedef struct parser {
+    const gt_cli_command *command;
+    char **words; /* from 1 */
+    int count;
+    const char *letters;
+    struct option *names;
+} parser;
+
+static parser parser_of(gt_arena *arena, const gt_cli_command *command, const char *const *words,
+                        size_t count)
 {
-    const char *word = words[*at];
-    const char *equals = strchr(word, '=');
+    parser made = {command, GT_NEW(arena, char *, count + 2), (int)count + 1,
+                   .names = GT_NEW(arena, struct option, command->option_count + 2)};
+    made.words[0] = (char *)command->name;
+    memcpy(made.words + 1, words, count * sizeof *words);
+    gt_text letters = {.arena = arena};
+    gt_text_add(&letters, "-:"); /* operands come in their turn, and nothing is printed */
+    for (size_t i = 0; i < command->option_count; i++) {
+        const gt_option *option = &command->options[i];
+        const bool valued = option->argument != NULL;
+        made.names[i] = (struct option){option->name, valued ? required_argument : no_argument,
+                                        NULL, FIRST_OPTION + (int)i};
+        if (option->letter != '\0')
+            gt_text_format(&letters, "%c%s", option->letter, valued ? ":" : "");
+    }
+    made.names[command->option_count].name = "json"; /* main has seen to it */
+    made.letters = letters.bytes;
+    return made;
+}
+
+/* An abbreviation is no option: a later one could make it ambiguous, and "-output" is not "-o". */
+static const gt_option *option_of(const gt_cli_command *command, int code, const char *flag)
+{
+    for (size_t i = 0; i < command->option_count; i++) {
+        const gt_option *option = &command->options[i];
+        if (code == FIRST_OPTION + (int)i ? strcmp(flag + 2, option->name) == 0
+                                          : code != 0 && code == option->letter && flag[2] == '\0')
+            return option;
+    }
+    return NULL;
+}
+
+/* Takes the option that getopt_long found in `word`, and the next words if they are its values. */
+static bool take_option(const parser *line, int code, const char *word, gt_call *call,
+                        gt_error *error)
+{
+    const bool refused = code == '?' || code == ':';
     const char *flag = gt_arena_slice(call->arena, word, strcspn(word, "="));
-    const gt_option *option = find_option(command, flag);
+    const gt_option *option = option_of(line->command, refused ? optopt : code, flag);
     if (option == NULL)
-        return fail_unknown(command, call->arena, flag, error);
-    if (option->argument == NULL && equals != NULL)
+        return fail_unknown(line->command, call->arena, flag, error);
+    if (code == '?')
         return GT_FAIL(error, GT_ERROR_INPUT, "%s takes no value", flag);
-    const char *value = equals != NULL ? equals + 1 : "";
-    if (option->argument != NULL && equals == NULL && *at + 1 < count &&
-        strncmp(words[*at + 1], "--", 2) != 0)
-        value = words[++*at];
-    if (option->argument != NULL && value[0] == '\0')
+    const bool joined = word[strlen(flag)] == '=';
+    const char *value = joined ? word + strlen(flag) + 1 : optarg != NULL ? optarg : "";
+    if (option->argument != NULL && (value[0] == '\0' || (!joined && strncmp(value, "--", 2) == 0)))
         return GT_FAIL(error, GT_ERROR_INPUT, "%s needs a value: %s %s", flag, flag,
                        option->argument);
     *GT_PUSH(call->arena, call->options, call->option_count) = (gt_given_option){option, value};
-    while (takes_several(option) && *at + 1 < count && words[*at + 1][0] != '-')
+    while (takes_several(option) && optind < line->count && line->words[optind][0] != '-')
         *GT_PUSH(call->arena, call->options, call->option_count) =
-            (gt_given_option){option, words[++*at]};
+            (gt_given_option){option, line->words[optind++]};
     return true;
 }
 
 bool gt_call_parse(const gt_cli_command *command, const char *const *words, size_t count,
                    gt_call *call, gt_error *error)
 {
-    bool options_ended = false;
-    for (size_t at = 0; at < count && call->rest == NULL; at++) {
-        const char *word = words[at];
-        if (options_ended || word[0] != '-' || word[1] == '\0') {
-            *GT_PUSH(call->arena, call->operands, call->operand_count) = word;
-        } else if (strcmp(word, "--") == 0) {
-            options_ended = true;
-            call->rest = command->takes_rest ? words + at + 1 : NULL;
-            call->rest_count = command->takes_rest ? count - at - 1 : 0;
-        } else if (strcmp(word, "--json") != 0 &&
-                   !take_option(command, words, count, &at, call, error)) {
+    const parser line = parser_of(call->arena, command, words, count);
+    int at = optind;
+    for (int code = 0;
+         (code = getopt_long(line.count, line.words, line.letters, line.names, NULL)) != -1;
+         at = optind) {
+        if (code == OPERAND)
+            *GT_PUSH(call->arena, call->operands, call->operand_count) = optarg;
+        else if (strcmp(line.words[at], "--json") != 0 &&
+                 !take_option(&line, code, line.words[at], call, error))
             return false;
-        }
     }
+    if (at < line.count && command->takes_rest) { /* it stopped at "--" */
+        call->rest = words + at;
+        call->rest_count = count - (size_t)at;
+    }
+    for (at++; at < line.count && !command->takes_rest; at++)
+        *GT_PUSH(call->arena, call->operands, call->operand_count) = line.words[at];
     if (call->operand_count > command->most_operands)
         return GT_FAIL(error, GT_ERROR_INPUT, "'%s' is one word too many. Usage: gputune %s %s",
                        call->operands[command->most_operands], command->name, command->usage);
