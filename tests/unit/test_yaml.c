@@ -81,6 +81,30 @@ START_TEST(an_empty_document_is_an_empty_map)
 }
 END_TEST
 
+START_TEST(a_no_break_space_that_is_meant_is_kept)
+{
+    const gt_node *root = parse("a: x\u00a0y #\u00a0c\nb: '\u00a0'\n");
+    ck_assert_str_eq(gt_node_get(root, "a")->text, "x\u00a0y");
+    ck_assert_str_eq(gt_node_get(root, "b")->text, "\u00a0");
+}
+END_TEST
+
+START_TEST(decimal_commas_are_told_from_those_of_a_list)
+{
+    static const char *const lists[] = {"[1,2,4]",          "[1, 2, 4]", "[1,2]",
+                                        "[1,2,4, 8,16,32]", "[a,b, c]",  "- 0,5\n- 1\n- 2"};
+    static const char *const numbers[] = {"[0,5, 1,5]", "[1, 2,5]",  "[-0,25, 1]",
+                                          "[0,5,1,5]",  "[0,1,0,2]", "[0,5; 1,25]"};
+    gt_error error;
+    for (size_t i = 0; i < GT_COUNT(lists); i++)
+        ck_assert_msg(gt_node_check_decimal_commas(parse(lists[i]), &error), "%s", lists[i]);
+    for (size_t i = 0; i < GT_COUNT(numbers); i++)
+        ck_assert_msg(!gt_node_check_decimal_commas(parse(numbers[i]), &error), "%s", numbers[i]);
+}
+END_TEST
+
+#define NEEDS_QUOTES "\nYAML needs quotes round a value"
+
 static const char *const mistakes[][2] = {
     {"a: 1\nb: 2\na: 3\n", "a.yaml:3:1: duplicate key 'a': it is also on line 1\n  a: 3\n  ^"},
     {"a:\n\tb: 1\n", "a.yaml:2:1: YAML can't be indented with a tab"},
@@ -94,18 +118,24 @@ static const char *const mistakes[][2] = {
     {"a: [1,\nb: 2\n", "that starts on line 1"},
     {"a: 1\n<<<<<<< HEAD\nb: 1\n=======\n", "2:1: a merge conflict"},
     {"%YAML 1.1\n%TAG !a! b\n---\n", "2:1: tags are not read"},
-    {"g: [min(a, b), 2] # c\n", "as:\n  g: [\"min(a, b)\", 2] # c"},
-    {"- {g: min(a, 4), l: max(b, 4)}\n", "as:\n  - {g: \"min(a, 4)\", l: \"max(b, 4)\"}"},
-    {"g: a > 1 ? 2 : 3\n", "as:\n  g: \"a > 1 ? 2 : 3\""},
-    {"g: [a ? 2 : 3, 1]\n", "as:\n  g: [\"a ? 2 : 3\", 1]"},
-    {"g: {x: a ? 2 : 3}\n", "as:\n  g: {x: \"a ? 2 : 3\"}"},
-    {"g:\n  - a ? 2 : 3\n", "as:\n    - \"a ? 2 : 3\""},
-    {"if: !done\n", "as:\n  if: \"!done\""},
-    {"if: ! done\n", "as:\n  if: \"! done\""},
-    {"- {if: !(a > b), k: 1}\n", "as:\n  - {if: \"!(a > b)\", k: 1}"},
-    {"w: ['pinned' == transfer]\n", "as:\n  w: [\"'pinned' == transfer\"]"},
-    {"- {k: 1,\n   g: min(a, b)}\n", "as:\n     g: \"min(a, b)\"}"},
-    {"regex: Rate: (\\d+)\n", "as:\n  regex: 'Rate: (\\d+)'"},
+    {"g: [min(a, b), 2] # c\n", "1:5: YAML splits this expression at its ','"},
+    {"g:\n  - a ? 2 : 3\n", "2:5: YAML splits this expression at its ':'"},
+    {"- {g: min(a, 4), l: max(b, 4)}\n", NEEDS_QUOTES},
+    {"g: a > 1 ? 2 : 3\n", NEEDS_QUOTES},
+    {"g: [a ? 2 : 3, 1]\n", NEEDS_QUOTES},
+    {"g: {x: a ? 2 : 3}\n", NEEDS_QUOTES},
+    {"if: !done\n", NEEDS_QUOTES},
+    {"- {if: !(a > b), k: 1}\n", NEEDS_QUOTES},
+    {"w: ['pinned' == transfer]\n", NEEDS_QUOTES},
+    {"regex: Rate: (\\d+)\n", NEEDS_QUOTES},
+    {"a: [x,\u00a0y]\n", "1:7: this is a no-break space"},
+    {"a:\u00a0x\n# c\nb: 1\n", "1:3: this is a no-break space"},
+    {"a: 1\nb:\u00a0x\nc: 1\n", "2:3: this is a no-break space"},
+    {"a:\n\u00a0\u00a0b: 1\n", "2:1: this is a no-break space"},
+    {"a:\n  -\u202fx\n", "2:4: this is a narrow no-break space"},
+    {"a: x\u00a0# c\n", "1:5: this is a no-break space"},
+    {"a: x\u200b\n", "1:5: this is a zero-width space"},
+    {"a: {b:\u3000x}\n", "1:7: this is an ideographic space"},
 };
 
 START_TEST(a_mistake_names_its_place_and_cause)
@@ -155,6 +185,8 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, own_keys_win_over_merged_ones);
     tcase_add_test(tests, an_empty_document_is_an_empty_map);
     tcase_add_loop_test(tests, a_mistake_names_its_place_and_cause, 0, GT_COUNT(mistakes));
+    tcase_add_test(tests, a_no_break_space_that_is_meant_is_kept);
+    tcase_add_test(tests, decimal_commas_are_told_from_those_of_a_list);
     tcase_add_test(tests, limits_are_kept);
     tcase_add_test(tests, a_message_cannot_steer_the_terminal);
     return "yaml";

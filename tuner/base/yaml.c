@@ -1,6 +1,7 @@
 /* Builds the tree from libyaml's events: its own loader has no limits and keeps duplicate keys. */
 #include "base/yaml.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -63,7 +64,11 @@ static bool fail_on_syntax(builder *b)
         return GT_FAIL_AT(b->error, gt_source_position(b->source, (size_t)(conflict - text)),
                           "a merge conflict has not been resolved");
     const gt_position position = locate(b, parser->problem_mark);
-    const char *line = gt_position_line(position).data;
+    const gt_bytes last = gt_position_line(position);
+    const char *line = last.data;
+    if (!gt_source_check_spaces(b->source, b->content_end, (size_t)(line - text) + last.length,
+                                b->error))
+        return false;
     if (line[strspn(line, " -")] == '\t')
         return GT_FAIL_AT(b->error, position, "YAML can't be indented with a tab: use spaces");
     if (parser->context != NULL && parser->context_mark.line != parser->problem_mark.line)
@@ -132,7 +137,9 @@ static bool read_scalar(builder *b, gt_node *node)
     end_content(b, node);
     if (strlen(node->text) != length)
         return GT_FAIL_AT(b->error, node->start, "a string can't hold a NUL character");
-    return charge(b, node->start, length / 64, 0);
+    return (node->quoted ||
+            gt_source_check_spaces(b->source, node->start.offset, b->content_end, b->error)) &&
+           charge(b, node->start, length / 64, 0);
 }
 
 /* In brackets YAML cuts `min(a, b)` at its comma, and anywhere it takes `a ? b : c` for a key. */
@@ -158,6 +165,35 @@ static bool check_not_thousands(builder *b, const gt_node *list, const gt_node *
            !gt_is_thousands_group(b->source->text.data, item->start.offset) ||
            GT_FAIL_AT(b->error, list->items[list->count - 1]->start,
                       "YAML splits this number at its comma: " GT_COMMA_ADVICE);
+}
+
+/* Whether nothing but a comma parts item `index` from the one before, with digits on both sides. */
+static bool is_joined(const gt_node *list, size_t index)
+{
+    if (index == 0 || index >= list->count)
+        return false;
+    const gt_position start = list->items[index]->start;
+    const char *at = start.source->text.data + start.offset;
+    return isdigit((unsigned char)at[0]) && at[-1] == ',' && isdigit((unsigned char)at[-2]);
+}
+
+/* [1,2,4] is three numbers. A comma is in doubt where it joins just two, and others are parted
+ * differently; or where a value would come twice, as in [0,5,1,5]. */
+bool gt_node_check_decimal_commas(const gt_node *list, gt_error *error)
+{
+    for (size_t i = 1; list->kind == GT_NODE_LIST && list->count > 2 && i < list->count; i++) {
+        if (!is_joined(list, i))
+            continue;
+        bool doubtful = !is_joined(list, i - 1) && !is_joined(list, i + 1);
+        for (size_t k = 0; k < 2 && i + 2 < list->count; k++)
+            doubtful =
+                doubtful || gt_text_equal(list->items[i - k]->text, list->items[i + 2 - k]->text);
+        if (doubtful || strchr(list->items[i]->text, ';') != NULL)
+            return GT_FAIL_AT(error, list->items[i - 1]->start,
+                              "is this one number with a decimal comma, or two? Write decimals "
+                              "with a point, and a space after each comma between values");
+    }
+    return true;
 }
 
 static const gt_node *read_node(builder *b, size_t depth);
@@ -383,7 +419,7 @@ const gt_node *gt_yaml_parse(gt_arena *arena, const char *path, gt_bytes text, g
     if (yaml_parser_initialize(&b.parser) == 0)
         gt_out_of_memory();
     gt_guard_hold(&b, release_parser);
-    b.cursor_offset = gt_source_start(b.source);
+    b.cursor_offset = b.content_end = gt_source_start(b.source);
     yaml_parser_set_encoding(&b.parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&b.parser,
                                  (const unsigned char *)b.source->text.data + b.cursor_offset,

@@ -63,7 +63,10 @@ gt_position gt_node_locate(const gt_node *node, const char *part, size_t at);
 void gt_error_at(gt_error *error, gt_position position, const char *format, ...) GT_PRINTF(3, 4);
 #define GT_FAIL_AT(...) (gt_error_at(__VA_ARGS__), false)
 
-/* If a value on that line lacks quotes that YAML needs, appends the line as it should be. */
-bool gt_error_suggest_quotes(gt_error *error, gt_position position);
+/* Appends YAML's rule on quotes, if that line looks like one that needs them. */
+void gt_error_suggest_quotes(gt_error *error, gt_position position);
+
+/* For a list whose numbers may have fractions: refuses [0,5, 1,5], which YAML reads as four. */
+bool gt_node_check_decimal_commas(const gt_node *list, gt_error *error);
 
 #endif

@@ -70,6 +70,51 @@ gt_bytes gt_position_line(gt_position position)
     return (gt_bytes){text.data + start, end - start};
 }
 
+typedef struct false_space {
+    const char *first; /* a range of characters of one length */
+    const char *last;
+    const char *name;
+} false_space;
+
+/* They come with text from a web page, a word processor or an input method. */
+static const false_space false_spaces[] = {
+    {GT_NO_BREAK_SPACE, GT_NO_BREAK_SPACE, "a no-break space (U+00A0)"},
+    {"\u202f", "\u202f", "a narrow no-break space (U+202F)"},
+    {"\u2000", "\u200a", "a typographic space (U+2000 to U+200A)"},
+    {"\u200b", "\u200b", "a zero-width space (U+200B)"},
+    {"\u2060", "\u2060", "a zero-width no-break space (U+2060)"},
+    {"\ufeff", "\ufeff", "a zero-width no-break space (U+FEFF)"},
+    {"\u3000", "\u3000", "an ideographic space (U+3000)"},
+};
+
+static const false_space *false_space_at(const char *at)
+{
+    for (size_t i = 0; (uint8_t)*at >= 0x80 && i < GT_COUNT(false_spaces); i++) {
+        const false_space *row = &false_spaces[i];
+        const size_t length = strlen(row->first);
+        if (strncmp(at, row->first, length) >= 0 && strncmp(at, row->last, length) <= 0)
+            return row;
+    }
+    return NULL;
+}
+
+bool gt_source_check_spaces(const gt_source *source, size_t start, size_t end, gt_error *error)
+{
+    const char *text = source->text.data;
+    for (size_t at = start; at < end; at++) {
+        const false_space *space = false_space_at(text + at);
+        if (space == NULL)
+            continue;
+        const size_t next = at + strlen(space->first);
+        if (at == start || next >= end || strchr(" \t\r\n:,-[{", text[at - 1]) != NULL ||
+            strchr(" \t\r\n#", text[next]) != NULL)
+            return GT_FAIL_AT(error, gt_source_position(source, at),
+                              "this is %s: type a plain space, or put the value in quotes",
+                              space->name);
+    }
+    return true;
+}
+
 /* Of a long line, only the part round the position is shown. */
 static void append_excerpt(gt_error *error, gt_arena *arena, gt_position position)
 {
@@ -92,9 +137,13 @@ static void append_excerpt(gt_error *error, gt_arena *arena, gt_position positio
             gt_error_append(error, "%c", *before == '\t' ? '\t' : ' ');
     }
     gt_error_append(error, "^");
-    if (memmem(line.data, line.length, GT_NO_BREAK_SPACE, strlen(GT_NO_BREAK_SPACE)) != NULL)
-        gt_error_append(error,
-                        "\nThis line has a no-break space (U+00A0) that looks like a plain one.");
+    for (const char *byte = line.data; byte < line_end; byte++) {
+        const false_space *space = false_space_at(byte);
+        if (space != NULL) {
+            gt_error_append(error, "\nThis line has %s, which is no space to YAML.", space->name);
+            return;
+        }
+    }
 }
 
 void gt_error_at(gt_error *error, gt_position position, const char *format, ...)
@@ -113,4 +162,16 @@ void gt_error_at(gt_error *error, gt_position position, const char *format, ...)
         append_excerpt(error, &scratch, position);
     }
     gt_arena_release(&scratch);
+}
+
+void gt_error_suggest_quotes(gt_error *error, gt_position position)
+{
+    const gt_bytes line = position.source != NULL ? gt_position_line(position) : (gt_bytes){"", 0};
+    for (size_t i = 0; i < line.length; i++) {
+        if (strchr("?!('", line.data[i]) != NULL) {
+            gt_error_append(error, "\nYAML needs quotes round a value that has ',', '?' or ': ', "
+                                   "or starts with '!' or a string, as in \"min(a, b)\".");
+            return;
+        }
+    }
 }

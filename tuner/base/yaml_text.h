@@ -15,6 +15,10 @@ gt_position gt_source_position(const gt_source *source, size_t offset);
 /* Without its line ending. */
 gt_bytes gt_position_line(gt_position position);
 
+/* Refuses a character that only looks like a space, unless it stands within a word or between two.
+ */
+bool gt_source_check_spaces(const gt_source *source, size_t start, size_t end, gt_error *error);
+
 static inline bool gt_utf8_continues(char byte)
 {
     return ((unsigned char)byte & 0xc0) == 0x80;
