@@ -18,13 +18,14 @@ SBATCH = r"""
         --array=*) last=${1##*-} ;;
         --output=*) output=${1#*=} ;;
         --comment=*) lost=${1#*=} ;;
+        --clusters=*) cluster=";${1#*=}" ;;
         esac
         shift
     done
     for ((task = 0; task <= last; task++)); do
         [ "$task" = "$lost" ] || SLURM_ARRAY_TASK_ID=$task bash "$@" >"${output//%a/$task}" 2>&1
     done
-    echo 7
+    echo "7$cluster"
 """
 NAME = "it's; $(touch made) *"
 
@@ -63,6 +64,28 @@ def test_the_kinds_that_worked_are_merged(gputune: Gputune) -> None:
                 "--", "--exhaustive", code=1)
     assert "kind 0 (--comment=0) was killed or never ran" in said and "kind 1 (" not in said
     assert "x: 8" in (gputune.folder / "team.yaml").read_text()
+
+
+def test_a_job_is_followed_and_cancelled_on_its_own_cluster(
+    gputune: Gputune, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """The job is listed only there, and only without the user's filters. That ends the wait."""
+    monkeypatch.setenv("SQUEUE_STATES", "RUNNING")
+    monkeypatch.setenv("SCANCEL_PARTITION", "debug")
+    gputune.write("bin/squeue", """
+        #!/bin/sh
+        [ "$1$SQUEUE_STATES" = --clusters=east ] || exit 0
+        printf 'CLUSTER: east\\n7\\n'
+        kill "$(cat script.pid)"
+    """)
+    gputune.write("bin/scancel", '#!/bin/sh\necho "$@$SCANCEL_PARTITION" >cancelled\n')
+    done = subprocess.run(["sh", "-c", 'echo $$ >script.pid; exec "$@"', "-",
+                           ROOT / "scripts/gputune-slurm", f"{NAME}.yaml", "--kind=--comment=0",
+                           "--sbatch=--clusters=east"], cwd=gputune.folder, capture_output=True,
+                          timeout=PATIENCE_SECONDS)
+    assert done.returncode == 130
+    assert (gputune.folder / "cancelled").read_text() == "--clusters=east 7\n"
+    assert (gputune.folder / f"{NAME}.slurm/kind-0.out").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("words, complaint", [
