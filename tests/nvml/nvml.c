@@ -1,5 +1,6 @@
 /* A stand-in for libnvidia-ml.so.1, which knows the card of the stand-in for CUDA. The card is well
  * unless STAND_IN_AILING is set: then it is hot, has half its lanes, and another process is on it.
+ * With STAND_IN_OLD_SLOT, the slot has a lower generation than the card.
  */
 #include <stdbool.h>
 #include <stdlib.h>
@@ -47,6 +48,7 @@ int nvmlDeviceGetHandleByPciBusId_v2(const char *pci, void **device)
 /* Faster than any copy in host memory, so that the stand-in's copies never belie it. */
 QUERY(nvmlDeviceGetCurrPcieLinkGeneration, 9)
 QUERY(nvmlDeviceGetMaxPcieLinkGeneration, 9)
+QUERY(nvmlDeviceGetGpuMaxPcieLinkGeneration, getenv("STAND_IN_OLD_SLOT") != NULL ? 10 : 9)
 QUERY(nvmlDeviceGetCurrPcieLinkWidth, ailing() ? 8 : 16)
 QUERY(nvmlDeviceGetMaxPcieLinkWidth, 16)
 

@@ -51,6 +51,26 @@ static gputune_profile *with_settings(const char *settings)
     return parsed(entry_text("a", "A", "other", settings), "", "");
 }
 
+START_TEST(a_device_is_found_by_the_name_that_its_driver_now_gives)
+{
+    gputune_profile *profile = parsed(
+        entry_text("mesa", "'RX 6600 (radeonsi, navi23, LLVM 15.0.6, DRM 3.49, 6.1.0)'", "x", ""),
+        entry_text("w7900", "'Radeon PRO W7900 [gfx1100]'", "x", ""),
+        entry_text("xtx", "'Radeon RX 7900 XTX [gfx1100]'", "x", ""));
+    static const char *const found[][2] = {
+        {"RX 6600 (radeonsi, navi23, ACO, DRM 3.61, 6.12.0)", "mesa"},
+        {"RX 6600 XT (radeonsi, navi23, LLVM 15.0.6, DRM 3.49, 6.1.0)", NULL},
+        {"gfx1100", "w7900"},
+        {"Radeon RX 7900 XTX [gfx1100]", "xtx"},
+        {"gfx1101", NULL},
+    };
+    for (size_t i = 0; i < GT_COUNT(found); i++)
+        ck_assert_pstr_eq(gputune_field(gputune_find(profile, found[i][0], NULL, NULL), "id"),
+                          found[i][1]);
+    gputune_free(profile);
+}
+END_TEST
+
 START_TEST(the_best_fit_is_found_and_named)
 {
     static const struct {
@@ -231,6 +251,7 @@ const char *add_tests(TCase *tests)
         abort();
     use_scratch_folder(tests);
     tcase_add_test(tests, a_profile_of_format_1_opens);
+    tcase_add_test(tests, a_device_is_found_by_the_name_that_its_driver_now_gives);
     tcase_add_test(tests, the_best_fit_is_found_and_named);
     tcase_add_test(tests, a_cpu_that_two_entries_share_picks_neither);
     tcase_add_test(tests, values_have_their_types_or_give_way_to_the_fallback);

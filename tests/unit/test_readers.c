@@ -140,6 +140,51 @@ START_TEST(a_card_is_read_at_its_best_and_its_narrowest)
 }
 END_TEST
 
+#define OUTER CARD
+#define INNER OUTER "/0000:02:00.0"
+#define GPU INNER "/0000:03:00.0"
+
+START_TEST(a_cards_link_is_that_of_its_own_switch)
+{
+    static const struct {
+        const char *vendor;
+        const char *speed;
+        int lanes;
+    } cards[] = {{"0x1002\n", "16.0 GT/s PCIe\n", 16}, {"0x8086\n", "2.5 GT/s PCIe\n", 1}};
+    static const char *const folders[] = {BRIDGE, OUTER, INNER, GPU};
+    for (size_t i = 0; i < GT_COUNT(folders); i++) {
+        put_text(gt_path_join(test_arena(), folders[i], "vendor"),
+                 i == 0 ? "0x8086\n" : cards[_i].vendor);
+        const char *speed = i < 2 ? "16.0 GT/s PCIe\n" : cards[_i].speed;
+        put_link(folders[i], "current", speed, i < 2 ? 8 : cards[_i].lanes);
+        put_link(folders[i], "max", speed, i < 2 ? 8 : cards[_i].lanes);
+    }
+    put_text(GPU "/hwmon/hwmon1/power1_input", "199000000\n");
+    put_text(GPU "/hwmon/hwmon1/power1_cap", "200000000\n");
+    put_text("sys/bus/pci/devices/other", "");
+    ck_assert_int_eq(symlink("../../../../" GPU, "sys/bus/pci/devices/0000:03:00.0"), 0);
+    gt_card card = {0};
+    gt_card_read(".", "0000:03:00.0", &card);
+    ck_assert(card.link.generation == 4 && card.link.lanes == 8);
+    ck_assert(card.top_link.generation == 4 && card.top_link.lanes == 8);
+    ck_assert(card.capped.known && card.capped.value == 1);
+
+    put_text(OUTER "/vendor", "0x1000\n"); /* a switch on the board */
+    gt_card_read(".", "0000:03:00.0", &card);
+    ck_assert_uint_eq(card.top_link.lanes, cards[_i].lanes);
+}
+END_TEST
+
+START_TEST(a_domain_is_found_unless_two_have_that_place)
+{
+    put_text("sys/bus/pci/drivers/amdgpu/0002:c1:00.0", "");
+    put_text("sys/bus/pci/drivers/nvme/0000:c1:00.0", "");
+    ck_assert_str_eq(gt_card_find(test_arena(), ".", "amdgpu", "c1:00.0"), "0002:c1:00.0");
+    put_text("sys/bus/pci/drivers/amdgpu/0003:c1:00.0", "");
+    ck_assert_str_eq(gt_card_find(test_arena(), ".", "amdgpu", "c1:00.0"), "");
+}
+END_TEST
+
 START_TEST(only_the_machines_own_battery_counts)
 {
     put_text("sys/class/power_supply/mouse/status", "Discharging\n");
@@ -196,6 +241,51 @@ START_TEST(a_driver_that_no_entry_names_is_found)
 }
 END_TEST
 
+START_TEST(rusticl_is_found_installed_but_not_enabled)
+{
+    ck_assert_int_eq(clearenv(), 0);
+    put_text("etc/OpenCL/vendors/rusticl.icd", "libRusticlOpenCL.so.1\n");
+    gt_machine machine = {0};
+    gt_drivers_find_unlisted(test_arena(), ".", &machine);
+    ck_assert_uint_eq(machine.unlisted_count, 0);
+    put_text("sys/bus/pci/drivers/amdgpu/0000:03:00.0", "");
+    gt_drivers_find_unlisted(test_arena(), ".", &machine);
+    ck_assert_uint_eq(machine.unlisted_count, 1);
+    ck_assert_str_eq(machine.unlisted[0].remedy, "Set RUSTICL_ENABLE=radeonsi.");
+}
+END_TEST
+
+START_TEST(advice_names_no_folder_of_the_users)
+{
+    ck_assert_int_eq(clearenv(), 0);
+    setenv("LD_LIBRARY_PATH", "/private:/other", 1);
+    put_text("private/intel-opencl/libigdrcl.so", "");
+    put_text("sys/bus/pci/drivers/xe/0001:03:00.0", "");
+    gt_machine machine = {0};
+    gt_drivers_find_unlisted(test_arena(), ".", &machine);
+    ck_assert_uint_eq(machine.unlisted_count, 1);
+    assert_contains(machine.unlisted[0].remedy, "echo ITS_FOLDER/intel-opencl/libigdrcl.so >");
+}
+END_TEST
+
+START_TEST(intels_older_driver_needs_its_folder_made)
+{
+    ck_assert_int_eq(clearenv(), 0);
+    gt_device_info device = {.platform = "Intel(R) OpenCL HD Graphics"};
+    gt_cache_inspect(test_arena(), &device);
+    assert_contains(device.cache_fault, "only in ./cl_cache");
+    put_text("cl_cache/kernel", "");
+    gt_cache_inspect(test_arena(), &device);
+    ck_assert_ptr_null(device.cache_fault);
+    setenv("cl_cache_dir", "empty/cl_cache_dir", 1);
+    gt_cache_inspect(test_arena(), &device);
+    assert_contains(device.cache_remedy, "set cl_cache_dir");
+    gt_caches_in(test_arena(), "empty", &(size_t){0});
+    gt_cache_inspect(test_arena(), &device);
+    ck_assert_ptr_null(device.cache_fault);
+}
+END_TEST
+
 static const char *cache_fault(const char *variable, const char *value)
 {
     gt_device_info device = {.platform = "NVIDIA CUDA"};
@@ -245,6 +335,11 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, waiting_load_and_stops_are_differences);
     tcase_add_test(tests, a_sandbox_with_no_accounts_has_its_states_sampled);
     tcase_add_test(tests, a_card_is_read_at_its_best_and_its_narrowest);
+    tcase_add_loop_test(tests, a_cards_link_is_that_of_its_own_switch, 0, 2);
+    tcase_add_test(tests, a_domain_is_found_unless_two_have_that_place);
+    tcase_add_test(tests, rusticl_is_found_installed_but_not_enabled);
+    tcase_add_test(tests, advice_names_no_folder_of_the_users);
+    tcase_add_test(tests, intels_older_driver_needs_its_folder_made);
     tcase_add_test(tests, only_the_machines_own_battery_counts);
     tcase_add_loop_test(tests, a_driver_that_no_entry_names_is_found, 0, GT_COUNT(loaders));
     tcase_add_test(tests, a_cache_that_is_off_or_unwritable_is_found);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/machine.h"
+#include "model/device_name.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
 #include "profile/profile.h"
@@ -19,7 +20,7 @@ static const gt_device_info *find_card(gt_arena *arena, const gt_machine *machin
         for (size_t i = 0; i < values.count; i++) {
             const gt_device_info *card = gt_machine_device(machine, engine, values.items[i].string);
             *value = values.items[i];
-            if (gt_text_equal(card->name, model))
+            if (gt_device_names_agree(card->name, model))
                 return card;
         }
     }
@@ -62,7 +63,8 @@ static bool choose(gt_call *call, const gt_profile *profile, bool to_bind, gt_ch
     if (id == NULL && !gt_survey_aloud(call->arena, &machine, error))
         return false;
     chosen->id = id != NULL ? id : gt_machine_id(call->arena, &machine);
-    const json_t *entry = gt_profile_entry(profile, chosen->id);
+    const json_t *entry = id != NULL ? gt_profile_entry(profile, id)
+                                     : gt_profile_entry_here(call->arena, profile, &machine);
     if (entry == NULL) {
         gt_profile_fail_no_entry(call->arena, profile, chosen->id, error);
         if (id == NULL)

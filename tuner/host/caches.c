@@ -11,7 +11,9 @@
 typedef struct cache {
     const char *folder_variable;
     const char *platform; /* part of its devices' platform; NULL for a framework's cache */
-    const char *usual;    /* its folder in the user's cache folder, or with "~/", in their home */
+    /* Its folder in the user's cache folder; with "~/", in their home; with "./", in the current
+     * folder, and then the driver caches only if it is there. */
+    const char *usual;
     const char *switch_variable;
     const char *on; /* "1" if that enables it, and "0" if it disables it */
 } cache;
@@ -20,6 +22,7 @@ static const cache caches[] = {
     {"CUDA_CACHE_PATH", "CUDA", "~/.nv/ComputeCache", "CUDA_CACHE_DISABLE", "0"},
     {"POCL_CACHE_DIR", "Portable Computing", "pocl/kcache", "POCL_KERNEL_CACHE", "1"},
     {"NEO_CACHE_DIR", "OpenCL Graphics", "neo_compiler_cache", "NEO_CACHE_PERSISTENT", "1"},
+    {"cl_cache_dir", "OpenCL HD Graphics", "./cl_cache", NULL, NULL}, /* Intel's, until 2023 */
     {"AMD_COMGR_CACHE_DIR", "AMD Accelerated", "comgr", "AMD_COMGR_CACHE", "1"},
     {"MESA_SHADER_CACHE_DIR", "rusticl", "mesa_shader_cache", "MESA_SHADER_CACHE_DISABLE", "0"},
     {.folder_variable = "TRITON_CACHE_DIR"},
@@ -77,12 +80,24 @@ static const char *locate(gt_arena *arena, const cache *row, const char **below)
     return moved ? "XDG_CACHE_HOME" : "HOME";
 }
 
+static void inspect_made_by_hand(gt_arena *arena, const cache *row, gt_device_info *device)
+{
+    const char *given = variable(row->folder_variable);
+    const char *folder = given != NULL ? given : row->usual;
+    if (gt_file_exists(folder) && is_writable(arena, folder))
+        return;
+    device->cache_fault = gt_arena_format(
+        arena, "The driver caches only in %s%s, which is not there or can't be written.",
+        given != NULL ? "$" : "", given != NULL ? row->folder_variable : row->usual);
+    device->cache_remedy =
+        gt_arena_format(arena, "Make a folder that lasts, and set %s to it.", row->folder_variable);
+}
+
 static void inspect(gt_arena *arena, const cache *row, gt_device_info *device)
 {
     const char *below = NULL;
     const char *base = locate(arena, row, &below);
     const char *top = variable(base);
-    device->cache_variable = row->folder_variable;
     if (is_off(row)) {
         device->cache_fault =
             gt_arena_format(arena, "%s turns the driver's cache off.", row->switch_variable);
@@ -99,7 +114,9 @@ void gt_cache_inspect(gt_arena *arena, gt_device_info *device)
 {
     device->cache_variable = device->cache_fault = device->cache_remedy = NULL;
     for (const cache *row = caches; row < caches + GT_COUNT(caches); row++) {
-        if (row->platform != NULL && strstr(device->platform, row->platform) != NULL)
-            inspect(arena, row, device);
+        if (row->platform == NULL || strstr(device->platform, row->platform) == NULL)
+            continue;
+        device->cache_variable = row->folder_variable;
+        (row->usual[0] == '.' ? inspect_made_by_hand : inspect)(arena, row, device);
     }
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "host/system.h"
 
 /* A card is at its limit where `value` reaches `limit`, or with no limit, where it is 1. */
@@ -21,6 +22,7 @@ static const struct {
     {"hwmon/hwmon*", "temp1_input", "temp1_crit", true}, /* amdgpu */
     {"hwmon/hwmon*", "temp2_input", "temp2_crit", true},
     {"hwmon/hwmon*", "power1_average", "power1_cap", false},
+    {"hwmon/hwmon*", "power1_input", "power1_cap", false}, /* a card has one or the other */
 };
 static const double near_limit = 0.98;
 
@@ -62,17 +64,46 @@ static uint32_t capacity(gt_pcie link)
     return link.lanes << link.generation;
 }
 
-/* The slowest link on the way to the processor counts: many cards hide a bridge of their own. */
-static void read_links(gt_arena *arena, char *folder, gt_card *card)
+static bool is_pci_device(const char *folder)
 {
+    const char *name = gt_path_name(folder);
+    return strchr(name, ':') != NULL && strchr(name, '.') != NULL;
+}
+
+static bool same_vendor(gt_arena *arena, const char *a, const char *b)
+{
+    return read_number(arena, a, "vendor") == read_number(arena, b, "vendor");
+}
+
+/* The device that meets the slot. Radeon and Arc cards hold a switch of their maker's, two ports
+ * above the GPU, and the link behind it says nothing of the card's. */
+static const char *card_edge(gt_arena *arena, const char *gpu)
+{
+    const char *inner = gt_path_folder(arena, gpu);
+    const char *outer = gt_path_folder(arena, inner);
+    const bool has_switch = is_pci_device(gt_path_folder(arena, outer)) &&
+                            same_vendor(arena, gpu, inner) && same_vendor(arena, gpu, outer);
+    return has_switch ? outer : gpu;
+}
+
+/* The slowest link on the way to the processor counts. */
+static void read_links(gt_arena *arena, const char *gpu, gt_card *card)
+{
+    const char *folder = card_edge(arena, gpu);
     card->link = read_link(arena, folder, "current");
     card->top_link = read_link(arena, folder, "max");
-    for (char *slash; (slash = strrchr(folder, '/')) != NULL && strchr(slash, ':') != NULL;) {
-        *slash = '\0';
+    while (is_pci_device(folder = gt_path_folder(arena, folder))) {
         const gt_pcie above = read_link(arena, folder, "current");
         if (above.lanes > 0 && capacity(above) < capacity(card->link))
             card->link = above;
     }
+}
+
+const char *gt_card_find(gt_arena *arena, const char *root, const char *driver, const char *place)
+{
+    const char **found = gt_system_find(
+        arena, root, gt_arena_format(arena, "/sys/bus/pci/drivers/%s/*:%s", driver, place));
+    return found[0] != NULL && found[1] == NULL ? gt_path_name(found[0]) : "";
 }
 
 void gt_card_read(const char *root, const char *pci, gt_card *card)

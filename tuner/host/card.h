@@ -2,6 +2,7 @@
 #ifndef GT_HOST_CARD_H
 #define GT_HOST_CARD_H
 
+#include "base/arena.h"
 #include "model/observed.h"
 
 /* One glimpse. Start with {0}; each source fills in what it knows. */
@@ -16,6 +17,10 @@ typedef struct gt_card {
 
 /* From sysfs. `root` is as in system.h. */
 void gt_card_read(const char *root, const char *pci, gt_card *card);
+
+/* The whole address of that kernel driver's device at "01:00.0"; "" unless just one domain has it.
+ */
+const char *gt_card_find(gt_arena *arena, const char *root, const char *driver, const char *place);
 
 /* Start with {0}. */
 typedef struct gt_card_history {

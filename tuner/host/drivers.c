@@ -21,7 +21,7 @@ static const vendor vendors[] = {
     {"NVIDIA", "NVIDIA", "libnvidia-opencl", "libnvidia-opencl.so.1", "nvidia", "/dev/nvidiactl"},
     {"AMD", "AMD Accelerated", "libamdocl64", "libamdocl64.so*", "amdocl64", "/dev/kfd"},
     {"Intel", "Graphics", "libigdrcl", "intel-opencl/libigdrcl.so", "intel",
-     "/sys/bus/pci/drivers/{i915,xe}/0000:*"},
+     "/sys/bus/pci/drivers/{i915,xe}/*:*"},
     {"PoCL", "Portable Computing", "libpocl", "libpocl.so.2", "pocl", NULL},
 };
 
@@ -34,7 +34,8 @@ static const char *variable(const char *name)
     return value != NULL ? value : "";
 }
 
-/* What an entry should say to name the library, or NULL if it isn't installed. */
+/* What an entry should say to name the library, or NULL if it isn't installed. This goes into
+ * profiles, so a folder of the user's is not spelt out. */
 static const char *find_library(gt_arena *arena, const char *root, const vendor *row)
 {
     const char *searched = variable("LD_LIBRARY_PATH");
@@ -45,9 +46,11 @@ static const char *find_library(gt_arena *arena, const char *root, const vendor 
             *gt_system_find(arena, root, gt_arena_format(arena, "%s/%s", folder, row->file));
         if (path == NULL)
             continue;
-        const bool by_name = strchr(row->file, '/') == NULL &&
-                             (strncmp(folder, "/usr/lib", 8) == 0 || strstr(searched, folder));
-        return by_name ? gt_path_name(path) : path + strlen(root);
+        const bool users = rest == NULL || strlen(rest) < strlen(searched);
+        if (strchr(row->file, '/') == NULL &&
+            (users || strncmp(folder, "/usr/lib", 8) == 0 || strstr(searched, folder) != NULL))
+            return gt_path_name(path);
+        return users ? gt_arena_format(arena, "ITS_FOLDER/%s", row->file) : path + strlen(root);
     }
     return NULL;
 }
@@ -129,6 +132,34 @@ const char **gt_drivers_registered(gt_arena *arena, size_t *count)
     return libraries;
 }
 
+/* Mesa's Rusticl lists a GPU only once its driver is named in RUSTICL_ENABLE. */
+static void find_disabled_rusticl(gt_arena *arena, const char *root, const char *place,
+                                  gt_machine *machine)
+{
+    static const vendor rusticl = {.stem = "libRusticlOpenCL"};
+    static const char *const drivers[][2] = {{"radeonsi", "/sys/bus/pci/drivers/amdgpu/*:*"},
+                                             {"iris", "/sys/bus/pci/drivers/{i915,xe}/*:*"},
+                                             {"nouveau", "/sys/bus/pci/drivers/nouveau/*:*"}};
+    for (size_t i = 0; i < machine->device_count; i++) {
+        if (machine->devices[i].engine == GT_ENGINE_OPENCL &&
+            machine->devices[i].type != GT_DEVICE_CPU)
+            return;
+    }
+    for (size_t i = 0; i < GT_COUNT(drivers); i++) {
+        if (*gt_system_find(arena, root, drivers[i][1]) == NULL ||
+            strstr(variable("RUSTICL_ENABLE"), drivers[i][0]) != NULL ||
+            !names_library(arena, root, place, &rusticl))
+            continue;
+        *GT_PUSH(arena, machine->unlisted, machine->unlisted_count) = (gt_unlisted_driver){
+            .vendor = "Mesa",
+            .library = "libRusticlOpenCL.so.1",
+            .cause = "Rusticl lists only the GPUs that it is told to.",
+            .remedy = gt_arena_format(arena, "Set RUSTICL_ENABLE=%s.", drivers[i][0]),
+            .for_gpu = true};
+        return;
+    }
+}
+
 void gt_drivers_find_unlisted(gt_arena *arena, const char *root, gt_machine *machine)
 {
     const char *override = overriding_variable();
@@ -142,4 +173,5 @@ void gt_drivers_find_unlisted(gt_arena *arena, const char *root, gt_machine *mac
             *GT_PUSH(arena, machine->unlisted, machine->unlisted_count) =
                 explain(arena, root, row, library);
     }
+    find_disabled_rusticl(arena, root, place, machine);
 }

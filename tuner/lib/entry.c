@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/lib.h"
+#include "model/device_name.h"
 
 const gputune_entry *gputune_entry_at(const gputune_profile *profile, size_t index)
 {
@@ -62,7 +63,7 @@ static gputune_match fit(const gputune_entry *entry, const char *device, const c
     const bool same_cpu = field_is(entry, "match.cpu", entry->profile->cpu);
     if (device == NULL)
         return same_cpu ? GPUTUNE_MATCH_CPU_ONLY : GPUTUNE_MATCH_NONE;
-    if (!field_is(entry, "match.device", device))
+    if (!gt_device_names_agree(gputune_field(entry, "match.device"), device))
         return GPUTUNE_MATCH_NONE;
     if (!same_cpu)
         return GPUTUNE_MATCH_OTHER_CPU;

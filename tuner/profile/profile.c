@@ -1,6 +1,8 @@
 #include "profile/profile.h"
 
 #include "base/text.h"
+#include "model/device_name.h"
+#include "profile/entry.h"
 #include "profile/fields.h"
 #include "profile/store.h"
 
@@ -45,6 +47,22 @@ const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id
 {
     return json_array_get(gt_profile_entries(profile),
                           gt_document_find(&profile->document, machine_id));
+}
+
+const json_t *gt_profile_entry_here(gt_arena *arena, const gt_profile *profile,
+                                    const gt_machine *machine)
+{
+    const json_t *entry = gt_profile_entry(profile, gt_machine_id(arena, machine));
+    if (entry != NULL)
+        return entry;
+    gt_machine boardless = *machine;
+    boardless.devices = GT_NEW(arena, gt_device_info, machine->device_count);
+    for (size_t i = 0; i < machine->device_count; i++) {
+        const gt_bytes name = gt_device_name_of_driver(machine->devices[i].name);
+        boardless.devices[i] = machine->devices[i];
+        boardless.devices[i].name = gt_arena_slice(arena, name.data, name.length);
+    }
+    return gt_profile_entry(profile, gt_machine_id(arena, &boardless));
 }
 
 bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const char *machine_id,

@@ -24,6 +24,10 @@ const json_t *gt_profile_entries(const gt_profile *profile);
 /* NULL if it has none for that machine. */
 const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id);
 
+/* The entry with this machine's id; or else one whose id doesn't tell AMD's boards apart. */
+const json_t *gt_profile_entry_here(gt_arena *arena, const gt_profile *profile,
+                                    const gt_machine *machine);
+
 /* Returns false, with an error that lists the entries that it does have. */
 bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const char *machine_id,
                               gt_error *error);

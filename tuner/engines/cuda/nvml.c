@@ -1,5 +1,7 @@
 #include "engines/cuda/nvml.h"
 
+#include <sys/param.h>
+
 #include "engines/cuda/library.h"
 
 enum {
@@ -28,6 +30,7 @@ struct gt_nvml {
     int (*lanes)(handle *device, unsigned *value);
     int (*top_generation)(handle *device, unsigned *value);
     int (*top_lanes)(handle *device, unsigned *value);
+    int (*card_generation)(handle *device, unsigned *value);
     int (*clock)(handle *device, int which, unsigned *mhz);
     int (*top_clock)(handle *device, int which, unsigned *mhz);
     int (*reasons)(handle *device, unsigned long long *bits);
@@ -51,6 +54,7 @@ static const gt_symbol optional_symbols[] = {
     {"nvmlDeviceGetCurrentClocksThrottleReasons", offsetof(gt_nvml, reasons)},
     {"nvmlDeviceGetCurrentClocksEventReasons", offsetof(gt_nvml, reasons)},
     {"nvmlDeviceGetComputeRunningProcesses_v3", offsetof(gt_nvml, processes)},
+    {"nvmlDeviceGetGpuMaxPcieLinkGeneration", offsetof(gt_nvml, card_generation)},
 };
 
 gt_nvml *gt_nvml_open(gt_arena *arena, const char *pci)
@@ -73,13 +77,24 @@ static bool read_link(const gt_nvml *nvml, gt_pcie *link, gt_pcie *top)
            link->generation <= top->generation && top->generation < 16;
 }
 
+/* The slot caps NVML's greatest link. The card's own generation has another call, and its own
+ * width is known only to sysfs. */
+static gt_pcie card_limit(const gt_nvml *nvml, gt_pcie in_slot, gt_pcie from_sysfs)
+{
+    unsigned generation = 0;
+    if (nvml->card_generation == NULL ||
+        nvml->card_generation(nvml->device, &generation) != SUCCESS || generation >= 16)
+        generation = from_sysfs.generation;
+    return (gt_pcie){MAX(in_slot.generation, generation), MAX(in_slot.lanes, from_sysfs.lanes)};
+}
+
 void gt_nvml_read(const gt_nvml *nvml, gt_card *card)
 {
     gt_pcie link = {0};
     gt_pcie top = {0};
     if (read_link(nvml, &link, &top)) {
         card->link = link;
-        card->top_link = top;
+        card->top_link = card_limit(nvml, top, card->top_link);
     }
     unsigned mhz = 0;
     if (nvml->clock(nvml->device, CLOCK_SM, &mhz) == SUCCESS)

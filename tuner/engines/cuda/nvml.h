@@ -10,7 +10,7 @@ typedef struct gt_nvml gt_nvml;
 /* NULL if the library isn't there, or doesn't know the address. */
 gt_nvml *gt_nvml_open(gt_arena *arena, const char *pci);
 
-/* Replaces what it knows. */
+/* Replaces what it knows, in a glimpse that gt_card_read has begun. */
 void gt_nvml_read(const gt_nvml *nvml, gt_card *card);
 
 /* How many processes hold the device for computing besides this one, which must. */

@@ -91,6 +91,18 @@ static const char *headers_under(gt_arena *arena, const char *root)
     return gt_file_exists(gt_path_join(arena, folder, "cuda_fp16.h")) ? folder : NULL;
 }
 
+/* Those that came with it go first. CUDA 12's wheels have them in a package beside NVRTC's, and
+ * Debian has them in /usr. */
+static const char *find_headers(gt_arena *arena, const char *own_root, const folders *roots)
+{
+    const char *found = headers_under(arena, own_root);
+    if (found == NULL)
+        found = headers_under(arena, gt_path_join(arena, own_root, "../cuda_runtime"));
+    for (size_t i = 0; i < roots->count && found == NULL; i++)
+        found = headers_under(arena, roots->items[i]);
+    return found != NULL ? found : headers_under(arena, "/usr");
+}
+
 static bool adopt(gt_arena *arena, void *library, int major, const folders *roots, gt_nvrtc *nvrtc)
 {
     struct link_map *loaded = NULL;
@@ -99,11 +111,7 @@ static bool adopt(gt_arena *arena, void *library, int major, const folders *root
         return false;
     const char *folder = gt_path_folder(arena, loaded->l_name);
     open_builtins(arena, folder, major);
-    nvrtc->include_folder = headers_under(arena, gt_path_folder(arena, folder));
-    for (size_t i = 0; i < roots->count && nvrtc->include_folder == NULL; i++)
-        nvrtc->include_folder = headers_under(arena, roots->items[i]);
-    if (nvrtc->include_folder == NULL) /* where Debian's package has them */
-        nvrtc->include_folder = headers_under(arena, "/usr");
+    nvrtc->include_folder = find_headers(arena, gt_path_folder(arena, folder), roots);
     return true;
 }
 

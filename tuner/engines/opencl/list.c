@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "engines/opencl/internal.h"
+#include "host/card.h"
 
 /* Vendors' queries, which older headers lack. */
 enum {
@@ -12,6 +13,7 @@ enum {
     QUERY_PCI_SLOT_NV = 0x4009,
     QUERY_PCI_DOMAIN_NV = 0x400A,
     QUERY_TOPOLOGY_AMD = 0x4037,
+    QUERY_BOARD_NAME_AMD = 0x4038,
     MOST_IDS = 128,
 };
 
@@ -61,11 +63,9 @@ static const char *pci_address(gt_arena *arena, cl_device_id id, const char *ext
         at[2] >>= 3;
     }
     if (!known && strstr(extensions, "cl_amd_device_attribute_query") &&
-        QUERY(id, QUERY_TOPOLOGY_AMD, amd) && amd[0] == 1) {
-        known = true;
-        for (size_t i = 1; i < 4; i++)
-            at[i] = amd[20 + i];
-    }
+        QUERY(id, QUERY_TOPOLOGY_AMD, amd) && amd[0] == 1) /* it has no domain */
+        return gt_card_find(arena, "", "amdgpu",
+                            gt_arena_format(arena, "%02x:%02x.%x", amd[21], amd[22], amd[23]));
     return known ? gt_arena_format(arena, "%04x:%02x:%02x.%x", at[0], at[1], at[2], at[3]) : "";
 }
 
@@ -80,15 +80,25 @@ static const char *uuid(gt_arena *arena, cl_device_id id, const char *extensions
     return gt_text_string(&text);
 }
 
+static const char *device_name(gt_arena *arena, cl_device_id id, const char *extensions)
+{
+    const char *name = device_text(arena, id, CL_DEVICE_NAME);
+    const char *board = strstr(extensions, "cl_amd_device_attribute_query") != NULL
+                            ? device_text(arena, id, QUERY_BOARD_NAME_AMD)
+                            : "";
+    return board[0] != '\0' && strncmp(name, "gfx", 3) == 0
+               ? gt_arena_format(arena, "%s [%s]", board, name)
+               : name;
+}
+
+/* A vendor's own way comes first: shared memory doesn't keep a driver from copying. */
 static gt_cl_zero_copy zero_copy_way(const char *extensions, bool shares_host_memory)
 {
     if (strstr(extensions, "cl_nv_create_buffer") != NULL)
         return GT_CL_ZERO_COPY_NVIDIA;
-    if (shares_host_memory)
-        return GT_CL_ZERO_COPY_SHARED;
     if (strstr(extensions, "cl_intel_mem_force_host_memory") != NULL)
         return GT_CL_ZERO_COPY_INTEL;
-    return GT_CL_ZERO_COPY_NONE;
+    return shares_host_memory ? GT_CL_ZERO_COPY_SHARED : GT_CL_ZERO_COPY_NONE;
 }
 
 static uint64_t device_size(cl_device_id id, cl_device_info what)
@@ -112,7 +122,7 @@ static void describe(gt_arena *arena, const char *platform, found_device *device
     device->info = (gt_device_info){
         .engine = GT_ENGINE_OPENCL,
         .type = cpu ? GT_DEVICE_CPU : other,
-        .name = device_text(arena, id, CL_DEVICE_NAME),
+        .name = device_name(arena, id, extensions),
         .platform = platform,
         .driver = device_text(arena, id, CL_DRIVER_VERSION),
         .pci = pci_address(arena, id, extensions),
@@ -172,12 +182,13 @@ bool gt_cl_list(gt_arena *arena, gt_machine *machine, gt_error *error)
     for (size_t i = 0; i < found.count; i++)
         *GT_PUSH(arena, machine->devices, machine->device_count) = found.items[i].info;
     return found.count > 0 ||
-           GT_FAIL(error, GT_ERROR_MISSING,
-                   "no OpenCL device was found. Install a driver; on Debian or Ubuntu:\n"
-                   "  NVIDIA   nvidia-opencl-icd (Ubuntu: part of nvidia-driver-NNN)\n"
-                   "  Intel    intel-opencl-icd\n"
-                   "  AMD      mesa-opencl-icd, or ROCm's OpenCL runtime\n"
-                   "  any CPU  pocl-opencl-icd");
+           GT_FAIL(
+               error, GT_ERROR_MISSING,
+               "no OpenCL device was found. Install a driver; on Debian or Ubuntu:\n"
+               "  NVIDIA   nvidia-opencl-icd (Ubuntu: part of nvidia-driver-NNN)\n"
+               "  Intel    intel-opencl-icd (Debian 13: from github.com/intel/compute-runtime)\n"
+               "  AMD      ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi\n"
+               "  any CPU  pocl-opencl-icd");
 }
 
 bool gt_cl_find(const gt_device_info *info, gt_device *device, gt_error *error)
