@@ -159,7 +159,7 @@ const char *add_tests(TCase *tests)
     gt_arena arena = {0};
     gt_nvrtc nvrtc;
     gt_error error;
-    if (gt_nvrtc_open(&arena, target.driver_major, &nvrtc, &error)) {
+    if (gt_nvrtc_open(&arena, target.driver_major, target.architecture, &nvrtc, &error)) {
         tcase_add_test(tests, the_compiler_resolves_names_and_types);
         tcase_add_test(tests, sources_compile_together_and_keep_their_lines);
         if (nvrtc.include_folder != NULL)

@@ -47,17 +47,8 @@ static void add_option(job *work, const char *option)
 /* For a device newer than the compiler: PTX of the nearest one, which the driver finishes. */
 static const char *architecture_option(const job *work, int architecture)
 {
-    int count = 0;
-    int nearest = 0;
-    if (work->nvrtc.architecture_count(&count) == 0 && count > 0) {
-        int *known = GT_NEW(work->arena, int, (size_t)count);
-        work->nvrtc.architectures(known);
-        for (int i = 0; i < count; i++) {
-            if (known[i] <= architecture && known[i] > nearest)
-                nearest = known[i];
-        }
-    }
-    if (nearest == 0 || nearest == architecture)
+    const int nearest = gt_nvrtc_nearest_architecture(work->arena, &work->nvrtc, architecture);
+    if (nearest == architecture)
         return gt_arena_format(work->arena, "-arch=sm_%d", architecture);
     return gt_arena_format(work->arena, "-arch=compute_%d", nearest);
 }
@@ -80,6 +71,7 @@ static void add_options(job *work, const gt_build *build, int architecture)
     if (toolkit != NULL) {
         add_option(work, gt_arena_format(work->arena, "-I%s", toolkit));
         add_option(work, gt_arena_format(work->arena, "-I%s/cccl", toolkit));
+        add_option(work, gt_arena_format(work->arena, "-I%s/../../cuda_cccl/include", toolkit));
     }
 }
 
@@ -221,7 +213,7 @@ bool gt_cuda_compile(gt_arena *arena, const gt_build *build, const char *const *
         if (!add_source(arena, paths[i], &source, error))
             return false;
     }
-    if (!gt_nvrtc_open(arena, target.driver_major, &work.nvrtc, error))
+    if (!gt_nvrtc_open(arena, target.driver_major, target.architecture, &work.nvrtc, error))
         return false;
     work.source = gt_text_string(&source);
     add_options(&work, build, target.architecture);

@@ -115,13 +115,36 @@ static bool adopt(gt_arena *arena, void *library, int major, const folders *root
     return true;
 }
 
-bool gt_nvrtc_open(gt_arena *arena, int driver_major, gt_nvrtc *nvrtc, gt_error *error)
+int gt_nvrtc_nearest_architecture(gt_arena *arena, const gt_nvrtc *nvrtc, int architecture)
+{
+    int count = 0;
+    if (nvrtc->architecture_count(&count) != 0 || count <= 0)
+        return architecture;
+    int *known = GT_NEW(arena, int, (size_t)count);
+    nvrtc->architectures(known);
+    int nearest = 0;
+    for (int i = 0; i < count; i++)
+        nearest = known[i] <= architecture && known[i] > nearest ? known[i] : nearest;
+    return nearest;
+}
+
+bool gt_nvrtc_open(gt_arena *arena, int driver_major, int architecture, gt_nvrtc *nvrtc,
+                   gt_error *error)
 {
     const folders roots = toolkits(arena);
+    int too_new = 0;
     for (int major = driver_major; major >= OLDEST_MAJOR; major--) {
-        if (adopt(arena, open_major(arena, &roots, major), major, &roots, nvrtc))
+        if (!adopt(arena, open_major(arena, &roots, major), major, &roots, nvrtc))
+            continue;
+        if (gt_nvrtc_nearest_architecture(arena, nvrtc, architecture) > 0)
             return true;
+        too_new = major;
     }
+    if (too_new > 0)
+        return GT_FAIL(error, GT_ERROR_MISSING,
+                       "NVRTC %d no longer compiles for this card, which is sm_%d: install NVRTC "
+                       "%d beside it, or give a .ptx or .cubin file",
+                       too_new, architecture, too_new - 1);
     for (int major = driver_major + 1; major <= NEWEST_KNOWN_MAJOR; major++) {
         if (open_major(arena, &roots, major) != NULL)
             return GT_FAIL(error, GT_ERROR_MISSING,

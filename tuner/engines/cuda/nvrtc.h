@@ -27,7 +27,12 @@ typedef struct gt_nvrtc {
     const char *include_folder; /* the toolkit's, or NULL */
 } gt_nvrtc;
 
-/* Prefers the newest that a driver of that CUDA version runs. GT_ERROR_MISSING if there is none. */
-bool gt_nvrtc_open(gt_arena *arena, int driver_major, gt_nvrtc *nvrtc, gt_error *error);
+/* The newest that a driver of that CUDA version runs, and that compiles for the architecture: 70
+ * for sm_70. GT_ERROR_MISSING if there is none. */
+bool gt_nvrtc_open(gt_arena *arena, int driver_major, int architecture, gt_nvrtc *nvrtc,
+                   gt_error *error);
+
+/* The latest that it compiles for and that is not past `architecture`; 0 if all are. */
+int gt_nvrtc_nearest_architecture(gt_arena *arena, const gt_nvrtc *nvrtc, int architecture);
 
 #endif
