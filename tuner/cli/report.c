@@ -44,7 +44,7 @@ static bool print_chosen(gt_call *call, const gt_profile *profile, gt_error *err
         const bool known = gt_survey_aloud(call->arena, &machine, error);
         if (!known && error->kind == GT_ERROR_INTERRUPTED)
             return false;
-        entry = known ? gt_profile_entry(profile, gt_machine_id(call->arena, &machine)) : NULL;
+        entry = known ? gt_profile_entry_here(call->arena, profile, &machine) : NULL;
     }
     if (entry != NULL)
         print_entry(call, profile, entry);

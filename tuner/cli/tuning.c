@@ -43,7 +43,7 @@ bool gt_session_stored_setting(gt_session *session, const char *path, gt_setting
     if (profile == NULL)
         return false;
     const char *id = gt_machine_id(session->arena, &session->machine);
-    const json_t *entry = gt_profile_entry(profile, id);
+    const json_t *entry = gt_profile_entry_here(session->arena, profile, &session->machine);
     gt_setting stored = {0};
     bool ok = entry != NULL
                   ? gt_entry_setting(session->arena, entry, &stored, error)

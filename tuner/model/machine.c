@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/device_name.h"
+
 const char *gt_device_type_name(gt_device_type type)
 {
     static const char *const names[] = {"gpu", "gpu", "accelerator", "cpu"};
@@ -92,7 +94,8 @@ static bool matches(const gt_machine *machine, const gt_device_info *device, con
         return strcmp(device->label, selector) == 0;
     if (strcasecmp(selector, "pocl") == 0) /* its platform spells the name out */
         selector = "Portable Computing Language";
-    return strcasestr(device->name, selector) != NULL ||
+    return gt_device_names_agree(device->label, selector) ||
+           strcasestr(device->name, selector) != NULL ||
            strcasestr(device->platform, selector) != NULL;
 }
 
