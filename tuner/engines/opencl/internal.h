@@ -12,6 +12,8 @@ typedef enum gt_cl_zero_copy {
     GT_CL_ZERO_COPY_SHARED, /* it has no memory of its own */
     GT_CL_ZERO_COPY_NVIDIA,
     GT_CL_ZERO_COPY_INTEL,
+    GT_CL_ZERO_COPY_AMD,      /* as SHARED, but for buffers alone */
+    GT_CL_ZERO_COPY_HOST_PTR, /* Rusticl maps any other buffer through a copy */
 } gt_cl_zero_copy;
 
 /* Each of these comes from gt_object_new. */

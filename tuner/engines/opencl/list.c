@@ -92,13 +92,18 @@ static const char *device_name(gt_arena *arena, cl_device_id id, const char *ext
 }
 
 /* A vendor's own way comes first: shared memory doesn't keep a driver from copying. */
-static gt_cl_zero_copy zero_copy_way(const char *extensions, bool shares_host_memory)
+static gt_cl_zero_copy zero_copy_way(const char *platform, const char *extensions,
+                                     bool shares_host_memory)
 {
     if (strstr(extensions, "cl_nv_create_buffer") != NULL)
         return GT_CL_ZERO_COPY_NVIDIA;
     if (strstr(extensions, "cl_intel_mem_force_host_memory") != NULL)
         return GT_CL_ZERO_COPY_INTEL;
-    return shares_host_memory ? GT_CL_ZERO_COPY_SHARED : GT_CL_ZERO_COPY_NONE;
+    if (strstr(extensions, "cl_amd_device_attribute_query") != NULL)
+        return GT_CL_ZERO_COPY_AMD;
+    if (!shares_host_memory)
+        return GT_CL_ZERO_COPY_NONE;
+    return strcmp(platform, "rusticl") == 0 ? GT_CL_ZERO_COPY_HOST_PTR : GT_CL_ZERO_COPY_SHARED;
 }
 
 static uint64_t device_size(cl_device_id id, cl_device_info what)
@@ -118,7 +123,7 @@ static void describe(gt_arena *arena, const char *platform, found_device *device
     const gt_device_type gpu = shares ? GT_DEVICE_INTEGRATED_GPU : GT_DEVICE_DISCRETE_GPU;
     const gt_device_type other = (type & CL_DEVICE_TYPE_GPU) ? gpu : GT_DEVICE_ACCELERATOR;
     const char *extensions = device_text(arena, id, CL_DEVICE_EXTENSIONS);
-    device->zero_copy = zero_copy_way(extensions, shares);
+    device->zero_copy = zero_copy_way(platform, extensions, shares);
     device->info = (gt_device_info){
         .engine = GT_ENGINE_OPENCL,
         .type = cpu ? GT_DEVICE_CPU : other,

@@ -97,7 +97,10 @@ static void CL_CALLBACK free_host_memory(cl_mem handle, void *host)
 gt_memory *gt_cl_memory_new(gt_device *device, const gt_memory_spec *spec, gt_error *error)
 {
     void *host = NULL;
-    if (spec->transfer == GT_TRANSFER_HOST_PTR && (host = gt_bulk_new(spec->bytes, error)) == NULL)
+    const bool ours =
+        spec->transfer == GT_TRANSFER_HOST_PTR ||
+        (spec->transfer == GT_TRANSFER_ZERO_COPY && device->zero_copy == GT_CL_ZERO_COPY_HOST_PTR);
+    if (ours && (host = gt_bulk_new(spec->bytes, error)) == NULL)
         return NULL;
     cl_mem handle = create_object(device, spec, host, error);
     /* A driver may use the host's memory for a while after the buffer is released. */
