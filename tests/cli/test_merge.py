@@ -60,7 +60,7 @@ def test_entries_come_with_their_comments(gputune: Gputune, encoding: str, newli
     settings: &s {batch: 2, tag: "x # y"}  # small
     result: {throughput: 20} # warm
   # Its twin.
-  - id: c
+  - id: "c"
 """)) and merged.endswith("# The end.\n")
     assert merged.count("# shared") == 1 and batches(gputune, "ours.yaml") == dict(a=1, b=2, c=2)
     gputune("merge", "theirs.yaml", "ours.yaml", "-o", "ours.yaml")

@@ -156,7 +156,8 @@ START_TEST(a_bad_file_gets_a_status_and_a_cause)
         {"gputune_profile: 1", GPUTUNE_ERROR_INVALID, "'machines' is missing"},
         {HEAD "- 3", GPUTUNE_ERROR_INVALID, "p.yaml:4:3: 'id' is missing"},
         {HEAD "- {id: a, settings: {batch: [1]}}", GPUTUNE_ERROR_INVALID, "'batch' needs a number"},
-        {HEAD "- &a {id: a, settings: {}}\n- *a", GPUTUNE_ERROR_INVALID, "'a' has two entries"},
+        {HEAD "- &a {id: a, settings: {}}\n- *a", GPUTUNE_ERROR_INVALID,
+         "'a' has an entry already"},
     };
     gputune_error error;
     for (size_t i = 0; i < GT_COUNT(cases); i++) {

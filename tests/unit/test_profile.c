@@ -134,15 +134,42 @@ START_TEST(what_is_no_valid_profile_is_never_overwritten)
 }
 END_TEST
 
-START_TEST(an_entry_that_another_leans_on_is_not_replaced)
+START_TEST(an_entry_that_leans_on_a_replaced_one_is_written_out)
+{
+    write_file(HEAD "machines:\n  - {id: acme-g1+acme-c2, settings: &s {a: 1}, result: {}}\n"
+                    "  - {id: b, settings: *s, result: {}} # why\n  - {id: c,  " REST "}\n");
+    ck_assert_int_eq(store(sample_run(), true), GT_STORE_UPDATED);
+    assert_contains(read_file(), "\n  - id: \"b\"  # why\n    settings: {a: 1}\n    result: {}\n"
+                                 "  - {id: c,  " REST "}\n");
+}
+END_TEST
+
+START_TEST(an_entry_whose_anchor_the_rest_needs_is_not_replaced)
 {
     const char *text =
-        HEAD "machines:\n  - {id: acme-g1+acme-c2, settings: &s {a: 1}, result: {}}\n"
-             "  - {id: b, settings: *s, result: {}}\n";
+        HEAD "machines:\n  - {id: acme-g1+acme-c2, settings: &s {a: 1}, result: {}}\nnote: *s\n";
     write_file(text);
     gt_store_outcome outcome = GT_STORE_KEPT;
     ck_assert(!try_store(sample_run(), true, &outcome));
-    assert_contains(error.message, "anchors");
+    assert_contains(error.message, "no anchor &s");
+    ck_assert_str_eq(read_file(), text);
+}
+END_TEST
+
+START_TEST(comments_and_keys_of_the_users_stay_at_their_places)
+{
+    write_file(HEAD "machines:\n  # above\n  - id: acme-g1+acme-c2 # the lab's\n"
+                    "    # chosen in May\n    settings:\n      batch: 1 # was 2\n"
+                    "      tag: \"# no comment\"\n    result: {} # warm\n    owner: ann\n"
+                    "    command: x # gone\n    # below\n# end\n");
+    store(sample_run(), true);
+    const char *text = read_file();
+    assert_contains(text, "  # above\n  # gone\n  - id: \"acme-g1+acme-c2\"  # the lab's\n");
+    assert_contains(text, "\n    # chosen in May\n    # was 2\n    settings: {");
+    assert_contains(text, "}  # warm\n    baseline:");
+    assert_contains(text, "\n    owner: \"ann\"\n    # below\n# end\n");
+    ck_assert_ptr_null(strstr(text, "no comment"));
+    store(sample_run(), true);
     ck_assert_str_eq(read_file(), text);
 }
 END_TEST
@@ -288,7 +315,9 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_other_byte_is_kept, 0, GT_COUNT(layouts));
     tcase_add_loop_test(tests, what_is_no_valid_profile_is_never_overwritten, 0,
                         GT_COUNT(refusals));
-    tcase_add_test(tests, an_entry_that_another_leans_on_is_not_replaced);
+    tcase_add_test(tests, an_entry_that_leans_on_a_replaced_one_is_written_out);
+    tcase_add_test(tests, an_entry_whose_anchor_the_rest_needs_is_not_replaced);
+    tcase_add_test(tests, comments_and_keys_of_the_users_stay_at_their_places);
     tcase_add_test(tests, an_entry_stands_while_its_figures_are_near);
     tcase_add_loop_test(tests, any_one_change_rewrites_it, 0, 7);
     tcase_add_test(tests, the_workloads_path_is_relative_to_the_profile);

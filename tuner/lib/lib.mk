@@ -12,7 +12,7 @@ lib_objects_of = $(patsubst %.c,$(BUILD)/pic/%.o,$(sort $(wildcard $1)))
 LIB_OBJECTS := $(call lib_objects_of,tuner/lib/*.c)
 # The linker takes from these only what the library calls.
 LIB_PARTS := $(call lib_objects_of,tuner/base/*.c tuner/model/*.c tuner/host/*.c \
-	tuner/profile/format.c)
+	tuner/profile/format.c tuner/profile/ids.c)
 
 .PHONY: lib install-lib uninstall-lib
 all: lib

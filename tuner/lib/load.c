@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "lib/lib.h"
 #include "profile/format.h"
+#include "profile/ids.h"
 
 typedef struct loading {
     const char *path;
@@ -70,12 +71,8 @@ static bool read_entries(gt_arena *arena, const gt_node *tree, gputune_profile *
         const gt_node *id = require(entry->node, "id", GT_NODE_SCALAR, error);
         if (id == NULL || !read_knobs(arena, entry, error))
             return false;
-        for (size_t k = 0; k < i; k++) {
-            if (strcmp(gt_node_get(machines->items[k], "id")->text, id->text) == 0)
-                return GT_FAIL_AT(error, id->start, "'%s' has two entries", id->text);
-        }
     }
-    return true;
+    return gt_ids_sort(arena, machines, &(gt_ids){0}, error);
 }
 
 static gputune_status load(gt_arena *arena, void *context, gt_error *error)

@@ -250,29 +250,17 @@ static json_t *value_new(const gt_node *node, const char *name, const field *row
     return value;
 }
 
-size_t gt_document_find(const gt_document *document, const char *machine_id)
+bool gt_document_is_entry_key(const char *key)
 {
-    const json_t *list = json_object_get(document->values, "machines");
-    size_t index = 0;
-    while (index < json_array_size(list) &&
-           !gt_text_equal(gt_field_string(json_array_get(list, index), "id"), machine_id))
-        index++;
-    return index;
+    const field *row = entry_fields;
+    while (row->key != NULL && strcmp(row->key, key) != 0)
+        row++;
+    return row->key != NULL;
 }
 
-static bool check_distinct_ids(const gt_node *machines, gt_error *error)
+size_t gt_document_find(const gt_document *document, const char *machine_id)
 {
-    json_t *seen = json_object();
-    bool ok = true;
-    for (size_t i = 0; ok && i < machines->count; i++) {
-        const gt_node *id = gt_node_get(machines->items[i], "id");
-        if (json_object_get(seen, id->text) != NULL)
-            ok = GT_FAIL_AT(error, id->start, "'%s' has an entry already. Delete one of the two.",
-                            id->text);
-        json_object_set_new(seen, id->text, json_true());
-    }
-    json_decref(seen);
-    return ok;
+    return gt_ids_find(&document->ids, machine_id);
 }
 
 bool gt_document_parse(gt_arena *arena, const char *path, gt_bytes bytes, gt_document *document,
@@ -282,10 +270,11 @@ bool gt_document_parse(gt_arena *arena, const char *path, gt_bytes bytes, gt_doc
     if (tree == NULL || !gt_format_check(path, tree, error))
         return false;
     json_t *values = map_new(tree, profile_fields, error);
-    if (values == NULL || !check_distinct_ids(gt_node_get(tree, "machines"), error)) {
+    gt_ids ids;
+    if (values == NULL || !gt_ids_sort(arena, gt_node_get(tree, "machines"), &ids, error)) {
         json_decref(values);
         return false;
     }
-    *document = (gt_document){bytes, tree, values};
+    *document = (gt_document){bytes, tree, values, ids};
     return true;
 }
