@@ -140,3 +140,39 @@ def test_a_profile_keeps_its_owner_and_group(gputune: Gputune) -> None:
     require("chown", f"{owner}:{group}", str(path))
     gputune("run", "-o", path)
     assert path.stat().st_size > 0 and (path.stat().st_uid, path.stat().st_gid) == (owner, group)
+
+
+@pytest.mark.parametrize("path", [
+    "run.sh", "helper", "table.txt", "model-2.bin", "model-9.bin", "rules.cfg", "images/1.raw",
+    "link", "result.json", "other.sh", "other.yaml", "old.jsonl",
+])
+def test_an_output_never_replaces_what_a_command_needs(gputune: Gputune, path: str) -> None:
+    gputune.write("workload.yaml", """
+        command:
+          run: sh run.sh --model=model-{batch}.bin images result.json
+          env: {RULES: rules.cfg}
+        sweep: {batch: [1, 2], affinity: inherit}
+    """)
+    gputune.write("run.sh", "sh helper <table.txt\n")
+    for name in ("helper", "table.txt", "model-2.bin", "model-9.bin", "rules.cfg", "images/1.raw"):
+        gputune.write(name, ":\n")
+    (gputune.folder / "link").symlink_to("helper")
+    gputune.write("other.sh", "#!/bin/sh\n")
+    gputune.write("other.yaml", "command: {run: app}\n")
+    gputune.write("old.jsonl", '{"gputune_trials":1}\n')
+    said = gputune("run", "--set=batch=2,9", "--report", path, code=2).stderr
+    assert f"--report {path} would overwrite" in said
+
+
+def test_an_earlier_output_is_replaced_in_a_folder_that_the_command_names(gputune: Gputune) -> None:
+    prepare(gputune, "ls results")
+    (gputune.folder / "results").mkdir()
+    words = [f"--{kind}=results/{kind}" for kind in ("report", "csv", "html", "trace")]
+    gputune("run", *words)
+    gputune("run", *words)
+
+
+def test_an_empty_input_is_not_taken_for_a_new_profile(gputune: Gputune) -> None:
+    prepare(gputune, "cat options")
+    gputune.write("options", "")
+    assert "would overwrite" in gputune("run", "-o", "options", code=2).stderr

@@ -160,6 +160,17 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return hops_left > 0;
 }
 
+const char *gt_path_resolve(gt_arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    char folder[PATH_MAX];
+    follow_links(path, target);
+    if (gt_file_exists(target) || realpath(gt_path_folder(arena, target), folder) == NULL)
+        return gt_arena_copy(arena, target);
+    return gt_arena_format(arena, "%s/%s", strcmp(folder, "/") == 0 ? "" : folder,
+                           gt_path_name(target));
+}
+
 /* Only root may give a file away, but any member may keep the group through which a team writes. */
 static void inherit_access(int descriptor, const struct stat *old)
 {

@@ -45,6 +45,9 @@ const char *gt_folder_of_temporaries(void);
 const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error);
 void gt_folder_remove(const char *path);
 
+/* Absolute and without links. The file needn't be there yet, if its folder is. */
+const char *gt_path_resolve(gt_arena *arena, const char *path);
+
 /* "." if the path names none. */
 const char *gt_path_folder(gt_arena *arena, const char *path);
 const char *gt_path_name(const char *path);

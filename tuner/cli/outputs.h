@@ -6,9 +6,9 @@
 #include "model/evidence.h"
 #include "workload/workload.h"
 
-/* Before any tuning: each can be written, and none is an input, a profile or another of them.
- * `profile_path` may be NULL. */
-bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const char *profile_path,
+/* Before any tuning: each can be written, and none is an input, a profile or another of them. Nor
+ * is -o an input. `main_path` is the profile's or the shard's log's, and may be NULL. */
+bool gt_outputs_check(const gt_call *call, const gt_workload *workload, const char *main_path,
                       gt_error *error);
 
 bool gt_outputs_write(const gt_call *call, const gt_workload *workload, const gt_evidence *evidence,

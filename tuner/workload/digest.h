@@ -14,4 +14,18 @@ uint64_t gt_hash_text(uint64_t hash, const char *text);
 bool gt_hash_file(const char *path, uint64_t *hash, gt_error *error);
 bool gt_hash_sources(const gt_kernels *kernels, uint64_t *hash, gt_error *error);
 
+/* The same for a checkout with other line endings, unless it has a NUL. */
+uint64_t gt_hash_lines(gt_bytes content);
+
+/* The header that option `index` has the compiler read first, or NULL. */
+const char *gt_option_header(const gt_kernels *kernels, size_t index);
+
+/* Refuses more sources and headers than the limit. */
+bool gt_check_file_count(size_t count, gt_error *error);
+
+/* What the word is under each setting, whatever `where` says. Of very many settings only some are
+ * tried, in which every value has its turn. */
+gt_values gt_template_texts(gt_arena *arena, const gt_workload *workload, const gt_template *word,
+                            const gt_axis *more, size_t more_count);
+
 #endif

@@ -1,4 +1,5 @@
-/* Finds and hashes the files that a workload reads, with the headers that its sources include. */
+/* Hashes the files that a workload reads. Its digest can't change, so that takes in only the
+ * headers of plain #include lines; digest_headers.c finds them all. */
 #include <endian.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -77,21 +78,18 @@ static void add_from_include_path(source_walk *walk, const char *name)
 }
 
 /* The file is the rest of the option, or else the next word. */
-static void follow_options(source_walk *walk)
+const char *gt_option_header(const gt_kernels *kernels, size_t index)
 {
     static const char *const flags[] = {"-include", "--pre-include", "-imacros"};
-    const gt_kernels *kernels = walk->kernels;
-    for (size_t i = 0; i < kernels->option_count; i++) {
-        for (size_t k = 0; k < GT_COUNT(flags); k++) {
-            if (strncmp(kernels->options[i], flags[k], strlen(flags[k])) != 0)
-                continue;
-            const char *rest = kernels->options[i] + strlen(flags[k]);
-            if (*rest != '\0')
-                add_from_include_path(walk, rest + strspn(rest, "= "));
-            else if (i + 1 < kernels->option_count)
-                add_from_include_path(walk, kernels->options[i + 1]);
-        }
+    for (size_t k = 0; k < GT_COUNT(flags); k++) {
+        if (strncmp(kernels->options[index], flags[k], strlen(flags[k])) != 0)
+            continue;
+        const char *rest = kernels->options[index] + strlen(flags[k]);
+        if (*rest != '\0')
+            return rest + strspn(rest, "= ");
+        return index + 1 < kernels->option_count ? kernels->options[index + 1] : NULL;
     }
+    return NULL;
 }
 
 static const char *skip_blanks(const char *at, const char *end)
@@ -123,8 +121,8 @@ static void follow_include(source_walk *walk, const char *path, const char *at, 
         add_from_include_path(walk, name);
 }
 
-/* Line by line, so that a checkout with other line endings has the same digest. */
-static uint64_t hash_source(source_walk *walk, const char *path, gt_bytes content)
+/* With a `walk`, it also follows what the lines of the file at `path` include. */
+static uint64_t hash_lines(gt_bytes content, source_walk *walk, const char *path)
 {
     if (memchr(content.data, '\0', content.length) != NULL)
         return hash_bytes(0, content.data, content.length);
@@ -136,30 +134,43 @@ static uint64_t hash_source(source_walk *walk, const char *path, gt_bytes conten
         if (last > line && last[-1] == '\r')
             last--;
         hash = hash_bytes(hash, line, (size_t)(last - line));
-        follow_include(walk, path, line, last);
+        if (walk != NULL)
+            follow_include(walk, path, line, last);
         line = newline != NULL ? newline + 1 : end;
     }
     return hash;
 }
 
+uint64_t gt_hash_lines(gt_bytes content)
+{
+    return hash_lines(content, NULL, NULL);
+}
+
+bool gt_check_file_count(size_t count, gt_error *error)
+{
+    return count <= MAX_FILES ||
+           GT_FAIL(error, GT_ERROR_INPUT,
+                   "the sources and their headers are over the limit of %d files", MAX_FILES);
+}
+
 static bool walk_sources(source_walk *walk, uint64_t *hash, gt_error *error)
 {
-    for (size_t i = 0; i < walk->kernels->source_count; i++)
-        GT_PUSH(&walk->arena, walk->files, walk->count)->path = walk->kernels->sources[i];
-    follow_options(walk);
+    const gt_kernels *kernels = walk->kernels;
+    for (size_t i = 0; i < kernels->source_count; i++)
+        GT_PUSH(&walk->arena, walk->files, walk->count)->path = kernels->sources[i];
+    for (size_t i = 0; i < kernels->option_count; i++) {
+        if (gt_option_header(kernels, i) != NULL)
+            add_from_include_path(walk, gt_option_header(kernels, i));
+    }
     bool ok = true;
     for (size_t i = 0; ok && i < walk->count; i++) {
         const char *path = walk->files[i].path;
         gt_bytes content = {0};
-        ok = walk->count <= MAX_FILES
-                 ? gt_file_map(path, &content, error)
-                 : GT_FAIL(error, GT_ERROR_INPUT,
-                           "the sources and their headers are over the limit of %d files",
-                           MAX_FILES);
+        ok = gt_check_file_count(walk->count, error) && gt_file_map(path, &content, error);
         gt_bytes text = content;
         ok = ok && gt_encoding_to_utf8(&walk->arena, path, &text, error);
         if (ok)
-            *hash = gt_hash_number(*hash, hash_source(walk, path, text));
+            *hash = gt_hash_number(*hash, hash_lines(text, walk, path));
         gt_file_unmap(&content);
     }
     return ok;
@@ -169,31 +180,6 @@ bool gt_hash_sources(const gt_kernels *kernels, uint64_t *hash, gt_error *error)
 {
     source_walk walk = {.kernels = kernels};
     const bool ok = walk_sources(&walk, hash, error);
-    gt_arena_release(&walk.arena);
-    return ok;
-}
-
-static void list_file(gt_arena *arena, gt_values *files, const char *path)
-{
-    if (path != NULL)
-        *GT_PUSH(arena, files->items, files->count) = gt_string(gt_arena_copy(arena, path));
-}
-
-bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *files,
-                       gt_error *error)
-{
-    source_walk walk = {.kernels = &workload->kernels};
-    const bool ok = walk_sources(&walk, &(uint64_t){0}, error);
-    *files = (gt_values){0};
-    list_file(arena, files, workload->path);
-    for (size_t i = 0; i < walk.count; i++)
-        list_file(arena, files, walk.files[i].path);
-    for (size_t i = 0; i < workload->command.file_count; i++)
-        list_file(arena, files, workload->command.files[i]);
-    for (size_t i = 0; i < workload->buffer_count; i++) {
-        list_file(arena, files, workload->buffers[i].init.path);
-        list_file(arena, files, workload->buffers[i].verify.expect.path);
-    }
     gt_arena_release(&walk.arena);
     return ok;
 }

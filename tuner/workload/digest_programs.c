@@ -1,0 +1,288 @@
+/* Finds the files that a command names, and among them the programs and scripts. */
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "workload/digest.h"
+#include "workload/inputs.h"
+#include "workload/matches.h"
+
+/* They run the program that follows them, and are no part of it. */
+static const char runners[] =
+    "@(sh|?(b|d)ash|[kz]sh|python*([0-9.])|pypy*([0-9.])|perl|ruby|node|lua|julia|Rscript|java|uv|"
+    "env|nice|time|timeout|stdbuf|taskset|numactl|mpirun|mpiexec|srun|torchrun)";
+static const char source_names[] = "*.@(sh|bash|py|pl|rb|js|mjs|lua|jl|R|c|cc|cpp|cu|cl)";
+
+/* Of a word or a script: what is in quotes, and each run of what a shell would leave together. */
+static const char pieces[] =
+    "(?<!\\S)#.*|(?|[\"'](?=([^\"'\\n]++)[\"'])|([^\\s=,:;|&<>(){}[\\]'\"`$]++))";
+static const char imports[] = "^[ \\t]*((?:import|from)[ \\t](?:[^\\n#(]|\\([^)]*\\))*)";
+
+typedef struct program_search {
+    gt_arena *arena;
+    const gt_workload *workload;
+    const char *real_folder;
+    const char *path_variable;
+    gt_command_files found;
+    json_t *seen;       /* names, by path; and programs, by inode */
+    gt_values scripts;  /* to be read in their turn */
+    const char *script; /* that is being read; NULL for the command's own words */
+    bool program_is_due;
+} program_search;
+
+static bool first_time(program_search *search, const char *key)
+{
+    return json_object_get(search->seen, key) == NULL &&
+           json_object_set_new_nocheck(search->seen, key, json_true()) == 0;
+}
+
+static const char *inode_of(gt_arena *arena, const struct stat *status)
+{
+    return gt_arena_format(arena, "\n%ju:%ju", (uintmax_t)status->st_dev,
+                           (uintmax_t)status->st_ino);
+}
+
+static bool starts_with(gt_bytes content, const char *start)
+{
+    return content.length >= strlen(start) && memcmp(content.data, start, strlen(start)) == 0;
+}
+
+/* `path` as it opens from the workload's folder; it stays absolute only outside that. */
+static const char *local_name(const program_search *search, const char *path)
+{
+    const size_t length = strlen(search->real_folder);
+    if (strncmp(path, search->real_folder, length) == 0 && path[length] == '/')
+        path += length + 1;
+    while (strncmp(path, "./", 2) == 0)
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
+static bool is_listed(const program_search *search, const struct stat *status)
+{
+    const gt_command *command = &search->workload->command;
+    struct stat listed;
+    for (size_t i = 0; i < command->file_count; i++) {
+        if (stat(command->files[i], &listed) == 0 && listed.st_dev == status->st_dev &&
+            listed.st_ino == status->st_ino)
+            return true;
+    }
+    return false;
+}
+
+static void add_program(program_search *search, const char *name, const char *path,
+                        const struct stat *status, gt_bytes content)
+{
+    gt_arena *arena = search->arena;
+    const bool local = name[0] != '/';
+    const bool text = memchr(content.data, '\0', content.length) == NULL;
+    if (text && local)
+        *GT_PUSH(arena, search->scripts.items, search->scripts.count) = gt_string(name);
+    if (is_listed(search, status))
+        return;
+    const char *line_end = memchr(content.data, '\n', content.length);
+    if (starts_with(content, "#!") && !local &&
+        line_end != NULL) /* an installer writes its own folder there */
+        content = (gt_bytes){line_end, content.length - (size_t)(line_end - content.data)};
+    const char *shown = local ? local_name(search, name) : gt_path_name(name);
+    shown = gt_text_clean(arena, shown, strlen(shown));
+    while (!first_time(search, gt_arena_format(arena, "\n\n%s", shown)))
+        shown = gt_arena_format(arena, "%s'", shown);
+    *GT_PUSH(arena, search->found.programs, search->found.program_count) = (gt_program_file){
+        shown, path, text && local, gt_arena_format(arena, "%016" PRIx64, gt_hash_lines(content))};
+}
+
+/* `name` opens from the workload's folder. Returns whether there is such a file. */
+static bool add_file(program_search *search, const char *name)
+{
+    gt_arena *arena = search->arena;
+    const char *path = gt_path_join(arena, search->workload->folder, name);
+    struct stat status;
+    const bool there = stat(path, &status) == 0;
+    if ((there || search->script == NULL) && first_time(search, path))
+        *GT_PUSH(arena, search->found.named.items, search->found.named.count) = gt_string(path);
+    gt_bytes content;
+    gt_error ignored;
+    if (!there || !S_ISREG(status.st_mode))
+        return false;
+    if (fnmatch(runners, gt_path_name(name), FNM_EXTMATCH) == 0 && access(path, X_OK) == 0)
+        return false;
+    if (!gt_file_map(path, &content, &ignored))
+        return true;
+    if ((search->program_is_due || starts_with(content, "#!") || starts_with(content, "\177ELF") ||
+         fnmatch(source_names, name, FNM_EXTMATCH) == 0) &&
+        first_time(search, inode_of(arena, &status)))
+        add_program(search, name, path, &status, content);
+    gt_file_unmap(&content);
+    return true;
+}
+
+/* A system's own tools count only as the command's program: any word might be the name of one. */
+static bool add_from_path(program_search *search, const char *name)
+{
+    for (char *rest = gt_arena_copy(search->arena, search->path_variable); rest != NULL;) {
+        const char *folder = strsep(&rest, ":");
+        const char *found = gt_path_join(search->arena, folder[0] != '\0' ? folder : ".", name);
+        if (access(gt_path_join(search->arena, search->workload->folder, found), X_OK) == 0)
+            return (search->program_is_due ||
+                    fnmatch("?(/usr)/?(s)bin", folder, FNM_EXTMATCH) != 0) &&
+                   add_file(search, found);
+    }
+    return false;
+}
+
+static const char *beside_script(const program_search *search, const char *name)
+{
+    return gt_path_join(
+        search->arena, search->script != NULL ? gt_path_folder(search->arena, search->script) : ".",
+        name);
+}
+
+/* Each package on the way runs too. Leading points go up from the script's folder. */
+static void add_module(program_search *search, const char *module)
+{
+    static const char *const endings[] = {".py", "/__init__.py", "/__main__.py"};
+    gt_text path = {.arena = search->arena};
+    for (size_t i = 1; i < strspn(module, "."); i++)
+        gt_text_add(&path, "../");
+    for (char *rest = gt_arena_copy(search->arena, module + strspn(module, ".")); rest != NULL;) {
+        gt_text_add(&path, strsep(&rest, "."));
+        for (size_t i = 0; i < GT_COUNT(endings); i++) {
+            const char *name = gt_arena_format(search->arena, "%s%s", path.bytes, endings[i]);
+            if (!add_file(search, beside_script(search, name)) && module[0] != '.')
+                add_file(search, name);
+        }
+        gt_text_add(&path, "/");
+    }
+}
+
+/* In `from a import b`, b may be a module of a. */
+static void visit_import(void *context, int group, const char *statement)
+{
+    program_search *search = context;
+    (void)group;
+    static const char marks[] = " \t\r\n,;()\\";
+    char *rest = NULL;
+    const bool from =
+        strcmp(strtok_r(gt_arena_copy(search->arena, statement), marks, &rest), "from") == 0;
+    const char *package = from ? strtok_r(NULL, marks, &rest) : "";
+    for (const char *name = NULL; package != NULL && (name = strtok_r(NULL, marks, &rest)) != NULL;)
+        add_module(search, gt_arena_format(search->arena, "%s%s%s", package,
+                                           package[strspn(package, ".")] != '\0' ? "." : "", name));
+}
+
+typedef struct piece_reader {
+    program_search *search;
+    bool searches_path; /* as a shell does */
+    bool module_is_due; /* after -m */
+} piece_reader;
+
+/* A script may name a file from its own folder, as in "$(dirname "$0")/engine". */
+static void visit_piece(void *context, int group, const char *piece)
+{
+    piece_reader *reader = context;
+    program_search *search = reader->search;
+    (void)group;
+    const char *name =
+        gt_arena_copy(search->arena, piece[0] == '/' ? local_name(search, piece) : piece);
+    const char *slash = strchr(name, '/');
+    bool found = add_file(search, name);
+    if (search->script != NULL && !found)
+        found = add_file(search, beside_script(search, name)) ||
+                (slash != NULL && slash[1] != '\0' &&
+                 add_file(search, beside_script(search, slash + 1)));
+    if (reader->module_is_due)
+        add_module(search, name);
+    else if (reader->searches_path && slash == NULL && (!found || search->program_is_due))
+        found = add_from_path(search, name) || found;
+    found = found || reader->module_is_due;
+    reader->module_is_due = strcmp(name, "-m") == 0;
+    search->program_is_due =
+        (search->program_is_due && !found) ||
+        (search->script == NULL && fnmatch(runners, gt_path_name(name), FNM_EXTMATCH) == 0);
+}
+
+/* The word may be a path with spaces, hold one after '=', or be a line for a shell. */
+static void read_word(piece_reader *reader, const char *word)
+{
+    if (strpbrk(word, " \t\n=,:;|&<>(){}[]'\"`$#") == NULL ||
+        gt_file_exists(
+            gt_path_join(reader->search->arena, reader->search->workload->folder, word))) {
+        visit_piece(reader, 0, word);
+        return;
+    }
+    const bool due = reader->search->program_is_due;
+    reader->search->program_is_due = due && strchr(word, ' ') != NULL;
+    if (strchr(word, '=') != NULL)
+        add_file(reader->search, strchr(word, '=') + 1);
+    gt_matches_visit(pieces, (gt_bytes){word, strlen(word)}, visit_piece, reader);
+    reader->search->program_is_due |= due && strchr(word, ' ') == NULL;
+}
+
+/* Each text of a word starts from where the word before it left off. */
+static void read_texts(piece_reader *reader, gt_values texts)
+{
+    const bool program_was_due = reader->search->program_is_due;
+    const bool module_was_due = reader->module_is_due;
+    for (size_t i = 0; i < texts.count; i++) {
+        reader->search->program_is_due = program_was_due;
+        reader->module_is_due = module_was_due;
+        read_word(reader, texts.items[i].string);
+    }
+}
+
+static bool is_for_shell(const program_search *search, gt_bytes text)
+{
+    const char *first_line = gt_arena_slice(search->arena, text.data, strcspn(text.data, "\r\n"));
+    return fnmatch("*.?(ba)sh", search->script, FNM_EXTMATCH) == 0 ||
+           fnmatch("#!*sh?( *)", first_line, FNM_EXTMATCH) == 0;
+}
+
+static void read_scripts(program_search *search)
+{
+    const size_t largest_script_bytes = 1 << 20;
+    search->program_is_due = false;
+    for (size_t i = 0; i < search->scripts.count; i++) {
+        search->script = search->scripts.items[i].string;
+        gt_bytes text;
+        gt_error ignored;
+        if (!gt_file_read(search->arena,
+                          gt_path_join(search->arena, search->workload->folder, search->script),
+                          largest_script_bytes, &text, &ignored))
+            continue;
+        gt_matches_visit(pieces, text, visit_piece,
+                         &(piece_reader){search, .searches_path = is_for_shell(search, text)});
+        gt_matches_visit(imports, text, visit_import, search);
+    }
+}
+
+gt_command_files gt_workload_command_files(gt_arena *arena, const gt_workload *workload,
+                                           const gt_axis *more, size_t more_count)
+{
+    const gt_command *command = &workload->command;
+    const char *inherited = getenv("PATH");
+    program_search search = {arena, workload, gt_path_resolve(arena, workload->folder),
+                             inherited != NULL ? inherited : "/usr/bin", .seen = json_object()};
+    piece_reader reader = {&search, .searches_path = true};
+    for (size_t i = 0; i < command->variable_count; i++) {
+        const gt_command_variable *variable = &command->variables[i];
+        const gt_values texts =
+            gt_template_texts(arena, workload, variable->value, more, more_count);
+        if (strcmp(variable->name, "PATH") == 0 && texts.count > 0)
+            search.path_variable = texts.items[0].string;
+        else
+            read_texts(&reader, texts);
+    }
+    search.program_is_due = true;
+    for (size_t i = 0; i < command->word_count; i++)
+        read_texts(&reader,
+                   gt_template_texts(arena, workload, command->words[i], more, more_count));
+    read_scripts(&search);
+    json_decref(search.seen);
+    return search.found;
+}
