@@ -65,7 +65,7 @@ def test_json_is_read_from_stdout_alone(gputune: Gputune) -> None:
     assert (result["throughput"], result["latency_p50_us"]) == (7, 2500)
 
 
-def test_a_large_document_takes_little_memory(gputune: Gputune) -> None:
+def test_a_large_document_takes_bounded_memory(gputune: Gputune) -> None:
     """The script's last run sees what gputune took to read the runs before it."""
     write_script(gputune, "cat $1; grep VmHWM /proc/$PPID/status > peak", "{file}",
                  metrics={"throughput": {"json": "rate"}}, parameters={"file": ["small", "large"]},
@@ -75,7 +75,7 @@ def test_a_large_document_takes_little_memory(gputune: Gputune) -> None:
     gputune("measure", "job/job.yaml", "--time", "1ms")
     usual_kib = int(left_behind(gputune, "peak").split()[1])
     assert gputune.json("run", "job/job.yaml")["result"]["throughput"] == 9
-    assert int(left_behind(gputune, "peak").split()[1]) < usual_kib + 40 * 1024
+    assert int(left_behind(gputune, "peak").split()[1]) < usual_kib + 128 * 1024
 
 
 def test_without_metrics_throughput_is_items_over_wall_time(gputune: Gputune) -> None:

@@ -4,155 +4,74 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_LEVELS = 2048
-};
+#include "model/value.h"
 
-static const char *past_blanks(const char *at)
+const char *gt_json_make_standard(gt_arena *arena, const char *text)
 {
-    return at + strspn(at, " \t\n");
+    static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+    char *copy = gt_arena_copy(arena, text);
+    bool in_string = false;
+    for (char *at = copy; *at != '\0'; at++) {
+        in_string = *at != '\n' && in_string != (*at == '"');
+        at += in_string && at[0] == '\\' && at[1] != '\0';
+        for (size_t i = 0; !in_string && i < GT_COUNT(words); i++) {
+            if (strncmp(at, words[i], strlen(words[i])) == 0)
+                memcpy(memset(at, ' ', strlen(words[i])), (char[]){'[', ']'}, 2);
+        }
+    }
+    return copy;
 }
 
-/* With the blanks on both sides of it. */
-static bool pass_mark(const char **at, char mark)
+/* Index -1 is the last. */
+static const json_t *item_of(const json_t *list, const char *index)
 {
-    *at = past_blanks(*at);
-    if (**at != mark)
-        return false;
-    *at = past_blanks(*at + 1);
-    return true;
-}
-
-static bool pass_word(const char **at, const char *word)
-{
-    const bool there = strncmp(*at, word, strlen(word)) == 0;
-    *at += there ? strlen(word) : 0;
-    return there;
-}
-
-static bool pass_digits(const char **at)
-{
-    const size_t count = strspn(*at, "0123456789");
-    *at += count;
-    return count > 0;
-}
-
-static bool pass_number(const char **at)
-{
-    *at += **at == '-';
-    if (!pass_digits(at))
-        return pass_word(at, "NaN") || pass_word(at, "Infinity");
-    if (pass_word(at, ".") && !pass_digits(at))
-        return false;
-    if (!pass_word(at, "e") && !pass_word(at, "E"))
-        return true;
-    *at += **at == '+' || **at == '-';
-    return pass_digits(at);
-}
-
-static bool pass_string(const char **at)
-{
-    if (!pass_word(at, "\""))
-        return false;
-    while (**at != '\0' && **at != '\n' && **at != '"')
-        *at += **at == '\\' && ((*at)[1] == '"' || (*at)[1] == '\\') ? 2 : 1;
-    return pass_word(at, "\"");
-}
-
-static bool pass_value(const char **at, int levels_left)
-{
-    if (**at == '"')
-        return pass_string(at);
-    if (**at != '{' && **at != '[')
-        return pass_word(at, "true") || pass_word(at, "false") || pass_word(at, "null") ||
-               pass_number(at);
-    const bool keyed = **at == '{';
-    const char *closer = keyed ? "}" : "]";
-    *at = past_blanks(*at + 1);
-    if (pass_word(at, closer))
-        return true;
-    do {
-        if (levels_left == 0 || (keyed && !(pass_string(at) && pass_mark(at, ':'))) ||
-            !pass_value(at, levels_left - 1))
-            return false;
-    } while (pass_mark(at, ','));
-    return pass_word(at, closer);
-}
-
-bool gt_json_pass(const char **at)
-{
-    return pass_value(at, MOST_LEVELS);
-}
-
-const char *gt_json_scalar(gt_arena *arena, const char *value)
-{
-    const char *end = value;
-    if (*value != '"')
-        return pass_number(&end) ? gt_arena_slice(arena, value, (size_t)(end - value)) : NULL;
-    json_t *string =
-        pass_string(&end) ? json_loadb(value, (size_t)(end - value), JSON_DECODE_ANY, NULL) : NULL;
-    const char *content = string != NULL ? gt_arena_copy(arena, json_string_value(string)) : NULL;
-    json_decref(string);
-    return content;
-}
-
-/* What is left of `path` if it starts with the key at `key`, or NULL. */
-static const char *past_key(const char *key, const char *path)
-{
-    gt_arena scratch = {0};
-    const char *name = gt_json_scalar(&scratch, key);
-    const bool fits = name != NULL && pass_word(&path, name) && (*path == '.' || *path == '\0');
-    gt_arena_release(&scratch);
-    return fits ? path : NULL;
+    char *end = NULL;
+    const long number = strtol(index, &end, 10);
+    const long count = (long)json_array_size(list);
+    return end > index && *end == '\0' && number >= -count
+               ? json_array_get(list, (size_t)(number < 0 ? number + count : number))
+               : NULL;
 }
 
 /* A key may itself hold dots, so the longest that fits is taken. */
-static const char *find_member(const char *object, const char **path)
+static const json_t *follow(gt_arena *arena, const json_t *value, const char *path)
 {
-    const char *whole_path = *path;
-    const char *found = NULL;
-    const char *at = past_blanks(object + 1);
-    do {
-        const char *key = at;
-        if (!pass_string(&at) || !pass_mark(&at, ':'))
-            break;
-        const char *rest = past_key(key, whole_path);
-        if (rest != NULL && rest >= *path) {
-            found = at;
-            *path = rest;
-        }
-    } while (gt_json_pass(&at) && pass_mark(&at, ','));
-    return found;
+    for (const char *end = strchr(path, '\0'); end != NULL;
+         end = memrchr(path, '.', (size_t)(end - path))) {
+        const char *key = gt_arena_slice(arena, path, (size_t)(end - path));
+        const json_t *next =
+            json_is_array(value) ? item_of(value, key) : json_object_get(value, key);
+        if (next != NULL)
+            return *end == '\0' ? next : follow(arena, next, end + 1);
+    }
+    return NULL;
 }
 
-static long count_items(const char *first)
+static bool names_first_key(gt_arena *arena, const char *text, const char *end, const char *path)
 {
-    long count = 0;
-    for (bool more = true; more && gt_json_pass(&first); more = pass_mark(&first, ','))
-        count++;
-    return count;
+    const char *line = gt_arena_slice(arena, text, (size_t)(strchrnul(end, '\n') - text));
+    const int length = (int)strcspn(path, ".");
+    return strstr(line, gt_arena_format(arena, "\"%.*s\"", length, path)) != NULL ||
+           strstr(line, gt_arena_format(arena, "\"%.*s.", length, path)) != NULL;
 }
 
-static const char *find_item(const char *list, const char **path)
+gt_json_document gt_json_read(gt_arena *arena, const char *text, const char *path)
 {
-    char *end = NULL;
-    long index = strtol(*path, &end, 10);
-    if (end == *path || (*end != '.' && *end != '\0'))
-        return NULL;
-    *path = end;
-    const char *at = past_blanks(list + 1);
-    index += index < 0 ? count_items(at) : 0;
-    while (index > 0 && gt_json_pass(&at) && pass_mark(&at, ','))
-        index--;
-    return index == 0 && *at != ']' ? at : NULL;
-}
-
-const char *gt_json_follow(const char *value, const char *path)
-{
-    do {
-        if (*value != '{' && *value != '[')
-            return NULL;
-        value = *value == '{' ? find_member(value, &path) : find_item(value, &path);
-    } while (value != NULL && *path++ == '.');
-    return value;
+    json_error_t error;
+    json_t *root =
+        json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
+    gt_json_document document = {.end = text + error.position};
+    if (root == NULL) {
+        document.fault = gt_arena_copy(arena, error.text);
+        document.has_path = names_first_key(arena, text, document.end - 1, path);
+        return document;
+    }
+    const json_t *found = follow(arena, root, path);
+    document.has_path = found != NULL;
+    if (json_is_string(found))
+        document.value = gt_arena_copy(arena, json_string_value(found));
+    else if (json_is_number(found))
+        document.value = gt_value_text(arena, gt_real(json_number_value(found)));
+    json_decref(root);
+    return document;
 }

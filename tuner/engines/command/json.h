@@ -1,18 +1,20 @@
-/* Finds values in JSON text where it lies. A tree of a document can take 70 times its size.
- * The text ends in a NUL. NaN and Infinity, which Python prints, count as numbers. */
+/* Finds a figure in a JSON document that a program has printed. */
 #ifndef GT_ENGINES_COMMAND_JSON_H
 #define GT_ENGINES_COMMAND_JSON_H
 
 #include "base/arena.h"
 
-/* Moves `*at` past the value that it points to. If that is broken: false, and to where it broke. */
-bool gt_json_pass(const char **at);
+/* A copy in which NaN and Infinity, which Python prints and JSON lacks, are empty lists. */
+const char *gt_json_make_standard(gt_arena *arena, const char *text);
 
-/* The start of what `path` names within `value`, or NULL. A broken value is searched up to where it
- * breaks. */
-const char *gt_json_follow(const char *value, const char *path);
+typedef struct gt_json_document {
+    const char *end;   /* just past it, or where it breaks */
+    const char *fault; /* NULL if it is sound */
+    bool has_path;     /* a broken one has it if it has the first key, up to the end of that line */
+    const char *value; /* a number or a string's content; NULL for anything else */
+} gt_json_document;
 
-/* A number as it is written, or a string's content. NULL for any other value. */
-const char *gt_json_scalar(gt_arena *arena, const char *value);
+/* Reads the document that `text` starts with, and follows `path` in it. */
+gt_json_document gt_json_read(gt_arena *arena, const char *text, const char *path);
 
 #endif

@@ -159,26 +159,22 @@ void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, cons
     gt_arena_release(&arena);
 }
 
-static void note_value(gt_reading *reading, const gt_command_metric *metric, const char *value)
+static void note_value(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
+                       const char *scalar)
 {
-    gt_arena arena = {0};
-    const char *scalar = gt_json_scalar(&arena, value);
     if (scalar != NULL)
-        note_figure(reading, &arena, metric, scalar, "");
+        note_figure(reading, arena, metric, scalar, "");
     else
-        note_problem(reading, "the value at its path is not a number");
-    gt_arena_release(&arena);
+        note_problem(reading, "the value at its path is not a finite number");
 }
 
 /* One that has the path must not be passed over, or an earlier document's figure would count. */
-static void note_break(gt_reading *reading, const char *at, bool has_path)
+static void note_break(gt_reading *reading, const char *fault, bool has_path)
 {
-    const int shown = (int)strcspn(at, "\n");
     reading->matched = reading->matched || has_path;
     if (has_path || !reading->matched)
         snprintf(reading->problem, sizeof reading->problem,
-                 has_path ? "its document is broken JSON, at '%.*s'" : " (broken JSON, at '%.*s')",
-                 shown < 20 ? shown : 20, at);
+                 has_path ? "its document is broken JSON: %s" : " (broken JSON: %s)", fault);
 }
 
 /* Whether the value that ends here is within a larger one, whose start is broken or out of sight.
@@ -193,15 +189,17 @@ static bool is_nested(const char *end)
 static const char *read_document(gt_reading *reading, const gt_command_metric *metric,
                                  const char *text, bool indented)
 {
-    const char *end = text;
-    const bool sound = gt_json_pass(&end);
-    const char *value = gt_json_follow(text, metric->json_path);
+    gt_arena arena = {0};
+    const gt_json_document found = gt_json_read(&arena, text, metric->json_path);
+    const char *end = found.end;
+    const bool sound = found.fault == NULL;
     if (end - text > MOST_DOCUMENT_BYTES)
         note_problem(reading, "a JSON document is over the limit of 1 MiB");
-    else if (sound && value != NULL && !(indented && is_nested(end)))
-        note_value(reading, metric, value);
+    else if (sound && found.has_path && !(indented && is_nested(end)))
+        note_value(reading, &arena, metric, found.value);
     else if (!sound && text[0] == '{')
-        note_break(reading, end, value != NULL);
+        note_break(reading, found.fault, found.has_path);
+    gt_arena_release(&arena);
     if (sound)
         return end;
     /* A sound one may start on the line where this broke. */
@@ -211,7 +209,8 @@ static const char *read_document(gt_reading *reading, const gt_command_metric *m
 
 void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric, const char *text)
 {
-    while (*text != '\0') {
+    gt_arena arena = {0};
+    for (text = gt_json_make_standard(&arena, text); *text != '\0';) {
         const size_t indent = strspn(text, " \t");
         text += indent;
         if (*text == '{' || *text == '[')
@@ -220,6 +219,7 @@ void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric
             text += strcspn(text, "\n");
         text += *text == '\n';
     }
+    gt_arena_release(&arena);
 }
 
 bool gt_reading_get(const gt_reading *reading, const gt_command_metric *metric, gt_metric *figure,
