@@ -75,7 +75,7 @@ static const char *const mistakes[][2] = {
     {STEP("{kernel: k, global: [1, 1, 1, 1]}"), "one to three"},
     {STEP("{kernel: k, global: [4, 4], local: 2}"), "local has 1"},
     {STEP("{kernel: k, global: 10 / 4.0}"), "but got 2.5"},
-    {STEP("{kernel: k, global: round_up(batch, 8)}"), "global: \"round_up(batch, 8)\"}"},
+    {STEP("{kernel: k, global: round_up(batch, 8)}"), "YAML needs quotes round a value"},
     {STEP("{kernel: k, global: 1, shared: 4}"), "shared is for cuda"},
     {STEP_IN("cuda", "{kernel: k, global: 1, offset: 4}"), "no offset"},
     {STEP_IN("cuda", "{kernel: k, global: 1, args: [{local: 4}]}"), "'shared: BYTES'"},

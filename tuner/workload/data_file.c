@@ -89,7 +89,10 @@ static bool read_header(gt_arena *arena, gt_bytes content, const char *path, gt_
     layout->fortran = strncmp(order, "True", 4) == 0;
     if (descr[0] == '\0' || (!layout->fortran && strncmp(order, "False", 5) != 0) ||
         !read_shape(header_value(header, "shape"), layout))
-        return GT_FAIL(error, GT_ERROR_INPUT, "%s has a damaged .npy header", path);
+        return layout->dimensions == GT_MAX_DIMENSIONS
+                   ? GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %d dimensions", path,
+                             GT_MAX_DIMENSIONS)
+                   : GT_FAIL(error, GT_ERROR_INPUT, "%s has a damaged .npy header", path);
     if (!read_type(arena, descr, path, scalar, layout, error))
         return false;
     const size_t held = content.length - layout->offset;

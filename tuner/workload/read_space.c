@@ -122,6 +122,8 @@ static bool read_axis(gt_reader *r, const gt_node *node, size_t slot, gt_axis *a
         return GT_REFUSE(r, node, "%s has no values", axis->name);
     if (list.count > GT_MAX_VALUES)
         return refuse_length(r, node, axis);
+    if (slot >= GT_KNOB_COUNT && !gt_node_check_decimal_commas(node, r->error))
+        return false;
     for (size_t i = 0; i < list.count; i++) {
         const gt_node *item = list.items[i];
         if (slot == GT_KNOB_AFFINITY && i > 0 && item->kind == GT_NODE_SCALAR &&

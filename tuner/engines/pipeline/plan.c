@@ -1,7 +1,6 @@
 #include "engines/pipeline/plan.h"
 
 enum {
-    MOST_STEPS = 1 << 22,
     CALLS_ONLY_BYTES = 64
 };
 
@@ -31,9 +30,9 @@ static bool rehearse_repeat(rehearsal *walk, const gt_step *step, gt_error *erro
 static bool rehearse(rehearsal *walk, const gt_steps *steps, gt_error *error)
 {
     walk->steps += steps->count + 1;
-    if (walk->steps > MOST_STEPS)
+    if (walk->steps > GT_MOST_STEPS)
         return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "a request would run more than %d steps",
-                       MOST_STEPS / 2);
+                       GT_MOST_STEPS / 2);
     for (size_t i = 0; i < steps->count; i++) {
         const gt_step *step = &steps->items[i];
         bool runs = true;

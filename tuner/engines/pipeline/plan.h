@@ -61,4 +61,9 @@ enum {
     GT_PATCH_BYTES = 256
 };
 
+/* Of one request, where each pass of a loop counts as one more. */
+enum {
+    GT_MOST_STEPS = 1 << 22
+};
+
 #endif
