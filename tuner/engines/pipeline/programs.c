@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engines/pipeline/serial.h"
 #include "engines/pipeline/session.h"
+#include "workload/inputs.h"
 
 static bool gather_defines(gt_arena *arena, const gt_pipeline *pipeline, const gt_scope *scope,
                            gt_build *build, gt_error *error)
@@ -68,8 +69,11 @@ static void suit_driver_cache(gt_arena *arena, const gt_pipeline *pipeline, gt_b
 {
     const gt_kernels *given = build->kernels;
     if (includes_files(arena, given)) {
+        gt_headers headers;
+        gt_workload_headers(arena, pipeline->workload, &headers, &(gt_error){0});
         *GT_PUSH(arena, build->defines, build->define_count) =
-            gt_arena_format(arena, "GPUTUNE_DIGEST=\"%s\"", pipeline->spec.digest);
+            gt_arena_format(arena, "GPUTUNE_DIGEST=\"%s%s\"", pipeline->spec.digest,
+                            headers.digest != NULL ? headers.digest : "");
         return;
     }
     gt_kernels *kernels = GT_NEW(arena, gt_kernels, 1);
