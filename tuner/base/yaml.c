@@ -173,8 +173,11 @@ static bool is_joined(const gt_node *list, size_t index)
     if (index == 0 || index >= list->count)
         return false;
     const gt_position start = list->items[index]->start;
+    if (start.source == NULL) /* from the command line */
+        return false;
     const char *at = start.source->text.data + start.offset;
-    return isdigit((unsigned char)at[0]) && at[-1] == ',' && isdigit((unsigned char)at[-2]);
+    return start.offset >= 2 && isdigit((unsigned char)at[0]) && at[-1] == ',' &&
+           isdigit((unsigned char)at[-2]);
 }
 
 /* [1,2,4] is three numbers. A comma is in doubt where it joins just two, and others are parted
