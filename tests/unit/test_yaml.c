@@ -110,6 +110,7 @@ static const char *const mistakes[][2] = {
     {"a:\n\tb: 1\n", "a.yaml:2:1: YAML can't be indented with a tab"},
     {"a: 1\n---\nb: 2\n", "a.yaml:2:1: a second document"},
     {"a: &a [*a]\n", "1:8: the alias *a is inside its own anchor"},
+    {"```yaml\na: 1\n```\n", "1:1: Markdown's ``` is no part of YAML"},
     {"a: *b\n", "no anchor &b"},
     {"a: {<<: 1}\n", "'<<' takes a map"},
     {"[a]: 1\n", "a key must be a name"},

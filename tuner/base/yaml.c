@@ -69,6 +69,9 @@ static bool fail_on_syntax(builder *b)
     if (!gt_source_check_spaces(b->source, b->content_end, (size_t)(line - text) + last.length,
                                 b->error))
         return false;
+    if (strncmp(text + gt_source_start(b->source), "```", 3) == 0 || strncmp(line, "```", 3) == 0)
+        return GT_FAIL_AT(b->error, position,
+                          "Markdown's ``` is no part of YAML: delete its lines");
     if (line[strspn(line, " -")] == '\t')
         return GT_FAIL_AT(b->error, position, "YAML can't be indented with a tab: use spaces");
     if (parser->context != NULL && parser->context_mark.line != parser->problem_mark.line)
