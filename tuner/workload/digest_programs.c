@@ -75,6 +75,22 @@ static bool is_listed(const program_search *search, const struct stat *status)
     return false;
 }
 
+/* An installer writes its own folder into a script's first line. */
+const char *gt_program_digest(gt_arena *arena, const gt_program_file *program)
+{
+    gt_bytes content;
+    if (!gt_file_map(program->path, &content, &(gt_error){0}))
+        return NULL;
+    const char *end = !program->is_script && starts_with(content, "#!")
+                          ? memchr(content.data, '\n', content.length)
+                          : NULL;
+    const size_t skipped = end != NULL ? (size_t)(end - content.data) : 0;
+    const uint64_t hash =
+        gt_hash_lines((gt_bytes){content.data + skipped, content.length - skipped});
+    gt_file_unmap(&content);
+    return gt_arena_format(arena, "%016" PRIx64, hash);
+}
+
 static void add_program(program_search *search, const char *name, const char *path,
                         const struct stat *status, gt_bytes content)
 {
@@ -85,16 +101,13 @@ static void add_program(program_search *search, const char *name, const char *pa
         *GT_PUSH(arena, search->scripts.items, search->scripts.count) = gt_string(name);
     if (is_listed(search, status))
         return;
-    const char *line_end = memchr(content.data, '\n', content.length);
-    if (starts_with(content, "#!") && !local &&
-        line_end != NULL) /* an installer writes its own folder there */
-        content = (gt_bytes){line_end, content.length - (size_t)(line_end - content.data)};
     const char *shown = local ? local_name(search, name) : gt_path_name(name);
     shown = gt_text_clean(arena, shown, strlen(shown));
     while (!first_time(search, gt_arena_format(arena, "\n\n%s", shown)))
         shown = gt_arena_format(arena, "%s'", shown);
-    *GT_PUSH(arena, search->found.programs, search->found.program_count) = (gt_program_file){
-        shown, path, text && local, gt_arena_format(arena, "%016" PRIx64, gt_hash_lines(content))};
+    gt_program_file *program = GT_PUSH(arena, search->found.programs, search->found.program_count);
+    *program = (gt_program_file){shown, path, .is_script = text && local};
+    program->digest = gt_program_digest(arena, program);
 }
 
 /* `name` opens from the workload's folder. Returns whether there is such a file. */

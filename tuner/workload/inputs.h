@@ -21,6 +21,9 @@ typedef struct gt_program_file {
     const char *digest;
 } gt_program_file;
 
+/* Of the file as it is now; NULL if it can't be read. */
+const char *gt_program_digest(gt_arena *arena, const gt_program_file *program);
+
 typedef struct gt_command_files {
     /* What it runs, and what its scripts run or import; less interpreters, and what `files` lists.
      */
