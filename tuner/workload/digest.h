@@ -17,8 +17,8 @@ bool gt_hash_sources(const gt_kernels *kernels, uint64_t *hash, gt_error *error)
 /* The same for a checkout with other line endings, unless it has a NUL. */
 uint64_t gt_hash_lines(gt_bytes content);
 
-/* The header that option `index` has the compiler read first, or NULL. */
-const char *gt_option_header(const gt_kernels *kernels, size_t index);
+/* The names of the headers that the options have the compiler read first. */
+gt_values gt_option_headers(gt_arena *arena, const gt_kernels *kernels);
 
 /* Refuses more sources and headers than the limit. */
 bool gt_check_file_count(size_t count, gt_error *error);

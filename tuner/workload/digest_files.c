@@ -78,18 +78,22 @@ static void add_from_include_path(source_walk *walk, const char *name)
 }
 
 /* The file is the rest of the option, or else the next word. */
-const char *gt_option_header(const gt_kernels *kernels, size_t index)
+gt_values gt_option_headers(gt_arena *arena, const gt_kernels *kernels)
 {
     static const char *const flags[] = {"-include", "--pre-include", "-imacros"};
-    for (size_t k = 0; k < GT_COUNT(flags); k++) {
-        if (strncmp(kernels->options[index], flags[k], strlen(flags[k])) != 0)
-            continue;
-        const char *rest = kernels->options[index] + strlen(flags[k]);
-        if (*rest != '\0')
-            return rest + strspn(rest, "= ");
-        return index + 1 < kernels->option_count ? kernels->options[index + 1] : NULL;
+    gt_values names = {0};
+    for (size_t i = 0; i < kernels->option_count; i++) {
+        for (size_t k = 0; k < GT_COUNT(flags); k++) {
+            if (strncmp(kernels->options[i], flags[k], strlen(flags[k])) != 0)
+                continue;
+            const char *rest = kernels->options[i] + strlen(flags[k]);
+            if (*rest != '\0')
+                gt_values_add(arena, &names, gt_string(rest + strspn(rest, "= ")));
+            else if (i + 1 < kernels->option_count)
+                gt_values_add(arena, &names, gt_string(kernels->options[i + 1]));
+        }
     }
-    return NULL;
+    return names;
 }
 
 static const char *skip_blanks(const char *at, const char *end)
@@ -158,10 +162,9 @@ static bool walk_sources(source_walk *walk, uint64_t *hash, gt_error *error)
     const gt_kernels *kernels = walk->kernels;
     for (size_t i = 0; i < kernels->source_count; i++)
         GT_PUSH(&walk->arena, walk->files, walk->count)->path = kernels->sources[i];
-    for (size_t i = 0; i < kernels->option_count; i++) {
-        if (gt_option_header(kernels, i) != NULL)
-            add_from_include_path(walk, gt_option_header(kernels, i));
-    }
+    const gt_values first = gt_option_headers(&walk->arena, kernels);
+    for (size_t i = 0; i < first.count; i++)
+        add_from_include_path(walk, first.items[i].string);
     bool ok = true;
     for (size_t i = 0; ok && i < walk->count; i++) {
         const char *path = walk->files[i].path;

@@ -236,11 +236,9 @@ static void begin(header_search *search, const gt_workload *workload)
     gt_values_add(search->arena, &search->folders, gt_string(workload->folder));
     for (size_t i = 0; i < kernels->source_count; i++)
         add_file(search, ".", kernels->sources[i]);
-    for (size_t i = 0; i < kernels->option_count; i++) {
-        const char *name = gt_option_header(kernels, i);
-        if (name != NULL)
-            visit_include(search, GROUP_NAME, name);
-    }
+    const gt_values first = gt_option_headers(search->arena, kernels);
+    for (size_t i = 0; i < first.count; i++)
+        visit_include(search, GROUP_NAME, first.items[i].string);
 }
 
 bool gt_workload_headers(gt_arena *arena, const gt_workload *workload, gt_headers *headers,
