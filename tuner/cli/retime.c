@@ -118,8 +118,10 @@ bool gt_retime(gt_session *session, const char *profile_path, const json_t *entr
             add_change(session->arena, changes, held,
                        gt_metrics_get(&result->metrics, held->metric.name));
     }
-    if (is_in_doubt(series, all))
+    if (is_in_doubt(series, all)) {
+        json_object_set_new(verdict, "undecided", json_true());
         gt_print_note("A figure is past the tolerance, but not beyond noise. A longer --time or a "
                       "quieter machine would tell\n");
+    }
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct gt_retiming {
 } gt_retiming;
 
 /* Sets `result` in the verdict, and adds to its `changes` what failed or is worse beyond noise and
- * the tolerance. The session has its workload, and no plan yet. */
+ * the tolerance; or sets `undecided`. The session has its workload, and no plan yet. */
 bool gt_retime(gt_session *session, const char *profile_path, const json_t *entry,
                const gt_retiming *retiming, json_t *verdict, gt_error *error);
 
