@@ -94,6 +94,17 @@ def test_only_measure_runs_the_command_and_it_fails_on_a_slowdown(gputune: Gputu
     assert fields(gputune, *measure, code=0) == []
 
 
+def test_a_measurement_that_cannot_decide_is_no_success(gputune: Gputune) -> None:
+    tune_command(gputune)
+    gputune.write("job.sh", "head -n 1 figures; { tail -n +2 figures; head -n 1 figures; } >next; "
+                            "mv next figures")
+    gputune.write("figures", "rate 1000 took 90\n")
+    gputune("run", "w.yaml")
+    gputune.write("figures", "rate 500 took 90\nrate 1250 took 90\n")
+    done = gputune("check", PROFILE, "--measure", "--time=1us", code=1)
+    assert ": undecided" in done.stdout and "not beyond noise" in done.stderr
+
+
 def test_check_refuses_what_it_cannot_judge(gputune: Gputune) -> None:
     write_profile(gputune, PROFILE)
     assert "has no entries" in gputune("check", PROFILE, "--workload-only", code=1).stderr

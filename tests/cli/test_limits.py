@@ -1,6 +1,7 @@
 """The limits that only a whole run meets. The readers' own are in the unit tests."""
 
 import json
+import os
 from typing import Any
 
 import pytest
@@ -78,3 +79,39 @@ def test_a_limit_has_the_unit_that_the_program_prints(gputune: Gputune) -> None:
     assert entry["result"]["wait_us"] == 2000 and entry["result"]["speedup"] == 4
     report = " ".join(gputune("report", "workload.profile.yaml").stdout.split())
     assert "wait 2 ms" in report and "wait at most 3 ms" in report
+
+
+def test_a_dry_run_names_the_limits_that_a_trial_would_meet(gputune: Gputune) -> None:
+    def complaint(buffer: str = "", step: str = "{kernel: k, global: 1}", code: int = 2) -> str:
+        gputune.write("w.yaml", f"""
+            opencl: {{source: k.cl}}
+            buffers: {{x: {{role: inout, type: float, count: 1{buffer}}}}}
+            steps: [{step}]
+        """)
+        return gputune("run", "w.yaml", "--dry-run", code=code).stderr
+
+    source = gputune.write("k.cl", "\n//")
+    loop = "{repeat: 1e6, steps: [{repeat: %s, steps: [{kernel: k, global: 1}]}]}"
+    assert "limit of 2097152 steps" in complaint(step=loop % "9")
+    assert complaint(step=loop % "9 / batch", code=0) == ""
+    header = "{'descr': '<f4', 'fortran_order': False, 'shape': (" + "1, " * 33 + "), }\n"
+    (gputune.folder / "x.npy").write_bytes(
+        b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header.encode() + bytes(4))
+    assert "limit of 32 dimensions" in complaint(buffer=", init: {file: x.npy}")
+    os.truncate(source, (64 << 20) + 1)
+    assert "k.cl is over the limit of 64 MiB" in complaint()
+    write_command(gputune, "true " + "{x}" * 17, parameters={"x": ["a" * 4096]})
+    assert "over the limit of 65536" in gputune("run", "--dry-run").stderr
+
+
+def test_a_full_profile_is_found_before_tuning(gputune: Gputune) -> None:
+    write_command(gputune, "touch ran")
+    head = "gputune_profile: 1\nworkload: {name: workload}\nmachines: []\n#"
+    gputune.write("workload.profile.yaml", head.ljust((4 << 20) - 100, "x") + "\n")
+    assert "over the limit of 4194304 bytes" in gputune("run", code=2).stderr
+    assert not (gputune.folder / "ran").exists()
+
+
+def test_decimal_commas_are_refused_in_a_parameters_values(gputune: Gputune) -> None:
+    gputune.write("workload.yaml", "command: {run: 'app {rate}'}\nparameters: {rate: [0,5, 1,5]}\n")
+    assert "2:21: is this one number with a decimal comma" in gputune("run", code=2).stderr

@@ -75,7 +75,8 @@ def test_missing_and_unfinished_shards_are_reported_and_the_rest_kept(gputune: G
     cut = shard(gputune, 2, 5, "--exhaustive", "--trials", "2")
     empty = gputune.write("empty.jsonl", "")
     logs = ["job.shard-1-of-5.jsonl", cut, empty]
-    done = gputune("run", "job.yaml", "--json", "--csv", "all.csv", "--from", *logs)
+    done = gputune("run", "job.yaml", "--json", "--csv", "all.csv", "--from", *logs, code=1)
+    assert "cut_short: true" in (gputune.folder / "job.profile.yaml").read_text()
     for note in ("Shard 0 is missing", "Shards 3 to 4 are missing", "empty.jsonl is empty",
                  "Shard 1 is unfinished; its 1 trial is kept", "2 is unfinished, as its budget"):
         assert note in done.stderr

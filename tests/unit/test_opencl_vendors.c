@@ -3,7 +3,8 @@
 
 #include "engines/opencl/internal.h"
 #include "profile/entry.h"
-#include "suite.h"
+#include "profile/profile.h"
+#include "scratch_files.h"
 
 #define AMD "AMD Accelerated Parallel Processing", "gfx1100", "cl_amd_device_attribute_query"
 #define INTEL "Intel(R) OpenCL Graphics", "Intel(R) Arc(TM)", "cl_intel_mem_force_host_memory"
@@ -120,6 +121,11 @@ START_TEST(boards_of_one_instruction_set_are_told_apart)
     gt_machine machine = listed(&drivers[0]);
     ck_assert_str_eq(gt_machine_id(test_arena(), &machine), "amd-radeon-rx-7900-xtx-gfx1100+epyc");
     ck_assert_ptr_nonnull(gt_machine_device(&machine, GT_ENGINE_OPENCL, "gfx1100"));
+    put_text("p.yaml", "gputune_profile: 1\nworkload: {name: w}\n"
+                       "machines: [{id: gfx1100+epyc, settings: {}, result: {}}]\n");
+    gt_profile *profile = gt_profile_load(test_arena(), "p.yaml", &(gt_error){0});
+    ck_assert_ptr_nonnull(gt_profile_entry_here(test_arena(), profile, &machine));
+    gt_profile_free(profile);
     board = "";
     machine = listed(&drivers[0]);
     ck_assert_str_eq(gt_machine_id(test_arena(), &machine), "gfx1100+epyc");
@@ -139,6 +145,7 @@ END_TEST
 
 const char *add_tests(TCase *tests)
 {
+    use_scratch_folder(tests);
     tcase_add_loop_test(tests, zero_copy_is_asked_for_in_the_vendors_way, 0, GT_COUNT(drivers));
     tcase_add_test(tests, boards_of_one_instruction_set_are_told_apart);
     tcase_add_test(tests, a_stored_name_selects_its_device_after_an_upgrade);

@@ -14,6 +14,7 @@ typedef struct gathering {
     uint32_t count;
     const char **paths; /* by shard; NULL where there is no log */
     json_t *unfinished;
+    uint32_t ended; /* shards whose search ran to its end, or to that of its budget */
 } gathering;
 
 static bool place_shard(gathering *all, const char *path, gt_shard shard, gt_error *error)
@@ -58,6 +59,7 @@ static void take_trials(gathering *all, const char *path, const gt_log_content *
         *GT_PUSH(all->session->arena, all->trials->items, all->trials->count) = trial;
         taken++;
     }
+    all->ended += content->finished;
     if (content->finished && !content->cut)
         return;
     const gt_shard shard = gt_log_header_shard(content->header);
@@ -112,7 +114,7 @@ static json_t *report_missing(const gathering *all)
 }
 
 bool gt_gather_shards(const gt_call *call, const gt_session *session, gt_trials *trials,
-                      json_t **summary, gt_error *error)
+                      gt_gathered *gathered, gt_error *error)
 {
     gathering all = {.session = session,
                      .own = gt_log_header_new(session),
@@ -125,8 +127,10 @@ bool gt_gather_shards(const gt_call *call, const gt_session *session, gt_trials 
     }
     ok = ok && (all.count > 0 || GT_FAIL(error, GT_ERROR_INPUT, "every log is empty"));
     if (ok)
-        *summary = json_pack("{sI so sO}", "count", (json_int_t)all.count, "missing",
-                             report_missing(&all), "unfinished", all.unfinished);
+        *gathered = (gt_gathered){json_pack("{sI so sO}", "count", (json_int_t)all.count, "missing",
+                                            report_missing(&all), "unfinished", all.unfinished),
+                                  all.count - all.ended,
+                                  all.ended < all.count || json_array_size(all.unfinished) > 0};
     json_decref(all.unfinished);
     json_decref(all.own);
     return ok;

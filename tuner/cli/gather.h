@@ -5,9 +5,14 @@
 #include "cli/cli.h"
 #include "trials/session.h"
 
-/* Fills in the trials of the search. On success `summary` is the `shards` of --json, which the
- * caller releases. */
+typedef struct gt_gathered {
+    json_t *summary; /* {count, missing, unfinished}; the caller releases it */
+    uint32_t lost;   /* shards that are missing, or were stopped */
+    bool has_gaps;   /* from those, or from shards that ran out of budget */
+} gt_gathered;
+
+/* Reads the logs that --from names, and says on stderr what they lack. */
 bool gt_gather_shards(const gt_call *call, const gt_session *session, gt_trials *trials,
-                      json_t **summary, gt_error *error);
+                      gt_gathered *gathered, gt_error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include "engines/command/command.h"
 #include "engines/cuda/compile.h"
 #include "engines/pipeline/plan.h"
+#include "profile/fields.h"
 
 static bool check_sources(const gt_workload *workload, gt_error *error)
 {
@@ -42,6 +43,23 @@ static double least_steps(const gt_steps *steps, const gt_space *space, const gt
     return count;
 }
 
+static bool check_metric_keys(const gt_command *command, gt_error *error)
+{
+    json_t *keys = json_object();
+    bool ok = true;
+    for (size_t i = 0; ok && i < command->metric_count; i++) {
+        const gt_command_metric *metric = &command->metrics[i];
+        const size_t before = json_object_size(keys);
+        gt_field_put_metric(keys, &(gt_metric){metric->name, metric->unit, 0}, 1);
+        ok = json_object_size(keys) > before ||
+             GT_FAIL_AT(error, metric->position,
+                        "in a profile, this metric would have the key of another: rename it. A "
+                        "time's key ends in _us, and a size's in _bytes");
+    }
+    json_decref(keys);
+    return ok;
+}
+
 bool gt_limits_check(const gt_session *session, gt_error *error)
 {
     const gt_workload *workload = session->workload;
@@ -50,7 +68,7 @@ bool gt_limits_check(const gt_session *session, gt_error *error)
     if (least_steps(&workload->steps, &session->sweep.space, &scope) > GT_MOST_STEPS)
         return GT_FAIL(error, GT_ERROR_INPUT, "%s: a request is over the limit of %d steps",
                        workload->path, GT_MOST_STEPS / 2);
-    return check_sources(workload, error);
+    return check_sources(workload, error) && check_metric_keys(&workload->command, error);
 }
 
 bool gt_limits_check_baseline(const gt_session *session, gt_error *error)

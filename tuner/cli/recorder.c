@@ -45,6 +45,12 @@ void gt_recorder_open_journal(gt_recorder *recorder, const gt_session *session, 
     const bool opened = path != NULL && gt_log_open(&recorder->log, path, &error);
     if (opened && !restart)
         gt_log_read(session, path, &content, &error); /* an unreadable one is written over */
+    const char *changed = gt_versions_changed(content.header, header);
+    if (changed != NULL) {
+        gt_print_note("%s has changed since the interrupted run, so this one starts again\n",
+                      changed);
+        content.trials = (gt_trials){0};
+    }
     if (!opened || !take_up(recorder, header, &content, earlier, &error))
         do_without_journal(recorder, &error);
     json_decref(content.header);
@@ -99,6 +105,12 @@ void gt_recorder_add(gt_recorder *recorder, const gt_trial *trial)
         do_without_journal(recorder, &recorder->failure);
     else
         recorder->failed = true;
+}
+
+void gt_recorder_add_built(gt_recorder *recorder, const char *name)
+{
+    if (recorder->log.path != NULL && !recorder->failed) /* a failure shows with the next trial */
+        gt_log_add_built(&recorder->log, name, &(gt_error){0});
 }
 
 bool gt_recorder_finish(gt_recorder *recorder, bool cut, gt_error *error)

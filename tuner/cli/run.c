@@ -1,17 +1,21 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/dry_run.h"
 #include "cli/gather.h"
+#include "cli/limits.h"
 #include "cli/machine.h"
 #include "cli/outputs.h"
 #include "cli/progress.h"
 #include "cli/recorder.h"
+#include "cli/sharing.h"
 #include "cli/tuning.h"
 #include "profile/entry.h"
+#include "profile/fields.h"
 #include "profile/profile.h"
 #include "report/text.h"
 #include "worker/codec.h"
@@ -27,8 +31,8 @@ typedef struct job {
     gt_meter meter;
     gt_recorder recorder;
     gt_shard shard;
-    json_t *shards; /* what the logs of --from lack, or NULL */
-    bool over;      /* running it again would not need this run's trials */
+    gt_gathered shards; /* with --from */
+    bool over;          /* running it again would not need this run's trials */
 } job;
 
 static bool read_part(job *self, gt_error *error)
@@ -73,9 +77,11 @@ static const char *beside_workload(const job *self, const char *ending)
                         gt_arena_format(arena, "%s.%s", gt_path_stem(arena, path), ending));
 }
 
-static bool check_targets(job *self, gt_error *error)
+static bool check_targets(job *self, bool dry, gt_error *error)
 {
     const gt_workload *workload = self->session.workload;
+    if (dry || self->options.part == GT_PART_SEARCH)
+        return gt_outputs_check(self->call, workload, NULL, error);
     self->profile_path = gt_call_value(self->call, "output");
     if (self->profile_path == NULL && !self->options.sweep_overridden) {
         self->profile_path = beside_workload(self, "profile.yaml");
@@ -87,6 +93,23 @@ static bool check_targets(job *self, gt_error *error)
     return (self->profile_path == NULL ||
             gt_profile_check_target(self->profile_path, workload->name, error)) &&
            gt_outputs_check(self->call, workload, self->profile_path, error);
+}
+
+/* The run's entry will have at least this. */
+static bool check_room(const job *self, gt_error *error)
+{
+    const gt_session *session = &self->session;
+    const char *path = self->profile_path;
+    if (path == NULL)
+        return true;
+    json_t *least = json_pack(
+        "{ss ss so so s{} s{so}}", "id", gt_machine_id(session->arena, &session->machine),
+        "workload_digest", session->digest, "goal", gt_field_goal_new(&session->workload->goal),
+        "settings", gt_field_settings_new(&session->sweep.baseline), "result", "baseline",
+        "settings", gt_field_settings_new(&session->sweep.baseline));
+    const bool ok = gt_profile_check_room(path, session->workload->name, least, error);
+    json_decref(least);
+    return ok;
 }
 
 /* The profile's setting wins a tie, if the sweep still has it. */
@@ -115,8 +138,8 @@ static void print_json(job *self, json_t *document)
     const double seconds = (double)(gt_clock_ns() - self->start_ns) / GT_SECOND;
     json_object_set_new(document, "trials", by_status);
     json_object_set_new(document, "seconds", json_real(round(100 * seconds) / 100));
-    if (self->shards != NULL)
-        json_object_set(document, "shards", self->shards);
+    if (self->shards.summary != NULL)
+        json_object_set(document, "shards", self->shards.summary);
     gt_call_print_json(self->call, document);
 }
 
@@ -126,6 +149,21 @@ static void print_result(job *self, const json_t *entry)
         print_json(self, json_deep_copy(entry));
     else
         gt_print("%s", gt_report_text(self->call->arena, self->session.workload->name, entry));
+}
+
+/* Figures of two versions are of neither. */
+static bool check_unchanged(const job *self, const json_t *entry, gt_error *error)
+{
+    gt_versions versions;
+    if (!gt_versions_init(&versions, self->call->arena, self->session.workload, error))
+        return false;
+    json_t *now = json_object();
+    gt_versions_put(&versions, now);
+    const char *changed = gt_versions_changed(entry, now);
+    json_decref(now);
+    return changed == NULL ||
+           GT_FAIL(error, GT_ERROR_FAILED, "%s changed during the run, so no profile was written",
+                   changed);
 }
 
 static bool store_profile(job *self, const json_t *entry, gt_error *error)
@@ -141,7 +179,8 @@ static bool store_profile(job *self, const json_t *entry, gt_error *error)
         return true;
     }
     gt_store_outcome outcome = GT_STORE_KEPT;
-    if (!gt_profile_store(self->profile_path, workload->name, workload->path,
+    if (!check_unchanged(self, entry, error) ||
+        !gt_profile_store(self->profile_path, workload->name, workload->path,
                           &self->outcome.evidence, entry,
                           gt_call_value(self->call, "rewrite") != NULL, &outcome, error))
         return false;
@@ -161,11 +200,30 @@ static bool fail_goal(const gt_evidence *evidence, gt_error *error)
                    "no setting could be measured, so no profile was written");
 }
 
+/* The versions follow the digest. */
+static json_t *entry_new(const job *self, const gt_evidence *evidence)
+{
+    json_t *measured = gt_entry_new(evidence);
+    json_t *entry = json_object();
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (measured, key, value) {
+        json_object_set(entry, key, value);
+        if (strcmp(key, "workload_digest") == 0)
+            gt_versions_put(&self->session.versions, entry);
+    }
+    json_decref(measured);
+    return entry;
+}
+
 /* The report comes first, so that a file which can't be written doesn't cost the result. */
 static bool deliver(job *self, bool finished, gt_error *error)
 {
-    const gt_evidence *evidence = &self->outcome.evidence;
-    json_t *entry = gt_entry_new(evidence);
+    self->outcome.evidence.cut_short |= self->shards.has_gaps;
+    const gt_evidence shared =
+        gt_evidence_for_sharing(self->call->arena, self->session.workload, &self->outcome.evidence);
+    const gt_evidence *evidence = &shared;
+    json_t *entry = entry_new(self, evidence);
     gt_print_defer_broken_pipe();
     print_result(self, entry);
     fflush(stdout); /* a file may go to the same stream */
@@ -183,9 +241,19 @@ static bool deliver(job *self, bool finished, gt_error *error)
     return ok && written;
 }
 
+static void on_built(void *context, const char *name)
+{
+    job *self = context;
+    gt_meter_end(&self->meter);
+    gt_print_note("%s is taken for a file that the command builds: 'check' won't follow it\n",
+                  name);
+    gt_recorder_add_built(&self->recorder, name);
+}
+
 static void on_progress(void *context, const gt_progress *progress)
 {
     job *self = context;
+    gt_versions_look(&self->session.versions, on_built, self);
     gt_recorder_add(&self->recorder, progress->trial);
     if (self->recorder.failed) /* further trials would be lost */
         self->options.most_trials = 1;
@@ -224,7 +292,12 @@ static bool tune_whole(job *self, bool restart, gt_error *error)
         return false;
     if (!finished)
         gt_error_append(error, "\nThe report has the best so far; no profile was written.");
-    return deliver(self, finished, error);
+    return deliver(self, finished, error) &&
+           (self->shards.lost == 0 ||
+            GT_FAIL(error, GT_ERROR_FAILED,
+                    "%" PRIu32 " of the shards didn't finish, so a better setting may be among "
+                    "theirs. Run them, and then this again.",
+                    self->shards.lost));
 }
 
 static bool tune_shard(job *self, bool restart, gt_error *error)
@@ -260,13 +333,15 @@ static bool tune(job *self, gt_error *error)
     const bool restart = gt_call_value(self->call, "restart") != NULL;
     const bool shard = self->options.part == GT_PART_SEARCH;
     if (!gt_call_overrides(self->call, session->workload, &overrides, error) ||
-        (!dry && !shard && !check_targets(self, error)) ||
-        !gt_plan_aloud(session, &overrides, error) ||
-        !gt_sweep_check_not_empty(&session->sweep, error))
+        !check_targets(self, dry, error) || !gt_plan_aloud(session, &overrides, error) ||
+        !gt_sweep_check_not_empty(&session->sweep, error) || !gt_limits_check(session, error) ||
+        !check_room(self, error))
         return false;
     const bool has_device = gt_session_require_device(session, error);
     if (dry) {
         gt_show_space(self->call, session, gt_tune_budget_ns(session->workload, &self->options));
+        if (has_device && !gt_limits_check_baseline(session, error))
+            gt_print_note("gputune: the baseline can't be run: %s\n", error->message);
         if (!has_device)
             gt_print_note("gputune: it can't be run here: %s\n", error->message);
         return !gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted");
@@ -286,7 +361,7 @@ static bool run(gt_call *call, gt_error *error)
     const char *path = call->operand_count > 0 ? call->operands[0] : "workload.yaml";
     const bool ok = gt_session_init(&self->session, call->arena, path, error) && tune(self, error);
     gt_recorder_close(&self->recorder, self->over);
-    json_decref(self->shards);
+    json_decref(self->shards.summary);
     gt_session_release(&self->session);
     return ok;
 }

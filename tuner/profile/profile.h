@@ -36,6 +36,10 @@ bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const 
  * profile of this workload. */
 bool gt_profile_check_target(const char *path, const char *workload_name, gt_error *error);
 
+/* Whether that entry could be put into it, within its limits. Writes nothing. */
+bool gt_profile_check_room(const char *path, const char *workload_name, const json_t *entry,
+                           gt_error *error);
+
 typedef enum gt_store_outcome {
     GT_STORE_CREATED,
     GT_STORE_UPDATED,

@@ -1,9 +1,7 @@
 /* Decides whether a run's entry replaces the stored one, and writes it under a lock. */
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -60,6 +58,19 @@ bool gt_profile_check_target(const char *path, const char *workload_name, gt_err
     return ok;
 }
 
+bool gt_profile_check_room(const char *path, const char *workload_name, const json_t *entry,
+                           gt_error *error)
+{
+    gt_arena scratch = {0};
+    gt_document document = {0};
+    const bool ok = gt_store_read_target(&scratch, path, workload_name, &document, error) &&
+                    (document.values == NULL ||
+                     gt_splice_entry(&scratch, &document, entry, &(gt_bytes){0}, error));
+    json_decref(document.values);
+    gt_arena_release(&scratch);
+    return ok;
+}
+
 static bool same_field(const json_t *a, const json_t *b, const char *key)
 {
     return gt_field_equal(json_object_get(a, key), json_object_get(b, key));
@@ -93,8 +104,13 @@ static bool entry_stands(gt_arena *arena, const gt_document *document, const jso
         json_is_true(json_object_get(json_object_get(stored, "result"), "confirmed"));
     const json_t *old_baseline = json_object_get(stored, "baseline");
     const json_t *baseline = json_object_get(entry, "baseline");
-    return same_field(stored, entry, "match") && same_field(stored, entry, "workload_digest") &&
-           same_field(stored, entry, "goal") && same_field(old_baseline, baseline, "assumed") &&
+    static const char *const keys[] = {"match",   "workload_digest", "headers_digest",
+                                       "scripts", "programs",        "goal"};
+    for (size_t i = 0; i < GT_COUNT(keys); i++) {
+        if (!same_field(stored, entry, keys[i]))
+            return false;
+    }
+    return same_field(old_baseline, baseline, "assumed") &&
            same_field(old_baseline, baseline, "settings") &&
            (confirmed && !evidence->verdict.confirmed
                 ? evidence->verdict.stored_is_sound
@@ -102,23 +118,19 @@ static bool entry_stands(gt_arena *arena, const gt_document *document, const jso
                       same_field(stored, entry, "settings") && figures_stand(arena, stored, entry));
 }
 
-static const char *resolved(gt_arena *arena, const char *path)
-{
-    char absolute[PATH_MAX];
-    return realpath(path, absolute) != NULL ? gt_arena_copy(arena, absolute) : path;
-}
-
 const char *gt_store_resolve_path(gt_arena *arena, const char *profile, const char *path)
 {
     const char *beside = gt_path_join(arena, gt_path_folder(arena, profile), path);
-    const char *linked = gt_path_join(arena, gt_path_folder(arena, resolved(arena, profile)), path);
-    return !gt_file_exists(beside) && gt_file_exists(linked) ? linked : beside;
+    const char *real =
+        gt_path_join(arena, gt_path_folder(arena, gt_path_resolve(arena, profile)), path);
+    const bool same = gt_text_equal(gt_path_resolve(arena, beside), gt_path_resolve(arena, real));
+    return gt_file_exists(real) && !same ? real : beside;
 }
 
 /* Without links, and with one final slash. */
 static const char *real_folder(gt_arena *arena, const char *path)
 {
-    const char *folder = resolved(arena, gt_path_folder(arena, path));
+    const char *folder = gt_path_resolve(arena, gt_path_folder(arena, path));
     return strcmp(folder, "/") == 0 ? folder : gt_arena_format(arena, "%s/", folder);
 }
 
@@ -126,7 +138,7 @@ const char *gt_store_relative_path(gt_arena *arena, const char *profile, const c
 {
     if (gt_file_is_stream(profile))
         return gt_path_name(path);
-    const char *from = real_folder(arena, profile);
+    const char *from = real_folder(arena, gt_path_resolve(arena, profile));
     const char *to = real_folder(arena, path);
     size_t shared = 0;
     for (size_t i = 0; from[i] != '\0' && from[i] == to[i]; i++)
@@ -210,7 +222,8 @@ bool gt_store_locked(const char *path, bool (*work)(gt_arena *, void *context, g
 {
     gt_arena scratch = {0};
     const bool stream = gt_file_is_stream(path);
-    const char *lock_path = gt_arena_format(&scratch, "%s.gputune-lock", resolved(&scratch, path));
+    const char *lock_path =
+        gt_arena_format(&scratch, "%s.gputune-lock", gt_path_resolve(&scratch, path));
     const int lock = stream ? -1 : take_lock(lock_path, error);
     const bool ok = (stream || lock >= 0) && work(&scratch, context, error);
     if (lock >= 0) {

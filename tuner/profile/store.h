@@ -8,10 +8,10 @@
 bool gt_store_read_target(gt_arena *arena, const char *path, const char *workload_name,
                           gt_document *document, gt_error *error);
 
-/* `path` as seen from the profile's folder. */
+/* `path` as seen from the folder that the profile really is in. */
 const char *gt_store_relative_path(gt_arena *arena, const char *profile, const char *path);
 
-/* The reverse. If the profile is a link, the path may also start from its target's folder. */
+/* The reverse. If the profile is a link, the path may also start from the link's own folder. */
 const char *gt_store_resolve_path(gt_arena *arena, const char *profile, const char *path);
 
 /* Does `work` while no other process changes the profile. Its arena lasts for the call. */

@@ -47,18 +47,43 @@ static void put_cells(json_t *cells[GROUP_COUNT], const gt_trial *trial)
         gt_field_put_metric(cells[METRICS], &trial->result.metrics.items[i], DIGITS);
 }
 
-/* With no cells, it adds the columns' names. */
+#define FIRST_COLUMNS "trial,phase,kind,status"
+#define LAST_COLUMNS "requests,verified,seconds,detail"
+
+/* Whether a column of gputune's, or of one of the first `groups`, has that name. */
+static bool is_taken(gt_arena *arena, json_t *columns[GROUP_COUNT], size_t groups, const char *name)
+{
+    bool taken =
+        strstr("," FIRST_COLUMNS "," LAST_COLUMNS ",", gt_arena_format(arena, ",%s,", name));
+    for (size_t group = 0; group < groups; group++)
+        taken = taken || json_object_get(columns[group], name) != NULL;
+    return taken;
+}
+
+/* A name that is taken gets its group's prefix, as often as it takes. */
+static void add_names(gt_text *csv, json_t *columns[GROUP_COUNT])
+{
+    static const char *const prefixes[] = {[KNOBS] = "knob_", [METRICS] = "metric_"};
+    for (size_t group = 0; group < GROUP_COUNT; group++) {
+        for (void *column = json_object_iter(columns[group]); column != NULL;
+             column = json_object_iter_next(columns[group], column)) {
+            const char *name = json_object_iter_key(column);
+            for (size_t groups = group; is_taken(csv->arena, columns, groups, name);
+                 groups = GROUP_COUNT)
+                name = gt_arena_format(csv->arena, "%s%s", prefixes[group], name);
+            gt_text_add(csv, ",");
+            add_text(csv, name);
+        }
+    }
+}
+
 static void add_cells(gt_text *csv, json_t *columns[GROUP_COUNT], json_t *cells[GROUP_COUNT])
 {
     for (size_t group = 0; group < GROUP_COUNT; group++) {
         for (void *column = json_object_iter(columns[group]); column != NULL;
              column = json_object_iter_next(columns[group], column)) {
-            const char *name = json_object_iter_key(column);
             gt_text_add(csv, ",");
-            if (cells == NULL)
-                add_text(csv, name);
-            else
-                add_value(csv, json_object_get(cells[group], name));
+            add_value(csv, json_object_get(cells[group], json_object_iter_key(column)));
         }
     }
 }
@@ -91,9 +116,9 @@ const char *gt_report_csv(gt_arena *arena, const gt_trials *trials)
     for (size_t i = 0; i < trials->count; i++)
         put_cells(columns, trials->items[i]);
     gt_text csv = {.arena = arena};
-    gt_text_add(&csv, "trial,phase,kind,status");
-    add_cells(&csv, columns, NULL);
-    gt_text_add(&csv, ",requests,verified,seconds,detail\n");
+    gt_text_add(&csv, FIRST_COLUMNS);
+    add_names(&csv, columns);
+    gt_text_add(&csv, "," LAST_COLUMNS "\n");
     for (size_t i = 0; i < trials->count; i++)
         add_row(&csv, columns, i, trials->items[i]);
     json_decref(columns[KNOBS]);

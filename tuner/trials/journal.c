@@ -57,13 +57,17 @@ static void clear_old(const char *folder)
     closedir(listing);
 }
 
-/* The file's place counts too: the same command line is another program in another folder. */
+/* The file's place counts too: the same command line is another program in another folder. The
+ * versions don't, so that a run finds its journal and can say why it starts again. */
 static uint64_t journal_key(const gt_session *session, const json_t *header)
 {
     char resolved[PATH_MAX];
     const char *path = session->workload->path;
     path = realpath(path, resolved) != NULL ? resolved : path;
-    char *text = json_dumps(header, JSON_COMPACT);
+    json_t *lasting = json_copy((json_t *)header);
+    gt_versions_remove(lasting);
+    char *text = json_dumps(lasting, JSON_COMPACT);
+    json_decref(lasting);
     if (text == NULL)
         abort();
     const uint64_t key = XXH3_64bits_withSeed(text, strlen(text), XXH3_64bits(path, strlen(path)));

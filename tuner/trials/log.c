@@ -60,6 +60,7 @@ static void read_trials(reader *from, const gt_session *session, gt_log_content 
         const gt_trial *trial = gt_log_trial_read(session, line);
         const bool crash = trial != NULL && trial->result.status == GT_STATUS_CRASHED;
         last_crash_at = crash ? content->sound_bytes : 0;
+        gt_versions_forget(content->header, gt_log_text(line, "built"));
         content->finished = json_is_true(json_object_get(line, "finished"));
         content->cut = json_is_true(json_object_get(line, "cut"));
         if (!content->finished)
@@ -106,7 +107,7 @@ bool gt_log_open(gt_log *log, const char *path, gt_error *error)
 {
     if (gt_file_is_stream(path))
         return GT_FAIL(error, GT_ERROR_INPUT, "a trial log must be a file, and %s is none", path);
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     if (descriptor < 0)
         return fail_to("write", path, error);
     struct stat status;
@@ -132,8 +133,10 @@ static bool add_line(const gt_log *log, const json_t *line, gt_error *error)
     return ok;
 }
 
+/* A log quotes what programs print, so from here on it is its owner's alone. */
 static bool shorten(const gt_log *log, size_t bytes, gt_error *error)
 {
+    fchmod(log->descriptor, 0600);
     return ftruncate(log->descriptor, (off_t)bytes) == 0 || fail_to("write", log->path, error);
 }
 
@@ -150,6 +153,14 @@ bool gt_log_continue(const gt_log *log, const gt_log_content *content, gt_error 
 bool gt_log_add(const gt_log *log, const gt_trial *trial, gt_error *error)
 {
     json_t *line = gt_log_trial_new(trial);
+    const bool ok = add_line(log, line, error);
+    json_decref(line);
+    return ok;
+}
+
+bool gt_log_add_built(const gt_log *log, const char *name, gt_error *error)
+{
+    json_t *line = json_pack("{ss}", "built", name);
     const bool ok = add_line(log, line, error);
     json_decref(line);
     return ok;

@@ -45,6 +45,7 @@ json_t *gt_log_header_new(const gt_session *session)
     json_t *header = json_pack("{si}", GT_LOG_MARK, GT_LOG_FORMAT);
     put_text(header, "workload", session->workload->name);
     put_text(header, "workload_digest", session->digest);
+    gt_versions_put(&session->versions, header);
     put_text(header, "machine", gt_machine_id(&arena, &session->machine));
     put_text(header, "drivers", drivers_text(&arena, &session->machine));
     put_text(header, "cpus", session->machine.inherited_cpus);
@@ -101,6 +102,9 @@ bool gt_log_header_fits(const json_t *header, const json_t *own, gt_error *error
     if (!agree(header, own, "machine"))
         return GT_FAIL(error, GT_ERROR_INPUT, "is of another kind of machine: %s, where this is %s",
                        gt_log_text(header, "machine"), gt_log_text(own, "machine"));
+    const char *changed = gt_versions_changed(header, own);
+    if (changed != NULL)
+        return GT_FAIL(error, GT_ERROR_INPUT, "was measured with another version of %s", changed);
     json_t *theirs = json_object_get(header, "sweep");
     json_t *ours = json_object_get(own, "sweep");
     const bool same_cpus = agree(header, own, "cpus");

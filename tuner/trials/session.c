@@ -15,7 +15,8 @@ bool gt_session_init(gt_session *session, gt_arena *arena, const char *path, gt_
     session->timeout_ns = timeout_ns > 0 ? timeout_ns : (command ? 600 : 60) * GT_SECOND;
     session->build_timeout_ns = gt_max_ns(timeout_ns, GT_LONGEST_BUILD_NS);
     session->digest = gt_workload_digest(arena, session->workload, error);
-    return session->digest != NULL;
+    return session->digest != NULL &&
+           gt_versions_init(&session->versions, arena, session->workload, error);
 }
 
 bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_error *error)

@@ -7,6 +7,7 @@
 #include "sweep/sweep.h"
 #include "trials/survey.h"
 #include "trials/trial_file.h"
+#include "trials/versions.h"
 #include "worker/worker.h"
 
 /* What the trials so far have shown of one device. */
@@ -45,6 +46,7 @@ typedef struct gt_session {
     gt_arena *arena;
     const gt_workload *workload;
     const char *digest;
+    gt_versions versions;
     gt_host *host;
     gt_machine machine;
     gt_sweep sweep;
