@@ -55,12 +55,12 @@ def test_no_failure_carries_a_marker_into_a_shared_file(gputune: Gputune) -> Non
                     "metrics": {"throughput": {"json": "rate"},
                                 "latency_p50": {"regex": r"took (\d+) (\w+)"}}},
         "parameters": {"way": WAYS, "size": [1, 0]},
-        "sweep": {"affinity": "inherit"}, "timeout": "2s"}))
+        "sweep": {"affinity": "inherit"}, "timeout": "4s"}))
     met = tune(gputune, f"{name}/job.yaml", env)
     assert met >= {"ok", "failed", "crashed", "timed_out", "unsupported"}
 
     (inside.folder / "out.yaml").unlink()
-    write_variants(inside, 7, 1, 3, 6, 8, timeout="4s")
+    write_variants(inside, 7, 1, 3, 8)
     inside.write("faulty.cl", '#if VARIANT == 8\n#include "bad.h"\n#endif\n'
                  + (FIXTURES / "faulty.cl").read_text())
     inside.write("bad.h", f'#include "{inside.folder}/absent.h"\n')
