@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from typing import Dict, Optional
 
 import pytest
@@ -20,7 +21,8 @@ def write(gputune: Gputune, path: str, batches: Batches) -> None:
 
 
 def read(text: str) -> Batches:
-    return {each["id"]: each["settings"]["batch"] for each in yaml.safe_load(text)["machines"] or []}
+    machines = yaml.safe_load(text)["machines"] or []
+    return {each["id"]: each["settings"]["batch"] for each in machines}
 
 
 def side(text: str, number: int) -> str:
@@ -49,7 +51,8 @@ def test_the_changes_of_both_sides_are_kept(
             write(gputune, name, batches)
             path = gputune.folder / name
             if flow:
-                path.write_text(yaml.dump(yaml.safe_load(path.read_text()), default_flow_style=True))
+                values = yaml.safe_load(path.read_text())
+                path.write_text(yaml.dump(values, default_flow_style=True))
         assert read(merge(gputune)) == both
 
 
@@ -126,10 +129,11 @@ def test_git_merges_with_the_two_lines_of_the_manual(gputune: Gputune) -> None:
 def test_memory_grows_in_line_with_the_entries(gputune: Gputune) -> None:
     for name in "ab":
         write(gputune, name, {f"{name}{i}": i for i in range(200)})
-    process = subprocess.Popen([PROGRAM, "merge", "a", "b", "-o", "out"], cwd=gputune.folder,
-                               stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0 and usage.ru_maxrss < 100_000
+    # A child of this large process would count its memory too.
+    peak = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+    done = gputune("merge", "a", "b", "-o", "out", under=[sys.executable, "-c", peak])
+    assert int(done.stdout) < 100_000
     assert (gputune.folder / "out").read_text().count('"id"') == 400
 
 

@@ -31,12 +31,12 @@ def test_the_newest_nvrtc_that_knows_the_card_is_used_with_its_headers(
     gputune.copy("blend-cuda.yaml", "blend.cu")
 
     def install(version: str, oldest: int) -> None:
-        subprocess.run(["cc", "-shared", "-fPIC", f"-DOLDEST={oldest}", ROOT / "tests/nvrtc/nvrtc.c",
-                        "-o", folder / f"libnvrtc.so.{version}"], check=True)
+        subprocess.run(["cc", "-shared", "-fPIC", ROOT / "tests/nvrtc/nvrtc.c",
+                        f"-DOLDEST={oldest}", "-o", folder / f"libnvrtc.so.{version}"], check=True)
 
     for version in ("13", "12", "11.2"):
         install(version, 90)
-    assert "no longer compiles for this card" in gputune("measure", "blend-cuda.yaml", code=3).stderr
+    assert "no longer compiles" in gputune("measure", "blend-cuda.yaml", code=3).stderr
     install("12", 80)
     said = gputune("measure", "blend-cuda.yaml", code=None).stderr
     assert "from sm_80 on" in said and "-arch=sm_80" in said

@@ -95,6 +95,7 @@ def test_a_job_is_followed_and_cancelled_on_its_own_cluster(
     ("--kind gpu", "'gpu' is no option of sbatch"),
     ("--shards 2 -- -o x", "-o can't be passed on"),
     ("--shards 2 -- --budget soon", "--budget"),
+    ("--shards 2 -- --report job.sh", "would overwrite"),
 ])
 def test_mistakes_are_found_before_a_job_is_sent(gputune: Gputune, words: str,
                                                  complaint: str) -> None:

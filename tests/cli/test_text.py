@@ -64,9 +64,9 @@ def test_any_value_survives_the_profile_and_its_readers(gputune: Gputune) -> Non
 
 
 def check_outputs(gputune: Gputune, said: str) -> None:
-    """Runs w.yaml, of which one setting fails with `said` in its detail."""
+    """Runs w.yaml, of which one setting fails with `said` in the detail that is stored."""
     files = ["--csv", "all.csv", "--html", "run.html", "--trace", "run.json", "--report", "run.txt"]
-    assert said in shown(gputune, "run", "w.yaml", "--exhaustive", *files)
+    assert "<script>=" in shown(gputune, "run", "w.yaml", "--exhaustive", *files)
     texts = {name: (gputune.folder / name).read_bytes().decode() for name in files[1::2]}
     assert not any(STEERS.search(text) for text in texts.values())
     rows = list(csv.reader(texts["all.csv"].splitlines()))
@@ -83,8 +83,9 @@ def test_a_programs_output_stays_text(gputune: Gputune) -> None:
     gputune.write("app.sh", 'test "$1" = good && echo rate 5 || cat noise')
     metrics = {"throughput": {"regex": "rate (.*)"}}
     write_workload(gputune, command={"run": "sh app.sh {kind}", "metrics": metrics},
-                   parameters={"kind": ["good", "=\x1b[2J\n\u202e"]}, sweep={"affinity": "inherit"})
-    check_outputs(gputune, "<script>=")
+                   parameters={"kind": ["good", "=<script>=\x1b[2J\n\u202e"]},
+                   sweep={"affinity": "inherit"})
+    check_outputs(gputune, "'...' is not a number")
 
 
 def test_a_compilers_log_stays_text(gputune: Gputune) -> None:

@@ -49,6 +49,15 @@ def test_check_names_a_changed_script_on_any_machine(gputune: Gputune) -> None:
     assert fields(gputune, PROFILE, code=0) == []
 
 
+def test_more_scripts_than_a_map_holds_are_followed(gputune: Gputune) -> None:
+    write_command(gputune, "sh all.sh {batch}")
+    names = [gputune.write(f"{i}.sh", ":\n").name for i in range(1001)]
+    gputune.write("all.sh", f": {' '.join(names)}\necho rate $1\n")
+    gputune("run", "job.yaml")
+    gputune.write("1000.sh", "true\n")
+    assert fields(gputune, PROFILE) == ["scripts.(others)"]
+
+
 def test_a_compiled_program_is_checked_on_its_own_machine(gputune: Gputune) -> None:
     write_command(gputune, "./engine rate {batch}")
     install(gputune, b"1")
@@ -102,7 +111,8 @@ def test_nor_if_it_changed_before_the_interruption(gputune: Gputune) -> None:
 
 def test_a_script_that_changes_during_a_run_stores_nothing(gputune: Gputune) -> None:
     write_job(gputune)
-    change(gputune.folder / "job.sh", 'echo "rate', '[ "$(wc -l <ran)" != 4 ] || echo >>$0\necho "rate')
+    change(gputune.folder / "job.sh", 'echo "rate',
+           '[ "$(wc -l <ran)" != 4 ] || echo >>$0\necho "rate')
     assert "job.sh changed during the run" in gputune("run", "job.yaml", code=1).stderr
     assert not (gputune.folder / PROFILE).exists()
 

@@ -1,5 +1,9 @@
 #include "trials/versions.h"
 
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
 #include "base/text.h"
 
 static const char headers_key[] = "headers_digest";
@@ -52,17 +56,32 @@ void gt_versions_look(gt_versions *versions, void (*on_built)(void *context, con
     versions->looked = true;
 }
 
+/* A large package would fill a profile, so only the first files are named. */
+static json_t *digests_new(const gt_versions *versions, bool scripts)
+{
+    const size_t most_named = 32;
+    json_t *digests = json_object();
+    uint64_t others = 0;
+    for (size_t i = 0; i < versions->count; i++) {
+        const gt_program_file *file = &versions->files[i].file;
+        if (versions->files[i].built || file->is_script != scripts || file->digest == NULL)
+            continue;
+        if (json_object_size(digests) < most_named)
+            json_object_set_new(digests, file->name, json_string(file->digest));
+        else
+            others = XXH3_64bits_withSeed(file->digest, strlen(file->digest), others);
+    }
+    if (others != 0)
+        json_object_set_new(digests, "(others)", json_sprintf("%016" PRIx64, others));
+    return digests;
+}
+
 void gt_versions_put(const gt_versions *versions, json_t *object)
 {
     if (versions->headers != NULL)
         json_object_set_new(object, headers_key, json_string(versions->headers));
     for (size_t k = 0; k < GT_COUNT(file_keys); k++) {
-        json_t *digests = json_object();
-        for (size_t i = 0; i < versions->count; i++) {
-            const gt_program_file *file = &versions->files[i].file;
-            if (!versions->files[i].built && file->is_script == (k == 0))
-                json_object_set_new(digests, file->name, json_string(file->digest));
-        }
+        json_t *digests = digests_new(versions, k == 0);
         if (json_object_size(digests) > 0)
             json_object_set(object, file_keys[k], digests);
         json_decref(digests);

@@ -24,7 +24,8 @@ static const char pieces[] =
 static const char imports[] = "^[ \\t]*((?:import|from)[ \\t](?:[^\\n#(]|\\([^)]*\\))*)";
 
 typedef struct program_search {
-    gt_arena *arena;
+    gt_arena *kept;
+    gt_arena *arena; /* lasts for one word or script */
     const gt_workload *workload;
     const char *real_folder;
     const char *path_variable;
@@ -94,11 +95,12 @@ const char *gt_program_digest(gt_arena *arena, const gt_program_file *program)
 static void add_program(program_search *search, const char *name, const char *path,
                         const struct stat *status, gt_bytes content)
 {
-    gt_arena *arena = search->arena;
+    gt_arena *arena = search->kept;
     const bool local = name[0] != '/';
     const bool text = memchr(content.data, '\0', content.length) == NULL;
     if (text && local)
-        *GT_PUSH(arena, search->scripts.items, search->scripts.count) = gt_string(name);
+        *GT_PUSH(arena, search->scripts.items, search->scripts.count) =
+            gt_string(gt_arena_copy(arena, name));
     if (is_listed(search, status))
         return;
     const char *shown = local ? local_name(search, name) : gt_path_name(name);
@@ -106,7 +108,7 @@ static void add_program(program_search *search, const char *name, const char *pa
     while (!first_time(search, gt_arena_format(arena, "\n\n%s", shown)))
         shown = gt_arena_format(arena, "%s'", shown);
     gt_program_file *program = GT_PUSH(arena, search->found.programs, search->found.program_count);
-    *program = (gt_program_file){shown, path, .is_script = text && local};
+    *program = (gt_program_file){shown, gt_arena_copy(arena, path), .is_script = text && local};
     program->digest = gt_program_digest(arena, program);
 }
 
@@ -118,14 +120,16 @@ static bool add_file(program_search *search, const char *name)
     struct stat status;
     const bool there = stat(path, &status) == 0;
     if ((there || search->script == NULL) && first_time(search, path))
-        *GT_PUSH(arena, search->found.named.items, search->found.named.count) = gt_string(path);
+        *GT_PUSH(search->kept, search->found.named.items, search->found.named.count) =
+            gt_string(gt_arena_copy(search->kept, path));
     gt_bytes content;
     gt_error ignored;
     if (!there || !S_ISREG(status.st_mode))
         return false;
     if (fnmatch(runners, gt_path_name(name), FNM_EXTMATCH) == 0 && access(path, X_OK) == 0)
         return false;
-    if (!gt_file_map(path, &content, &ignored))
+    if (json_object_get(search->seen, inode_of(arena, &status)) != NULL ||
+        !gt_file_map(path, &content, &ignored))
         return true;
     if ((search->program_is_due || starts_with(content, "#!") || starts_with(content, "\177ELF") ||
          fnmatch(source_names, name, FNM_EXTMATCH) == 0) &&
@@ -193,6 +197,7 @@ typedef struct piece_reader {
     program_search *search;
     bool searches_path; /* as a shell does */
     bool module_is_due; /* after -m */
+    json_t *read;       /* of a script, the pieces so far */
 } piece_reader;
 
 /* A script may name a file from its own folder, as in "$(dirname "$0")/engine". */
@@ -201,6 +206,10 @@ static void visit_piece(void *context, int group, const char *piece)
     piece_reader *reader = context;
     program_search *search = reader->search;
     (void)group;
+    if (!reader->module_is_due && strcmp(piece, "-m") != 0 &&
+        json_object_get(reader->read, piece) != NULL)
+        return;
+    json_object_set_new_nocheck(reader->read, piece, json_true());
     const char *name =
         gt_arena_copy(search->arena, piece[0] == '/' ? local_name(search, piece) : piece);
     const char *slash = strchr(name, '/');
@@ -246,6 +255,7 @@ static void read_texts(piece_reader *reader, gt_values texts)
         reader->search->program_is_due = program_was_due;
         reader->module_is_due = module_was_due;
         read_word(reader, texts.items[i].string);
+        gt_arena_release(reader->search->arena);
     }
 }
 
@@ -261,6 +271,7 @@ static void read_scripts(program_search *search)
     const size_t largest_script_bytes = 1 << 20;
     search->program_is_due = false;
     for (size_t i = 0; i < search->scripts.count; i++) {
+        gt_arena_release(search->arena);
         search->script = search->scripts.items[i].string;
         gt_bytes text;
         gt_error ignored;
@@ -268,8 +279,9 @@ static void read_scripts(program_search *search)
                           gt_path_join(search->arena, search->workload->folder, search->script),
                           largest_script_bytes, &text, &ignored))
             continue;
-        gt_matches_visit(pieces, text, visit_piece,
-                         &(piece_reader){search, .searches_path = is_for_shell(search, text)});
+        piece_reader reader = {search, is_for_shell(search, text), .read = json_object()};
+        gt_matches_visit(pieces, text, visit_piece, &reader);
+        json_decref(reader.read);
         gt_matches_visit(imports, text, visit_import, search);
     }
 }
@@ -279,8 +291,13 @@ gt_command_files gt_workload_command_files(gt_arena *arena, const gt_workload *w
 {
     const gt_command *command = &workload->command;
     const char *inherited = getenv("PATH");
-    program_search search = {arena, workload, gt_path_resolve(arena, workload->folder),
-                             inherited != NULL ? inherited : "/usr/bin", .seen = json_object()};
+    gt_arena scratch = {0};
+    program_search search = {arena,
+                             &scratch,
+                             workload,
+                             gt_path_resolve(arena, workload->folder),
+                             inherited != NULL ? inherited : "/usr/bin",
+                             .seen = json_object()};
     piece_reader reader = {&search, .searches_path = true};
     for (size_t i = 0; i < command->variable_count; i++) {
         const gt_command_variable *variable = &command->variables[i];
@@ -296,6 +313,7 @@ gt_command_files gt_workload_command_files(gt_arena *arena, const gt_workload *w
         read_texts(&reader,
                    gt_template_texts(arena, workload, command->words[i], more, more_count));
     read_scripts(&search);
+    gt_arena_release(&scratch);
     json_decref(search.seen);
     return search.found;
 }

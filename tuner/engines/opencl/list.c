@@ -187,13 +187,12 @@ bool gt_cl_list(gt_arena *arena, gt_machine *machine, gt_error *error)
     for (size_t i = 0; i < found.count; i++)
         *GT_PUSH(arena, machine->devices, machine->device_count) = found.items[i].info;
     return found.count > 0 ||
-           GT_FAIL(
-               error, GT_ERROR_MISSING,
-               "no OpenCL device was found. Install a driver; on Debian or Ubuntu:\n"
-               "  NVIDIA   nvidia-opencl-icd (Ubuntu: part of nvidia-driver-NNN)\n"
-               "  Intel    intel-opencl-icd (Debian 13: from github.com/intel/compute-runtime)\n"
-               "  AMD      ROCm's OpenCL runtime, or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi\n"
-               "  any CPU  pocl-opencl-icd");
+           GT_FAIL(error, GT_ERROR_MISSING,
+                   "no OpenCL device was found. Install a driver; on Debian or Ubuntu:\n"
+                   "  NVIDIA   nvidia-opencl-icd (Ubuntu: part of nvidia-driver-NNN)\n"
+                   "  Intel    intel-opencl-icd (not in Debian 13: use Intel's own packages)\n"
+                   "  AMD      ROCm's runtime, or mesa-opencl-icd and RUSTICL_ENABLE=radeonsi\n"
+                   "  any CPU  pocl-opencl-icd");
 }
 
 bool gt_cl_find(const gt_device_info *info, gt_device *device, gt_error *error)
