@@ -24,6 +24,10 @@ const json_t *gt_profile_entries(const gt_profile *profile);
 /* NULL if it has none for that machine. */
 const json_t *gt_profile_entry(const gt_profile *profile, const char *machine_id);
 
+/* The entry with this machine's id; or else one whose id doesn't tell AMD's boards apart. */
+const json_t *gt_profile_entry_here(gt_arena *arena, const gt_profile *profile,
+                                    const gt_machine *machine);
+
 /* Returns false, with an error that lists the entries that it does have. */
 bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const char *machine_id,
                               gt_error *error);
@@ -31,6 +35,10 @@ bool gt_profile_fail_no_entry(gt_arena *arena, const gt_profile *profile, const 
 /* Whether a run could store its entry there: the path is writable, and holds nothing or a valid
  * profile of this workload. */
 bool gt_profile_check_target(const char *path, const char *workload_name, gt_error *error);
+
+/* Whether that entry could be put into it, within its limits. Writes nothing. */
+bool gt_profile_check_room(const char *path, const char *workload_name, const json_t *entry,
+                           gt_error *error);
 
 typedef enum gt_store_outcome {
     GT_STORE_CREATED,

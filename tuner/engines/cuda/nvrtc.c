@@ -91,6 +91,18 @@ static const char *headers_under(gt_arena *arena, const char *root)
     return gt_file_exists(gt_path_join(arena, folder, "cuda_fp16.h")) ? folder : NULL;
 }
 
+/* Those that came with it go first. CUDA 12's wheels have them in a package beside NVRTC's, and
+ * Debian has them in /usr. */
+static const char *find_headers(gt_arena *arena, const char *own_root, const folders *roots)
+{
+    const char *found = headers_under(arena, own_root);
+    if (found == NULL)
+        found = headers_under(arena, gt_path_join(arena, own_root, "../cuda_runtime"));
+    for (size_t i = 0; i < roots->count && found == NULL; i++)
+        found = headers_under(arena, roots->items[i]);
+    return found != NULL ? found : headers_under(arena, "/usr");
+}
+
 static bool adopt(gt_arena *arena, void *library, int major, const folders *roots, gt_nvrtc *nvrtc)
 {
     struct link_map *loaded = NULL;
@@ -99,21 +111,40 @@ static bool adopt(gt_arena *arena, void *library, int major, const folders *root
         return false;
     const char *folder = gt_path_folder(arena, loaded->l_name);
     open_builtins(arena, folder, major);
-    nvrtc->include_folder = headers_under(arena, gt_path_folder(arena, folder));
-    for (size_t i = 0; i < roots->count && nvrtc->include_folder == NULL; i++)
-        nvrtc->include_folder = headers_under(arena, roots->items[i]);
-    if (nvrtc->include_folder == NULL) /* where Debian's package has them */
-        nvrtc->include_folder = headers_under(arena, "/usr");
+    nvrtc->include_folder = find_headers(arena, gt_path_folder(arena, folder), roots);
     return true;
 }
 
-bool gt_nvrtc_open(gt_arena *arena, int driver_major, gt_nvrtc *nvrtc, gt_error *error)
+int gt_nvrtc_nearest_architecture(gt_arena *arena, const gt_nvrtc *nvrtc, int architecture)
+{
+    int count = 0;
+    if (nvrtc->architecture_count(&count) != 0 || count <= 0)
+        return architecture;
+    int *known = GT_NEW(arena, int, (size_t)count);
+    nvrtc->architectures(known);
+    int nearest = 0;
+    for (int i = 0; i < count; i++)
+        nearest = known[i] <= architecture && known[i] > nearest ? known[i] : nearest;
+    return nearest;
+}
+
+bool gt_nvrtc_open(gt_arena *arena, int driver_major, int architecture, gt_nvrtc *nvrtc,
+                   gt_error *error)
 {
     const folders roots = toolkits(arena);
+    int too_new = 0;
     for (int major = driver_major; major >= OLDEST_MAJOR; major--) {
-        if (adopt(arena, open_major(arena, &roots, major), major, &roots, nvrtc))
+        if (!adopt(arena, open_major(arena, &roots, major), major, &roots, nvrtc))
+            continue;
+        if (gt_nvrtc_nearest_architecture(arena, nvrtc, architecture) > 0)
             return true;
+        too_new = major;
     }
+    if (too_new > 0)
+        return GT_FAIL(error, GT_ERROR_MISSING,
+                       "NVRTC %d no longer compiles for this card, which is sm_%d: install NVRTC "
+                       "%d beside it, or give a .ptx or .cubin file",
+                       too_new, architecture, too_new - 1);
     for (int major = driver_major + 1; major <= NEWEST_KNOWN_MAJOR; major++) {
         if (open_major(arena, &roots, major) != NULL)
             return GT_FAIL(error, GT_ERROR_MISSING,
