@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "decide/constants.h"
 
-/* The winner against itself with the parameter put back, or NULL. */
+/* The winner against itself with the parameter put back. NULL if the sweep lacks that value. */
 static const gt_variation *put_back(const gt_verdict *verdict, const char *name)
 {
     const gt_value today = *gt_setting_get(&verdict->baseline.setting, name);
@@ -23,22 +23,23 @@ static void credit(gt_advisor *advisor, const gt_choice *choice)
 {
     const gt_verdict *verdict = &advisor->evidence->verdict;
     const gt_variation *back = put_back(verdict, choice->name);
-    if (back == NULL || back->gain.ratio * GT_WORTH_ADVISING > 1)
+    const double gain = back != NULL ? 1 / back->gain.ratio : verdict->gain.ratio;
+    if (gain < GT_WORTH_ADVISING)
         return;
     gt_setting alone = verdict->baseline.setting;
+    const gt_value today = *gt_setting_get(&alone, choice->name);
     gt_setting_put(&alone, choice->name, choice->value);
-    const gt_change *change =
-        gt_ask_change(advisor, &verdict->baseline.setting, &alone, 1 / back->gain.ratio);
+    const gt_change *change = gt_ask_change(advisor, &verdict->baseline.setting, &alone, gain);
     if (change == NULL)
         return;
-    gt_change beside = {.from = {verdict->winner.setting, {.metrics = back->metrics}},
-                        .to = verdict->winner,
-                        .gain.ratio = 1 / back->gain.ratio};
-    gt_setting_put(&beside.from.setting, choice->name, back->value);
-    gt_setting_put_all(&beside.from.setting, &back->also);
+    gt_change beside = {
+        .from = {verdict->winner.setting}, .to = verdict->winner, .gain.ratio = gain};
     if (!gt_change_pays(advisor, change)) {
-        if (back->gain.order != GT_ORDER_WORSE)
+        if (back == NULL || back->gain.order != GT_ORDER_WORSE)
             return;
+        beside.from.result.metrics = back->metrics;
+        gt_setting_put(&beside.from.setting, choice->name, today);
+        gt_setting_put_all(&beside.from.setting, &back->also);
         change = &beside;
     }
     const char *value = gt_value_text(advisor->arena, choice->value);
@@ -47,7 +48,7 @@ static void credit(gt_advisor *advisor, const gt_choice *choice)
         gt_arena_format(advisor->arena, "The parameter %s has a better value.", choice->name));
     finding->evidence = gt_arena_format(
         advisor->arena, "With %s=%s the %s gives %s, and with %s=%s, %s.", choice->name,
-        gt_value_text(advisor->arena, back->value), change == &beside ? "winner" : "baseline",
+        gt_value_text(advisor->arena, today), change == &beside ? "winner" : "baseline",
         gt_say_figure(advisor, &change->from.result), choice->name, value,
         gt_say_figure(advisor, &change->to.result));
     finding->action = gt_arena_format(advisor->arena, "Set %s to %s.", choice->name, value);

@@ -143,9 +143,9 @@ def test_a_fast_wrong_setting_never_wins(gputune: Gputune) -> None:
     entry = run(gputune)
     assert (entry["settings"]["x"], entry["result"]["verified"]) == (2, True)
     assert [group["detail"] for group in entry["evidence"]["failures"]] == [
-        r"match 1 of 'sum (\d+)' has 1051, but should have 1000",
-        "the command didn't write the file 'out.txt'",
-        "line 1 of 'out.txt' differs from the baseline's"]
+        r'match 1 of "sum (\d+)" has 1051, but should have 1000',
+        "the command didn't write the file \"out.txt\"",
+        "line 1 of \"out.txt\" differs from the baseline's"]
 
 
 def test_one_setting_is_held_against_the_workloads_own_baseline(gputune: Gputune) -> None:
@@ -155,7 +155,7 @@ def test_one_setting_is_held_against_the_workloads_own_baseline(gputune: Gputune
     for name, value in (("1", 2.0), ("2", 2.001), ("3", 2.5)):
         (gputune.folder / name).write_bytes(struct.pack("2f", 1, value))
     assert measure(gputune, "batch=2")["verified"]
-    assert "value 1 of 'out.bin' is 2.5" in measure(gputune, "batch=3", code=1)["detail"]
+    assert 'value 1 of "out.bin" is 2.5' in measure(gputune, "batch=3", code=1)["detail"]
 
 
 def test_a_file_that_is_not_written_is_left_as_it_was(gputune: Gputune) -> None:
@@ -166,7 +166,7 @@ def test_a_file_that_is_not_written_is_left_as_it_was(gputune: Gputune) -> None:
 
 
 @pytest.mark.parametrize("script, said", [
-    ("[ $1 = 1 ] && exit 1; echo a > out", "stood in"), (": > out", "'out' is empty"),
+    ("[ $1 = 1 ] && exit 1; echo a > out", "stood in"), (": > out", '"out" is empty'),
     ("echo $(($1 == 1)) > out", "agree with each other"),
 ])
 def test_outputs_that_prove_nothing_are_not_verified(gputune: Gputune, script: str,

@@ -107,7 +107,7 @@ def test_a_value_timed_on_single_requests_is_not_called_slower(gputune: Gputune)
 
 
 def test_every_knob_has_a_figure_when_time_is_short(gputune: Gputune) -> None:
-    entry = Simulation(gputune, launches=2000).tune("--budget=10s")
+    entry = Simulation(gputune, launches=2000).tune("--budget=8s")
     assert "not measured in time" in str(entry["explanations"])
     assert all(len(entry["explanations"][knob]["relative"]) > 1 for knob in SWEPT)
 

@@ -48,8 +48,11 @@ def report(gputune: Gputune) -> str:
     ('rate = way == "a" ? 500 : 100; if (way == "a" && n % 10 == 0) exit 1', "a", 1),
     ('rate = way == "b" ? 200 : 100; if (way == "b" && n == 0) exit 1', "b", 2),
     ('rate = way == "b" ? 200 : 100; if (way == "b" && n % 6 == 5) exit 1', "a", 1),
+    ('rate = way == "b" ? (n == 1 ? 900 : 100) : way == "c" ? 140 : 100', "c", 1.4),
+    ('rate = way == "c" ? (n < 2 ? 20 : 250) : 100', "c", 2.5),
+    ('rate = way == "b" ? 50 : 100; if (way == "a" && n % 7 > 4) exit 1', "a", 1),
 ], ids=["cold best", "cold baseline", "stalls", "stalling leader", "flaky baseline", "failed once",
-        "flaky leader"])
+        "flaky leader", "lucky once", "cold twice", "baseline fails twice in a row"])
 def test_the_winner_is_the_best_in_the_long_run(gputune: Gputune, formula: str, winner: str,
                                                 gain: float) -> None:
     entry = tune(gputune, formula, "abc")
@@ -63,6 +66,13 @@ def test_a_limit_needs_no_margin_but_holds_in_every_run(gputune: Gputune, p99: s
     formula = f'rate = 100; if (way == "b") {{ rate = 300; p99 = {p99} }}'
     entry = tune(gputune, formula, "ab", goal={"limits": {"latency_p99": "10ms"}})
     assert entry["settings"]["way"] == winner
+
+
+def test_a_baseline_that_is_just_within_its_limit_is_not_replaced_by_a_slower(
+        gputune: Gputune) -> None:
+    formula = 'rate = way == "a" ? 100 : 50; if (way == "a") p99 = 9.5 + 0.1 * z'
+    entry = tune(gputune, formula, "ab", goal={"limits": {"latency_p99": "10ms"}})
+    assert entry["settings"]["way"] == "a"
 
 
 def test_only_a_knob_that_gains_is_changed_explained_and_advised(gputune: Gputune) -> None:

@@ -111,5 +111,5 @@ gt_race made_up_race(made_up_field *field, int64_t samples)
                      .deadline_ns = clock_ns + samples * GT_MS,
                      .aim_ns = clock_ns + samples * GT_MS,
                      .most_rounds = GT_MOST_ROUNDS,
-                     .least_requests = GT_LEAST_REQUESTS};
+                     .least_samples = GT_LEAST_SAMPLES};
 }

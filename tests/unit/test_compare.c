@@ -101,6 +101,36 @@ START_TEST(a_stall_weighs_what_it_costs)
 }
 END_TEST
 
+START_TEST(a_stall_in_earlier_rounds_keeps_a_lead_open)
+{
+    RATES(0, 100, 100, 100, 100, 100, 100, 100);
+    RATES(1, 120, 120, 120, 120, 120, 120, 120);
+    RATES(2, 120, 12, 120, 120, 120, 120, 120);
+    terms.from_round = 4;
+    ck_assert_int_eq(second_over_first().order, GT_ORDER_BETTER);
+    ck_assert(gt_is_open_lead(gt_compare(field.series[2], field.series[0], &terms)));
+}
+END_TEST
+
+START_TEST(a_stall_does_not_hide_a_better_median)
+{
+    field.goal = (gt_goal){.metric = GT_LATENCY_P50};
+    ADD(0, GT_LATENCY_P50, 10, 10, 10, 10, 10, 10, 10, 10);
+    ADD(1, GT_LATENCY_P50, 5, 5, 5, 90, 5, 5, 5, 5);
+    ck_assert_double_eq_tol(second_over_first().ratio, 2, 1e-9);
+    ck_assert_int_eq(second_over_first().order, GT_ORDER_BETTER);
+}
+END_TEST
+
+START_TEST(a_count_that_is_sometimes_zero_has_the_ratio_of_its_means)
+{
+    field.goal = (gt_goal){.metric = "count", .maximize = _i == 0};
+    ADD(0, "count", 0, 4, 2);
+    ADD(1, "count", 6, 6, 6);
+    ck_assert_double_eq_tol(second_over_first().ratio, _i == 0 ? 3 : 1.0 / 3, 1e-9);
+}
+END_TEST
+
 START_TEST(only_shared_rounds_count_so_drift_cancels)
 {
     RATES(0, 100, 80, 60, 40, 20, 10);
@@ -154,7 +184,7 @@ START_TEST(a_mean_is_within_beyond_or_undecided)
 {
     gt_metrics_put(&field.goal.limits, GT_THROUGHPUT, GT_UNIT_NONE, 49);
     RATES(0, 49, 49);
-    ck_assert(gt_test_limits(field.series[0], &field.goal).too_few);
+    ck_assert_uint_eq(gt_test_limits(field.series[0], &field.goal).samples_needed, 3);
     RATES(0, 49);
     RATES(1, 40, 40.1, 39.9, 40);
     RATES(2, 45, 60, 52, 58);
@@ -185,7 +215,7 @@ START_TEST(a_p99_is_within_only_when_enough_requests_show_it)
         add_window(1, 1000, 5);
         add_window(2, 1000, 30);
     }
-    ck_assert_int_eq(standing_of(0), GT_STANDING_UNDECIDED);
+    ck_assert_uint_eq(gt_test_limits(field.series[0], &field.goal).samples_needed, 5);
     add_window(0, 3, 0);
     ck_assert_int_eq(standing_of(0), GT_STANDING_WITHIN);
     ck_assert_int_eq(standing_of(1), GT_STANDING_WITHIN);
@@ -233,6 +263,9 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, two_rounds_decide_nothing_by_themselves);
     tcase_add_test(tests, one_round_decides_only_a_wide_gap);
     tcase_add_test(tests, a_stall_weighs_what_it_costs);
+    tcase_add_test(tests, a_stall_in_earlier_rounds_keeps_a_lead_open);
+    tcase_add_test(tests, a_stall_does_not_hide_a_better_median);
+    tcase_add_loop_test(tests, a_count_that_is_sometimes_zero_has_the_ratio_of_its_means, 0, 2);
     tcase_add_test(tests, only_shared_rounds_count_so_drift_cancels);
     tcase_add_test(tests, two_lasting_processes_may_differ_by_themselves);
     tcase_add_loop_test(tests, a_score_may_be_zero_or_below_and_a_goal_may_minimize, 0, 2);

@@ -103,7 +103,7 @@ START_TEST(a_decided_race_ends_early_and_goes_on_where_it_was)
 {
     made_up_field_init(&field, (double[]){100, 200, 50}, 3, (disturbance){0}, 1);
     gt_race race = made_up_race(&field, 1000);
-    race.least_requests = 0;
+    race.least_samples = 0;
     run(&race);
     ck_assert_uint_eq(field.taken, 15); /* a warm-up each, and with two rivals, four rounds */
     run(&race);

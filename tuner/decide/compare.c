@@ -54,24 +54,67 @@ static void keep_shared(gt_samples *a, gt_samples *b)
     a->count = b->count = shared;
 }
 
-/* Both sides' costs, round by round. A metric that isn't always positive has no ratios of its own,
+/* A median doesn't mind how far out the outer quarters lie. */
+static void clip_to_quartiles(double *values, size_t count)
+{
+    gt_arena arena = {0};
+    double *sorted = memcpy(GT_NEW(&arena, double, count), values, count * sizeof *values);
+    gt_median(sorted, count); /* which sorts them */
+    for (size_t i = 0; i < count; i++)
+        values[i] = fmin(fmax(values[i], sorted[count / 4]), sorted[count - 1 - count / 4]);
+    gt_arena_release(&arena);
+}
+
+/* Both sides' costs, round by round. A rate that is sometimes zero has no cost of an item, so the
+ * other side's rate stands for that. A metric whose mean isn't positive has no ratios of its own,
  * so it is put on a scale on which its largest size doubles it. */
-static double *costs_of(gt_arena *arena, const gt_samples sides[2], const gt_goal *goal)
+static void find_costs(gt_arena *arena, const gt_samples sides[2], const gt_goal *goal,
+                       double *costs[2])
 {
     const size_t count = sides[0].count;
-    double *costs = GT_NEW(arena, double, 2 * count);
+    double sums[2] = {0};
+    double least = INFINITY;
     double largest = 0;
-    bool positive = true;
-    for (size_t i = 0; i < 2 * count; i++) {
-        costs[i] = (i < count ? sides[0].items[i] : sides[1].items[i - count])->figure;
-        largest = fmax(largest, fabs(costs[i]));
-        positive = positive && costs[i] > 0;
+    for (size_t side = 0; side < 2; side++) {
+        costs[side] = GT_NEW(arena, double, count);
+        for (size_t i = 0; i < count; i++) {
+            sums[side] += sides[side].items[i]->figure;
+            least = fmin(least, sides[side].items[i]->figure);
+            largest = fmax(largest, fabs(sides[side].items[i]->figure));
+        }
     }
-    for (size_t i = 0; i < 2 * count; i++) {
-        const double size = positive ? costs[i] : largest > 0 ? exp2(costs[i] / largest) : 1;
-        costs[i] = goal->maximize ? 1 / size : size;
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < count; i++) {
+            const double figure = sides[side].items[i]->figure;
+            const double size = sums[0] > 0 && sums[1] > 0 ? figure
+                                : largest > 0              ? exp2(figure / largest)
+                                                           : 1;
+            costs[goal->maximize && least <= 0 ? 1 - side : side][i] =
+                goal->maximize && least > 0 ? 1 / size : size;
+        }
     }
-    return costs;
+}
+
+/* What stalls add to the mean cost, in logarithms: its excess over the geometric mean. */
+static double stall_cost(gt_samples samples, const gt_goal *goal)
+{
+    gt_moments costs = {0};
+    gt_moments logarithms = {0};
+    for (size_t i = 0; i < samples.count; i++) {
+        const double figure = samples.items[i]->figure;
+        gt_moments_add(&costs, goal->maximize ? 1 / figure : figure);
+        gt_moments_add(&logarithms, goal->maximize ? -log(figure) : log(figure));
+    }
+    return log(costs.mean) - logarithms.mean;
+}
+
+/* A setting that has stalled in other rounds has only been lucky in these. */
+static double unseen_stalls(gt_arena *arena, const gt_series *series, gt_samples shared,
+                            const gt_goal *goal)
+{
+    const double excess =
+        stall_cost(gt_series_since(arena, series, 1), goal) - stall_cost(shared, goal);
+    return isfinite(excess) ? fmax(excess, 0) : 0;
 }
 
 /* The share of rounds that only repeat the last one's two processes. */
@@ -142,27 +185,50 @@ static gt_comparison compare_apart(const gt_series *a, const gt_series *b, const
         .margin = INFINITY};
 }
 
+/* Clipping leaves a share of the rounds as they were, and the error grows by as much (Tukey and
+ * McLaughlin, 1963). */
+static gt_comparison compare_rounds(gt_arena *arena, const gt_samples sides[2],
+                                    const gt_terms *terms)
+{
+    const size_t count = sides[0].count;
+    const bool median = gt_metric_quantile(terms->goal->metric) == 0.5;
+    double *costs[2];
+    find_costs(arena, sides, terms->goal, costs);
+    for (size_t side = 0; median && side < 2; side++)
+        clip_to_quartiles(costs[side], count);
+    gt_comparison found = compare_costs(costs[0], costs[1], count, terms);
+    const size_t unclipped = median ? count - 2 * (count / 4) : count;
+    found.margin *= (double)count / (double)unclipped;
+    found.margin = fmax(found.margin, count == 1 ? log(GT_ONE_SAMPLE_OFF) : 0);
+    found.margin += GT_PROCESS_OFFSET * repeated_processes(sides);
+    return found;
+}
+
 gt_comparison gt_compare(const gt_series *a, const gt_series *b, const gt_terms *terms)
 {
     gt_arena arena = {0};
     gt_samples sides[2] = {gt_series_since(&arena, a, terms->from_round),
                            gt_series_since(&arena, b, terms->from_round)};
     keep_shared(&sides[0], &sides[1]);
-    const size_t count = sides[0].count;
     gt_comparison found;
-    if (count == 0 || a->failure != NULL || b->failure != NULL) {
+    if (sides[0].count == 0 || a->failure != NULL || b->failure != NULL) {
         found = compare_apart(a, b, terms);
     } else {
-        const double *costs = costs_of(&arena, sides, terms->goal);
-        found = compare_costs(costs, costs + count, count, terms);
-        found.margin = fmax(found.margin, count == 1 ? log(GT_ONE_SAMPLE_OFF) : 0);
-        found.margin += GT_PROCESS_OFFSET * repeated_processes(sides);
-        if (!isnan(gt_metric_quantile(terms->goal->metric)))
+        found = compare_rounds(&arena, sides, terms);
+        const size_t ahead = found.ratio < 1;
+        if (isnan(gt_metric_quantile(terms->goal->metric)))
+            found.margin += unseen_stalls(&arena, ahead == 0 ? a : b, sides[ahead], terms->goal);
+        else
             restate_for_quantile(&found, sides, terms->goal);
     }
     found.order = gt_order_of(found.ratio, found.margin);
     gt_arena_release(&arena);
     return found;
+}
+
+bool gt_is_open_lead(gt_comparison comparison)
+{
+    return comparison.order == GT_ORDER_UNDECIDED && comparison.ratio >= GT_WORTH_PURSUING;
 }
 
 /* The margin is to be two thirds of the lead, since the lead that was seen may be lucky. */
@@ -177,6 +243,13 @@ size_t gt_rounds_needed(gt_comparison comparison)
     while (reach(rounds, (double)rounds - 1, 1) * deviation / sqrt((double)rounds) > wanted)
         rounds += 1 + rounds / 8;
     return rounds;
+}
+
+static gt_limit_test too_few(double samples)
+{
+    return (gt_limit_test){GT_STANDING_UNDECIDED,
+                           .samples_needed =
+                               (size_t)fmin(ceil(fmax(samples, GT_CONFIRMING_ROUNDS)), UINT32_MAX)};
 }
 
 /* Each sample's share of requests on the wrong side of the limit is held to the share that the
@@ -203,18 +276,20 @@ static gt_limit_test test_quantile(gt_samples samples, const gt_metric *limit, c
     }
     const double margin =
         margin_of(gt_moments_error(&shares), shares.count, (double)shares.count - 1, 1);
-    const bool too_few = !isfinite(margin) || requests < log(GT_RISK) / log1p(-allowed);
+    const double lack = requests > 0 ? log(GT_RISK) / log1p(-allowed) / requests : 0;
     if (shares.mean - margin > allowed)
         return (gt_limit_test){.standing = GT_STANDING_BEYOND};
-    const bool within = !too_few && shares.mean + margin <= allowed;
-    return (gt_limit_test){within ? GT_STANDING_WITHIN : GT_STANDING_UNDECIDED, .too_few = too_few};
+    if (!isfinite(margin) || lack > 1)
+        return too_few(lack * (double)samples.count);
+    return (gt_limit_test){.standing = shares.mean + margin <= allowed ? GT_STANDING_WITHIN
+                                                                       : GT_STANDING_UNDECIDED};
 }
 
 static gt_limit_test test_mean(gt_pooled pooled, const gt_metric *limit, const gt_goal *goal)
 {
     const double margin = margin_of(pooled.error, pooled.count, (double)pooled.count - 1, 1);
     if (!isfinite(margin))
-        return (gt_limit_test){GT_STANDING_UNDECIDED, .too_few = true};
+        return too_few(0);
     gt_standing standing = GT_STANDING_WITHIN;
     for (int32_t side = -1; side <= 1; side += 2) {
         const double end =
@@ -239,9 +314,10 @@ gt_limit_test gt_test_limits(const gt_series *series, const gt_goal *goal)
         if (isinf(miss)) /* the metric is absent */
             own = (gt_limit_test){.standing = GT_STANDING_BEYOND};
         if (own.standing > worst.standing)
-            worst = (gt_limit_test){own.standing, limit, worst.miss, worst.too_few};
+            worst = (gt_limit_test){own.standing, limit, worst.miss, worst.samples_needed};
         worst.miss = fmax(worst.miss, miss);
-        worst.too_few = worst.too_few || own.too_few;
+        if (own.samples_needed > worst.samples_needed)
+            worst.samples_needed = own.samples_needed;
     }
     gt_arena_release(&arena);
     return worst;

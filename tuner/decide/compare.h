@@ -31,6 +31,9 @@ gt_comparison gt_compare(const gt_series *a, const gt_series *b, const gt_terms 
 /* What a ratio and its margin amount to, also for figures that a profile holds. */
 gt_order gt_order_of(double ratio, double margin);
 
+/* Undecided, but far enough ahead to be followed up. */
+bool gt_is_open_lead(gt_comparison comparison);
+
 /* The rounds in all that would decide it, if it stays as it is. */
 size_t gt_rounds_needed(gt_comparison comparison);
 
@@ -38,7 +41,7 @@ typedef struct gt_limit_test {
     gt_standing standing;
     const gt_metric *limit; /* the one that it stands worst to, or NULL if it keeps all */
     double miss;            /* the largest factor by which a figure misses its limit */
-    bool too_few;           /* it is undecided for want of samples or requests, not for scatter */
+    size_t samples_needed;  /* in all, if it is undecided for want of them and not for scatter */
 } gt_limit_test;
 
 /* By its samples in all races. A quantile is within its limit if few enough requests are over it,

@@ -37,11 +37,14 @@ enum {
     GT_SHARPENING_ROUNDS = 16,
     /* Enough to decide a lead as large as one sample's noise. Closer calls aren't worth a wait. */
     GT_MOST_ROUNDS = 128,
-    /* While time allows, a leader runs until it has this many requests, or a command this many
-     * runs. A stall that comes once in ten is then seen 19 times in 20. */
-    GT_LEAST_REQUESTS = 30,
+    /* While time allows, a leader gets this many samples over all races. A stall that comes once in
+     * ten is then seen 19 times in 20. */
+    GT_LEAST_SAMPLES = 30,
     /* More would each get too few rounds. */
     GT_MOST_FINALISTS = 8,
 };
+
+/* An open lead over the baseline is followed further than any other. */
+#define GT_MOST_INSISTED_ROUNDS (GT_SHARPENING_ROUNDS * GT_MOST_ROUNDS)
 
 #endif

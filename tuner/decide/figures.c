@@ -107,7 +107,8 @@ static void pool_metrics(gt_measured *measured, gt_samples samples, const gt_goa
 {
     gt_result *result = &measured->result;
     *result = samples.items[samples.count - 1]->trial->result;
-    result->requests = result->requests > 0 ? gt_samples_requests(samples) : 0;
+    for (size_t i = 0; i + 1 < samples.count; i++)
+        result->requests += samples.items[i]->trial->result.requests;
     for (size_t i = 0; i < result->metrics.count; i++)
         result->metrics.items[i].value =
             gt_samples_pool(samples, goal, result->metrics.items[i].name).value;

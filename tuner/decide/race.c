@@ -20,12 +20,13 @@ typedef struct entrant {
     bool lost; /* its last trial gave no figure, for lack of time */
 } entrant;
 
-/* Lower is better: within, then undecided with its figures inside, and then by how far it misses.
- */
+/* Lower is better: within or only short of samples, then too close to tell, and then by how far it
+ * misses. */
 static double limit_rank(const gt_race *race, const gt_series *series)
 {
     const gt_limit_test test = gt_test_limits(series, race->terms.goal);
-    return test.miss > 1 ? test.miss : test.standing != GT_STANDING_WITHIN;
+    return test.miss > 1 ? test.miss
+                         : test.standing != GT_STANDING_WITHIN && test.samples_needed == 0;
 }
 
 bool gt_race_keeps_limits(const gt_race *race, const gt_series *a, const gt_series *b)
@@ -67,7 +68,7 @@ static want want_of_limits(const gt_race *race, const gt_series *series)
     const gt_limit_test test = gt_test_limits(series, race->terms.goal);
     if (test.standing != GT_STANDING_UNDECIDED)
         return WANT_NONE;
-    return test.too_few && test.miss <= 1 ? WANT_ANY_TIME : WANT_SPARE_TIME;
+    return race->insists && test.miss <= 1 ? WANT_ANY_TIME : WANT_SPARE_TIME;
 }
 
 /* A second round shows whether the first met a stall, and a lead is followed up at once. One that
@@ -81,6 +82,9 @@ static want want_of_rival(const gt_race *race, const gt_series *rival, const gt_
         return WANT_NONE;
     if (gain.order == GT_ORDER_BETTER && gain.rounds < GT_CONFIRMING_ROUNDS && race->aim_ns > 0)
         return WANT_ANY_TIME;
+    if (race->insists && gt_is_open_lead(gt_compare(first, rival, &race->terms)) &&
+        gt_test_limits(first, race->terms.goal).miss <= 1)
+        return WANT_ANY_TIME;
     const bool of_use = gain.ratio > 1 || (!race->against_first && limit_rank(race, first) > 0);
     const bool open = gain.rounds < 2 || gain.order == GT_ORDER_UNDECIDED ||
                       (race->precise && gain.rounds < GT_SHARPENING_ROUNDS &&
@@ -93,7 +97,7 @@ static want want_of_first(const gt_race *race, const gt_series *first)
 {
     gt_arena arena = {0};
     const gt_samples samples = gt_series_since(&arena, first, race->terms.from_round);
-    const uint64_t requests = gt_samples_requests(samples);
+    const size_t ever = gt_series_since(&arena, first, 1).count;
     gt_arena_release(&arena);
     const want limits = want_of_limits(race, first);
     if (samples.count < race->least_rounds || limits == WANT_ANY_TIME)
@@ -102,7 +106,7 @@ static want want_of_first(const gt_race *race, const gt_series *first)
         race->precise && samples.count < GT_SHARPENING_ROUNDS
             ? gt_series_figures(first, race->terms.goal, race->terms.from_round).throughput_margin
             : 0;
-    return requests < race->least_requests || (isfinite(margin) && margin > log(GT_TIE))
+    return ever < race->least_samples || (isfinite(margin) && margin > log(GT_TIE))
                ? WANT_SPARE_TIME
                : limits;
 }
@@ -191,7 +195,8 @@ bool gt_race_run(gt_race *race, gt_error *error)
             race->terms.noise = gt_store_noise(race->store);
         weigh_wants(race, all);
         const size_t count = pick_round(race, all, round);
-        if (count == 0 || (rounds >= race->most_rounds && all[0].wants != WANT_ANY_TIME))
+        if (count == 0 ||
+            rounds >= (all[0].wants == WANT_ANY_TIME ? GT_MOST_INSISTED_ROUNDS : race->most_rounds))
             break;
         ok = run_round(race, all, round, count, error);
     }

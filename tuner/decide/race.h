@@ -27,13 +27,14 @@ typedef struct gt_race {
     bool against_first; /* each is compared with the first, and not with whichever leads */
     bool borrows_noise;
 
-    /* These rounds, and those without which nothing can be decided, may run until the deadline. */
+    /* These rounds may run until the deadline. */
     size_t least_rounds;
+    bool insists; /* also those that an open limit needs, or an open lead of the first */
     int64_t deadline_ns;
     /* Until then, rounds go to the undecided, and to a first that lacks these two. */
     int64_t aim_ns;
     size_t most_rounds;
-    uint64_t least_requests;
+    size_t least_samples; /* over all races */
     bool precise; /* its throughput is to be known to within a tie, and gains to within what is
                      worth advising */
 } gt_race;

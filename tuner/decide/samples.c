@@ -62,12 +62,11 @@ void gt_store_add(gt_store *store, gt_series *series, gt_sample sample,
     note_step(store, series, &sample);
     *GT_PUSH(store->arena, series->samples, series->count) = sample;
     series->warm = series->warm || status == GT_STATUS_OK;
-    if (status == GT_STATUS_OK && series->in_use)
-        series->has_failed = false;
+    series->successes += status == GT_STATUS_OK;
+    series->failures += gt_status_is_failure(status);
     if (gt_status_is_failure(status) && series->failure == NULL &&
-        (series->has_failed || !may_be_chance(status)))
+        (series->failures > 1 + (series->in_use ? series->successes : 0) || !may_be_chance(status)))
         series->failure = sample.trial;
-    series->has_failed = series->has_failed || gt_status_is_failure(status);
 }
 
 gt_samples gt_series_since(gt_arena *arena, const gt_series *series, uint32_t from_round)
@@ -86,14 +85,4 @@ bool gt_series_wants_repeat(const gt_series *series)
         return false;
     const gt_sample *last = &series->samples[series->count - 1];
     return last->warm_up || may_be_chance(last->trial->result.status);
-}
-
-uint64_t gt_samples_requests(gt_samples samples)
-{
-    uint64_t requests = 0;
-    for (size_t i = 0; i < samples.count; i++) {
-        const uint64_t own = samples.items[i]->trial->result.requests;
-        requests += own > 0 ? own : 1;
-    }
-    return requests;
 }

@@ -26,9 +26,10 @@ typedef struct gt_series {
     gt_sample *samples;
     size_t count;
     const gt_trial *failure; /* the one that put it out, or NULL */
-    bool has_failed;         /* once may be the machine's fault */
-    bool in_use;             /* the user runs it today, so only failures in a row put it out */
-    bool warm;               /* it has run here before */
+    size_t failures;         /* one may be the machine's fault */
+    size_t successes;
+    bool in_use; /* the user runs it today, so it stays while it mostly works */
+    bool warm;   /* it has run here before */
 } gt_series;
 
 /* Start with the arena and the goal. */
@@ -63,8 +64,5 @@ gt_samples gt_series_since(gt_arena *arena, const gt_series *series, uint32_t fr
 
 /* Whether its last trial was a warm-up, or a failure that gets a second look. */
 bool gt_series_wants_repeat(const gt_series *series);
-
-/* A command's run counts as one. */
-uint64_t gt_samples_requests(gt_samples samples);
 
 #endif

@@ -70,7 +70,9 @@ static void add_doubt(const gt_page *page, gt_text *text)
     gt_section_settings(page, json_object_get(contender, "settings"), NULL, &changes);
     if (changes.length > 0)
         gt_text_format(
-            text, "Unconfirmed: %s measured %s times better than the baseline, which may be luck. ",
+            text,
+            "Unconfirmed: %s measured %s times better than the baseline, but was not timed "
+            "enough to be advised. ",
             gt_text_string(&changes),
             gt_format_number(page->arena, gt_field_number(contender, "ratio")));
     else if (limit != NULL)
@@ -99,7 +101,7 @@ static void add_advice(const gt_page *page, bool baseline_misses, gt_text *text)
     } else if (same && !assumed) {
         gt_text_format(text, "Keep what you have: nothing swept is measurably better. It gives %s.",
                        found);
-    } else if (gt_field_interval(page->result, "speedup_ci", &low, &high) && low >= 1) {
+    } else if (gt_field_interval(page->result, "speedup_ci", &low, &high) && low >= 1 && gain > 1) {
         gt_text_format(text,
                        assumed ? "Use the setting below: it gives %s. That is "
                                : "Use the setting below: it gives %.0s",

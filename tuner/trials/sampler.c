@@ -122,6 +122,6 @@ gt_race gt_session_race_alone(gt_session *session, const gt_setting *setting, in
     race.least_rounds = runs ? least_runs : WINDOWS_ALONE;
     race.deadline_ns = GT_FOREVER;
     race.aim_ns = runs ? gt_clock_ns() + time_ns : 0;
-    race.least_requests = UINT64_MAX;
+    race.least_samples = SIZE_MAX;
     return race;
 }

@@ -29,8 +29,11 @@ bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_erro
         gt_listers_stop(&session->listers);
     session->start_ns += session->machine.lost_ns;
     session->devices = GT_NEW(session->arena, gt_device_record, session->machine.device_count);
-    return gt_sweep_init(&session->sweep, session->arena, session->workload, &session->machine,
-                         session->host, overrides, error);
+    if (!gt_sweep_init(&session->sweep, session->arena, session->workload, &session->machine,
+                       session->host, overrides, error))
+        return false;
+    gt_store_series(&session->store, &session->sweep.baseline)->in_use = true;
+    return true;
 }
 
 void gt_session_release(gt_session *session)

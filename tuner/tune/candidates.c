@@ -2,6 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "decide/constants.h"
+#include "decide/figures.h"
 #include "tune/tuner.h"
 
 /* Stands for a limit whose metric wasn't measured. */
@@ -42,21 +44,25 @@ static int compare_merit(const void *left, const void *right)
     return (order > 0) - (order < 0);
 }
 
-/* Single requests say less than a whole window. */
+/* Single requests say less than a whole window, and one window less than a race's rounds. */
 static void add_figures(gt_tuner *tuner, gt_candidate *candidate, const gt_trial *trial)
 {
     const gt_metrics *metrics = &trial->result.metrics;
     if (tuner->anchor == NULL && gt_metrics_find(metrics, tuner->goal->metric) != NULL)
         tuner->anchor = metrics;
+    const gt_measured raced = gt_series_figures(candidate->series, tuner->goal, 1);
+    const bool pooled = raced.samples >= GT_CONFIRMING_ROUNDS;
+    metrics = pooled ? &raced.result.metrics : metrics;
     gt_candidate now = *candidate;
     const gt_candidate *const pair[] = {&now, candidate};
     now.trial = trial;
     now.log_loss = log_loss_of(tuner, metrics);
     now.log_miss =
         log(fmin(fmax(gt_goal_worst_miss(tuner->goal, metrics), 1 / worst_miss), worst_miss));
-    if (candidate->trial == NULL || (trial->result.rough != candidate->trial->result.rough
-                                         ? !trial->result.rough
-                                         : compare_merit(&pair[0], &pair[1]) < 0))
+    if (pooled || candidate->trial == NULL ||
+        (trial->result.rough != candidate->trial->result.rough
+             ? !trial->result.rough
+             : compare_merit(&pair[0], &pair[1]) < 0))
         *candidate = now;
 }
 
@@ -99,7 +105,7 @@ gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, size_t *count)
     gt_candidate **ranking = GT_NEW(tuner->arena, gt_candidate *, tuner->candidate_count);
     *count = 0;
     for (size_t i = 0; i < tuner->candidate_count; i++) {
-        if (gt_tuner_is_eligible(tuner, tuner->candidates[i]) && !tuner->candidates[i]->refuted)
+        if (gt_tuner_is_eligible(tuner, tuner->candidates[i]) && !tuner->candidates[i]->judged)
             ranking[(*count)++] = tuner->candidates[i];
     }
     qsort(ranking, *count, sizeof(gt_candidate *), compare_merit);
@@ -111,7 +117,7 @@ const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record 
     const gt_candidate *best = NULL;
     for (size_t i = 0; i < tuner->candidate_count; i++) {
         const gt_candidate *candidate = tuner->candidates[i];
-        if (gt_tuner_is_eligible(tuner, candidate) && !candidate->refuted &&
+        if (gt_tuner_is_eligible(tuner, candidate) &&
             (best == NULL || compare_merit(&candidate, &best) < 0) &&
             (device == NULL || candidate->device == device))
             best = candidate;

@@ -1,6 +1,7 @@
 /* From the search's nominees to the verdict. Whoever wins the earlier races is only a challenger:
  * they chose it, so their figures flatter it. It must beat the baseline in fresh rounds, with a new
- * process for each sample, and those rounds alone give the figures that are reported. */
+ * process for each sample, and those rounds alone give the figures that are reported. While some
+ * other setting then looks better than the winner, that gets the same turn. */
 #include <math.h>
 
 #include "decide/constants.h"
@@ -20,58 +21,14 @@ static gt_measured figures_of(const gt_tuner *tuner, const gt_series *series, ui
     return measured;
 }
 
-static bool meets_goal(const gt_tuner *tuner, const gt_measured *measured)
-{
-    return measured->result.status == GT_STATUS_OK &&
-           gt_goal_broken_limit(tuner->goal, &measured->result.metrics) == NULL;
-}
-
-/* A baseline that the sweep leaves out, or that does worse by the limits, needn't be beaten. */
-static bool must_beat_baseline(const gt_tuner *tuner, const gt_race *race, const gt_series *other)
-{
-    const gt_measured baseline = figures_of(tuner, tuner->baseline, race->terms.from_round);
-    return other != tuner->baseline && is_eligible(tuner, tuner->baseline) &&
-           meets_goal(tuner, &baseline) && gt_race_keeps_limits(race, tuner->baseline, other);
-}
-
-static bool is_open_lead(gt_comparison gain)
-{
-    return gain.order == GT_ORDER_UNDECIDED && gain.ratio >= GT_WORTH_PURSUING;
-}
-
-/* A lead that is still open at the aim gets the rounds that it needs. Their number is a rough
- * guess, so it is renewed as they double, and only a hopeless one ends them early. */
-static bool race_baseline(gt_tuner *tuner, gt_series *challenger, gt_race *race, gt_error *error)
-{
-    *race = gt_tuner_race(tuner, GT_RUN_HEADLINE, challenger);
-    race->terms.from_round = race->store->rounds + 1;
-    race->least_requests = GT_LEAST_REQUESTS;
-    race->precise = true;
-    if (tuner->baseline->failure == NULL)
-        gt_tuner_enter(tuner, race, tuner->baseline);
-    for (uint32_t before = 0; before <= race->store->rounds;) {
-        before = race->store->rounds + 1;
-        if (!gt_race_run(race, error))
-            return false;
-        const gt_comparison gain = gt_compare(challenger, tuner->baseline, &race->terms);
-        if (!is_open_lead(gain) || !must_beat_baseline(tuner, race, challenger))
-            break;
-        const size_t more = gt_rounds_needed(gain) - gain.rounds;
-        const int64_t needed_ns = gt_tuner_headline_ns(tuner, challenger, more + 1);
-        if (gain.rounds > GT_SHARPENING_ROUNDS && needed_ns / 4 > race->deadline_ns - gt_clock_ns())
-            break;
-        race->aim_ns = gt_clock_ns() + gt_min_ns(needed_ns, gt_tuner_headline_ns(tuner, challenger,
-                                                                                 gain.rounds + 2));
-    }
-    return true;
-}
-
 /* The search may take half of what the setup leaves, and the steps before the headline some more.
  * Where not even the setup ended, it is a guess. */
 static int64_t budget_needed_ns(const gt_tuner *tuner, const gt_series *series, size_t rounds)
 {
+    const size_t for_limits = gt_test_limits(series, tuner->goal).samples_needed;
     const double budget_ns = (double)tuner->budget_ns;
-    const double rest_ns = 4 * (double)gt_tuner_headline_ns(tuner, series, rounds + 1);
+    const double rest_ns = 4 * (double)gt_tuner_headline_ns(
+                                   tuner, series, 1 + (rounds > for_limits ? rounds : for_limits));
     return (int64_t)fmin(
         fmax((tuner->leader != NULL ? 2 : 5) * budget_ns, (double)tuner->setup_ns + rest_ns),
         (double)GT_FOREVER);
@@ -91,11 +48,16 @@ static gt_verdict verdict_for(const gt_tuner *tuner, const gt_series *winner, co
                           .baseline = figures_of(tuner, tuner->baseline, terms->from_round),
                           .gain = gt_compare(winner, tuner->baseline, terms),
                           .stored_is_sound = stored_is_sound(tuner)};
-    verdict.goal_met = is_eligible(tuner, winner) && meets_goal(tuner, &verdict.winner);
+    verdict.goal_met = is_eligible(tuner, winner) &&
+                       gt_goal_broken_limit(tuner->goal, &verdict.winner.result.metrics) == NULL &&
+                       gt_test_limits(winner, tuner->goal).miss <= 1;
     verdict.confirmed = verdict.winner.samples >= GT_CONFIRMING_ROUNDS &&
                         (!verdict.goal_met || verdict.winner.open_limit == NULL);
     if (!verdict.confirmed && winner->failure == NULL)
         verdict.budget_needed_ns = budget_needed_ns(tuner, winner, GT_CONFIRMING_ROUNDS);
+    if (!verdict.goal_met &&
+        gt_goal_broken_limit(tuner->goal, &verdict.winner.result.metrics) == NULL)
+        verdict.winner = figures_of(tuner, winner, 1); /* which show the miss */
     return verdict;
 }
 
@@ -106,42 +68,44 @@ gt_verdict gt_tuner_best_so_far(gt_tuner *tuner)
     return verdict_for(tuner, best != NULL ? best->series : tuner->baseline, &terms);
 }
 
-/* Whether its fresh rounds rule it out, so that another nominee might do better. */
-static bool is_refuted(const gt_tuner *tuner, const gt_race *race, const gt_series *challenger)
+static void leave_open(gt_tuner *tuner, gt_verdict *verdict, const gt_series *lead,
+                       gt_comparison gain)
 {
-    const gt_measured fresh = figures_of(tuner, challenger, race->terms.from_round);
-    return !meets_goal(tuner, &fresh) ||
-           (must_beat_baseline(tuner, race, challenger) &&
-            gt_compare(challenger, tuner->baseline, &race->terms).ratio * GT_WORTH_PURSUING < 1);
+    verdict->confirmed = false;
+    verdict->contender = *lead->setting;
+    verdict->contender_ratio = gain.ratio;
+    verdict->budget_needed_ns = budget_needed_ns(tuner, lead, gt_rounds_needed(gain));
 }
 
-/* Returns the winner. */
-static gt_series *judge(gt_tuner *tuner, const gt_race *race, gt_series *challenger,
-                        gt_verdict *verdict)
+/* A baseline that meets the goal stays unless it is beaten. */
+static bool hold_headline(gt_tuner *tuner, gt_series *challenger, gt_verdict *verdict,
+                          gt_error *error)
 {
-    const gt_comparison gain = gt_compare(challenger, tuner->baseline, &race->terms);
-    const gt_verdict kept = verdict_for(tuner, tuner->baseline, &race->terms);
-    *verdict = verdict_for(tuner, challenger, &race->terms);
-    const bool shown = gain.order == GT_ORDER_BETTER && verdict->confirmed;
-    if (challenger->failure == NULL &&
-        (verdict->goal_met ? shown || !must_beat_baseline(tuner, race, challenger)
-                           : !kept.goal_met))
-        return challenger;
-    const bool open = verdict->goal_met && (is_open_lead(gain) || gain.order == GT_ORDER_BETTER);
-    *verdict = kept;
-    if (open) {
-        verdict->confirmed = false;
-        verdict->contender = *challenger->setting;
-        verdict->contender_ratio = gain.ratio;
-        verdict->budget_needed_ns = budget_needed_ns(tuner, challenger, gt_rounds_needed(gain));
-    }
-    return tuner->baseline;
+    gt_race race = gt_tuner_race(tuner, GT_RUN_HEADLINE, challenger);
+    race.terms.from_round = race.store->rounds + 1;
+    race.least_samples = challenger != tuner->baseline ? GT_LEAST_SAMPLES : 0;
+    race.precise = race.insists = true;
+    if (tuner->baseline->failure == NULL)
+        gt_tuner_enter(tuner, &race, tuner->baseline);
+    if (!gt_race_run(&race, error))
+        return false;
+    const gt_verdict own = verdict_for(tuner, challenger, &race.terms);
+    const gt_verdict kept = verdict_for(tuner, tuner->baseline, &race.terms);
+    gt_tuner_find(tuner, challenger->setting)->broken =
+        gt_goal_broken_limit(tuner->goal, &own.winner.result.metrics);
+    const bool better = own.goal_met && own.gain.order == GT_ORDER_BETTER;
+    const bool wins = (better && own.confirmed) || (!kept.goal_met && challenger->failure == NULL);
+    *verdict = wins ? own : kept;
+    if (!wins && (better || (own.goal_met && gt_is_open_lead(own.gain))))
+        leave_open(tuner, verdict, challenger, own.gain);
+    if (race.store->rounds + 1 - race.terms.from_round >= GT_MOST_INSISTED_ROUNDS)
+        verdict->budget_needed_ns = 0; /* time was not what it lacked */
+    return true;
 }
 
 /* Each better value that turns up makes another setting to examine. */
 static bool refine(gt_tuner *tuner, gt_series **challenger, gt_error *error)
 {
-    tuner->knobs_from = tuner->session->store.rounds + 1;
     for (size_t turn = 0; turn < GT_MOST_FINALISTS; turn++) {
         if (!gt_tuner_put_back(tuner, challenger, error))
             return false;
@@ -156,45 +120,97 @@ static bool refine(gt_tuner *tuner, gt_series **challenger, gt_error *error)
     return true;
 }
 
-static bool has_time_for_another(const gt_tuner *tuner)
+static gt_series *winner_of(const gt_tuner *tuner, const gt_verdict *verdict)
 {
-    const gt_candidate *next = gt_tuner_best(tuner, NULL);
-    return next != NULL && next->log_miss <= 0 &&
-           gt_clock_ns() < gt_tuner_deadline_ns(tuner, GT_RUN_EXPLAIN, next->series);
+    return gt_store_find(&tuner->session->store, &verdict->winner.setting);
+}
+
+/* Two turns' winners are compared by their gains over the baseline, or else by their figures. */
+static bool supersedes(const gt_tuner *tuner, const gt_verdict *later, const gt_verdict *earlier)
+{
+    if (!earlier->goal_met || winner_of(tuner, earlier)->failure != NULL)
+        return true;
+    if (winner_of(tuner, earlier) == tuner->baseline)
+        return later->goal_met &&
+               (earlier->contender_ratio == 0 || winner_of(tuner, later) != tuner->baseline);
+    const double ratio = later->gain.rounds > 0 && earlier->gain.rounds > 0
+                             ? later->gain.ratio / earlier->gain.ratio
+                             : gt_goal_gain(tuner->goal, &later->winner.result.metrics,
+                                            &earlier->winner.result.metrics);
+    return later->goal_met && later->confirmed && (ratio > GT_TIE || !earlier->confirmed);
+}
+
+static bool take_turn(gt_tuner *tuner, gt_verdict *verdict, gt_error *error)
+{
+    gt_series *nominee = NULL;
+    if (!gt_tuner_select(tuner, &nominee, error))
+        return false;
+    gt_series *challenger = nominee != NULL ? nominee : tuner->baseline;
+    tuner->knobs_from =
+        tuner->knobs_from > 0 ? tuner->knobs_from : tuner->session->store.rounds + 1;
+    gt_verdict found = gt_tuner_best_so_far(tuner);
+    if (nominee != NULL) {
+        if (!refine(tuner, &challenger, error) || !hold_headline(tuner, challenger, &found, error))
+            return false;
+        gt_tuner_find(tuner, nominee->setting)->judged = true;
+        gt_tuner_find(tuner, challenger->setting)->judged = true;
+    }
+    if (supersedes(tuner, &found, verdict) && (nominee != NULL || !verdict->confirmed))
+        *verdict = found;
+    gt_series *winner = winner_of(tuner, verdict);
+    return !verdict->goal_met || gt_tuner_vary_knobs(tuner, GT_RUN_EXPLAIN_REST, &winner, error);
+}
+
+/* The best setting that has had no turn, if it looks better than the winner. A lead that is too
+ * small for single samples to show, and isn't decided either, counts only while time is spare. */
+static const gt_series *next_in_line(const gt_tuner *tuner, const gt_verdict *verdict,
+                                     int64_t aim_ns, gt_comparison *gain)
+{
+    const gt_series *winner = winner_of(tuner, verdict);
+    size_t count = 0;
+    gt_candidate *const *ranking = gt_tuner_ranking(tuner, &count);
+    if (count == 0 || ranking[0]->log_miss > 0)
+        return NULL;
+    const gt_series *next = ranking[0]->series;
+    const gt_terms terms = {tuner->goal, 1, tuner->candidate_count,
+                            gt_store_noise(&tuner->session->store)};
+    *gain = gt_compare(next, winner, &terms);
+    if (!verdict->goal_met || winner->failure != NULL)
+        return next;
+    const double lead =
+        gt_candidate_loss(gt_tuner_find(tuner, winner->setting)) / gt_candidate_loss(ranking[0]);
+    const bool spare =
+        gt_clock_ns() + gt_tuner_headline_ns(tuner, next, GT_CONFIRMING_ROUNDS + 1) < aim_ns;
+    return gain->order == GT_ORDER_BETTER || lead > (spare ? GT_WORTH_PURSUING : GT_ONE_SAMPLE_OFF)
+               ? next
+               : NULL;
 }
 
 bool gt_tuner_decide(gt_tuner *tuner, gt_error *error)
 {
     gt_verdict *verdict = &tuner->evidence->verdict;
-    gt_series *winner = NULL;
-    *verdict = gt_tuner_best_so_far(tuner);
-    for (size_t turn = 0; turn < GT_MOST_FINALISTS; turn++) {
-        gt_series *challenger = NULL;
-        gt_race race;
-        if (!gt_tuner_select(tuner, &challenger, error))
+    const int64_t aim_ns = gt_tuner_aim_ns(tuner, GT_RUN_HEADLINE);
+    const gt_series *next = NULL;
+    gt_comparison gain = {0};
+    *verdict = (gt_verdict){0};
+    do {
+        if (!take_turn(tuner, verdict, error))
             return false;
-        if (challenger == NULL)
-            break;
-        if ((turn == 0 && !refine(tuner, &challenger, error)) ||
-            (turn > 0 && !gt_tuner_put_back(tuner, &challenger, error)) ||
-            !race_baseline(tuner, challenger, &race, error))
-            return false;
-        winner = judge(tuner, &race, challenger, verdict);
-        if (!is_refuted(tuner, &race, challenger))
-            break;
-        gt_tuner_find(tuner, challenger->setting)->refuted = true;
-        if (!has_time_for_another(tuner))
-            break;
-    }
-    if (winner == NULL)
-        *verdict = gt_tuner_best_so_far(tuner);
-    if (winner == NULL || !verdict->goal_met)
+        next = next_in_line(tuner, verdict, aim_ns, &gain);
+        if (next != NULL)
+            tuner->search_end_ns = gt_clock_ns(); /* its turn has an aim of its own */
+    } while (next != NULL && gt_clock_ns() < gt_tuner_deadline_ns(tuner, GT_RUN_EXPLAIN, next));
+    if (!verdict->goal_met)
         return true;
-    const bool ok = gt_tuner_vary_knobs(tuner, GT_RUN_EXPLAIN_REST, &winner, error);
+    gt_series *winner = winner_of(tuner, verdict);
     const bool complete = gt_tuner_describe_effects(tuner, winner);
-    if (!complete && winner == tuner->baseline && verdict->confirmed) { /* it met too few rivals */
+    if (winner != tuner->baseline || !verdict->confirmed)
+        return true;
+    if (next != NULL && gain.ratio > 1) {
+        leave_open(tuner, verdict, next, gain);
+    } else if (!complete) { /* it met too few rivals */
         verdict->confirmed = false;
         verdict->budget_needed_ns = budget_needed_ns(tuner, winner, GT_CONFIRMING_ROUNDS);
     }
-    return ok;
+    return true;
 }

@@ -96,20 +96,25 @@ static bool run_share(gt_race *race, size_t races_left, gt_error *error)
 static bool may_replace(const gt_tuner *tuner, const gt_race *race, const gt_series *other)
 {
     const gt_candidate *candidate = gt_tuner_find(tuner, other->setting);
-    return gt_tuner_is_eligible(tuner, candidate) && !candidate->refuted &&
+    return gt_tuner_is_eligible(tuner, candidate) &&
+           (!candidate->judged || other == tuner->baseline) &&
            gt_race_keeps_limits(race, other, race->entrants[0]);
 }
 
-/* The profile's setting has earned its place, so doubt doesn't change it. */
-static bool gains_nothing(const gt_tuner *tuner, const gt_race *race, const gt_series *put_back)
+/* `kept` is the share of the winner's figure that knobs put back have left so far: small losses add
+ * up. The profile's setting has earned its place, so doubt doesn't change it. */
+static bool gains_nothing(const gt_tuner *tuner, const gt_race *race, const gt_series *put_back,
+                          double *kept)
 {
     const gt_series *winner = race->entrants[0];
     const gt_comparison gain = gt_compare(put_back, winner, &race->terms);
     const gt_setting *stored = tuner->options->stored;
-    if (gain.order != GT_ORDER_UNDECIDED)
-        return gain.order != GT_ORDER_WORSE;
-    return gain.ratio * GT_WORTH_PURSUING > 1 &&
-           !(stored != NULL && gt_setting_equal(winner->setting, stored));
+    if (gain.order == GT_ORDER_WORSE || !(*kept * gain.ratio * GT_WORTH_PURSUING > 1) ||
+        (gain.order == GT_ORDER_UNDECIDED && stored != NULL &&
+         gt_setting_equal(winner->setting, stored)))
+        return false;
+    *kept = fmin(*kept * gain.ratio, 1);
+    return true;
 }
 
 /* NULL if the knob has the baseline's value, or the sweep has no simpler setting with it. */
@@ -141,6 +146,7 @@ bool gt_tuner_put_back(gt_tuner *tuner, gt_series **winner, gt_error *error)
     if (all.count > 1 && !gt_race_run(&all, error))
         return false;
     size_t left = all.count;
+    double kept = 1;
     for (size_t a = space->axis_count; a-- > 0;) {
         gt_series *other = with_put_back(tuner, *winner, &space->axes[a]);
         if (other == NULL ||
@@ -152,7 +158,7 @@ bool gt_tuner_put_back(gt_tuner *tuner, gt_series **winner, gt_error *error)
         gt_tuner_enter(tuner, &race, other);
         if (!run_share(&race, left > 1 ? --left : 1, error))
             return false;
-        if (may_replace(tuner, &race, other) && gains_nothing(tuner, &race, other))
+        if (may_replace(tuner, &race, other) && gains_nothing(tuner, &race, other, &kept))
             *winner = other;
     }
     return true;
@@ -208,12 +214,16 @@ bool gt_tuner_vary_knobs(gt_tuner *tuner, gt_run_step step, gt_series **winner, 
 
 /* Single requests don't show what several in flight would give, so such a figure is no ground for
  * calling a value slower. It does show how far behind another device is. */
-static gt_variation describe(const gt_race *race, const gt_series *series, const char *knob,
-                             gt_value value)
+static gt_variation describe(const gt_tuner *tuner, const gt_race *race, const gt_series *series,
+                             const char *knob, gt_value value)
 {
     const gt_series *winner = race->entrants[0];
     const gt_measured measured = gt_series_figures(series, race->terms.goal, 1);
-    const gt_metric *broken = gt_goal_broken_limit(race->terms.goal, &measured.result.metrics);
+    const gt_candidate *candidate = gt_tuner_find(tuner, series->setting);
+    const gt_metric *broken =
+        candidate != NULL && candidate->broken != NULL
+            ? candidate->broken
+            : gt_goal_broken_limit(race->terms.goal, &measured.result.metrics);
     gt_setting alone = *winner->setting;
     gt_setting_put(&alone, knob, value);
     gt_variation variation = {value,
@@ -262,7 +272,7 @@ bool gt_tuner_describe_effects(gt_tuner *tuner, gt_series *winner)
             const gt_series *other = variant(tuner, winner, axis->name, values.items[i]);
             if (other != NULL)
                 *GT_PUSH(tuner->arena, effect->variations, effect->count) =
-                    describe(&race, other, axis->name, values.items[i]);
+                    describe(tuner, &race, other, axis->name, values.items[i]);
         }
         size_t unmeasured = 0;
         for (size_t i = 0; i < effect->count; i++)

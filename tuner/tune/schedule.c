@@ -9,8 +9,11 @@ static const int64_t usual_budget_ns = 30 * GT_SECOND;
 static const int64_t command_ceiling_ns = 1800 * GT_SECOND;
 static const int64_t usual_aim_ns = 13600 * GT_MS;
 static const int64_t least_after_search_ns = 6 * GT_SECOND;
-/* A command's runs after the search: a few rounds of each step. */
+/* A command's runs after the search: a few rounds of each step. Quick ones get enough to show a
+ * rare stall. */
 static const int64_t runs_after_search = 20;
+static const size_t quick_runs = 100;
+static const int64_t quick_runs_ns = 60 * GT_SECOND;
 
 static const struct {
     gt_phase phase;
@@ -124,6 +127,10 @@ static int64_t run_aim_ns(const gt_tuner *tuner, int64_t search_end_ns)
         const size_t runs = (size_t)(runs_after_search + (to_search > 0 ? to_search : 0));
         aim_ns =
             gt_max_ns(aim_ns, search_end_ns + gt_tuner_headline_ns(tuner, tuner->baseline, runs));
+        aim_ns = gt_max_ns(
+            aim_ns,
+            search_end_ns +
+                gt_min_ns(gt_tuner_headline_ns(tuner, tuner->baseline, quick_runs), quick_runs_ns));
     }
     return gt_min_ns(aim_ns, gt_tuner_moment(tuner, 0.95));
 }

@@ -72,7 +72,7 @@ bool gt_tuner_select(gt_tuner *tuner, gt_series **winner, gt_error *error)
             return true;
         gt_race race = gt_tuner_race(tuner, GT_RUN_SELECT, ranking[0]->series);
         nominate(tuner, &race, ranking, count);
-        race.least_requests = GT_LEAST_REQUESTS;
+        race.least_samples = GT_LEAST_SAMPLES;
         if (race.count > 1 && !gt_race_run(&race, error))
             return false;
         gt_series *leader = gt_race_leader(&race);

@@ -102,7 +102,6 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
         .dropped = GT_NEW(session->arena, bool, session->machine.device_count),
         .baseline = gt_session_series(session, &session->sweep.baseline),
     };
-    tuner.baseline->in_use = true;
     session->build_timeout_ns =
         gt_min_ns(session->build_timeout_ns,
                   gt_max_ns(gt_max_ns(budget_ns / 3, 10 * GT_SECOND), workload->timeout_ns));

@@ -6,14 +6,16 @@
 #include "trials/sampler.h"
 #include "tune/tune.h"
 
-/* What the search has seen of a setting, by its best trial: that only nominates it. Ranking reads
+/* What the search has seen of a setting, by its best trial until races have timed it: that only
+ * nominates it. Ranking reads
  * only this, so that old trials can stay on disk. */
 typedef struct gt_candidate {
     gt_series *series;
     gt_point point;
     bool in_space;
-    bool refuted;          /* fresh rounds did not bear out its lead */
-    const gt_trial *trial; /* its best, or NULL if none has worked */
+    bool judged;             /* it has had its turn against the baseline */
+    const gt_metric *broken; /* a limit that its fresh figures broke then, or NULL */
+    const gt_trial *trial;   /* its best, or NULL if none has worked */
     const gt_device_record *device;
     double log_loss; /* the loss is 1 at the first setting that worked */
     double log_miss; /* of the factor by which it misses its worst limit */
@@ -109,11 +111,11 @@ double gt_candidate_loss(const gt_candidate *candidate);
 /* Whether it worked and may win. */
 bool gt_tuner_is_eligible(const gt_tuner *tuner, const gt_candidate *candidate);
 
-/* The eligible candidates that aren't refuted, best first: those within the limits by their loss,
+/* The eligible candidates that have had no turn, best first: those within the limits by their loss,
  * and then the others by their miss. */
 gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, size_t *count);
 
-/* The first of that ranking, on one device unless that is NULL. NULL if there is none. */
+/* The best eligible one, on one device unless that is NULL. NULL if there is none. */
 const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record *device);
 
 /* The values of an axis that are tried beside a setting's own, with it, in the axis's order. */

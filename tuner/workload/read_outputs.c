@@ -17,7 +17,7 @@ static bool read_file(gt_reader *r, const gt_node *node, gt_command_output *outp
     const char *text = gt_read_line(r, node, "file");
     if (text == NULL)
         return false;
-    output->name = gt_arena_format(r->arena, "'%s'", gt_path_name(text));
+    output->name = gt_arena_format(r->arena, "\"%s\"", gt_path_name(text));
     output->file = gt_read_template(r, node, text);
     return output->file != NULL && (text[0] != '\0' || GT_REFUSE(r, node, "the file has no name"));
 }
@@ -46,7 +46,7 @@ static bool read_output(gt_reader *r, const gt_node *node, bool *enabled, gt_com
         output->regex = gt_read_pattern(r, gt_read_find(node, "regex"), &(uint32_t){0});
         if (output->regex == NULL)
             return false;
-        output->name = gt_arena_format(r->arena, "'%s'", output->regex);
+        output->name = gt_arena_format(r->arena, "\"%s\"", output->regex);
     }
     return (kind == 1 || read_file(r, gt_read_find(node, "file"), output)) &&
            read_type(r, gt_read_find(node, "type"), output) &&
