@@ -9,7 +9,7 @@ GT_CPPFLAGS := -iquote tuner -iquote . -Iinclude -D_GNU_SOURCE -DCL_TARGET_OPENC
 	-DCL_USE_DEPRECATED_OPENCL_1_2_APIS -DGT_VERSION='"$(VERSION)"' \
 	$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
 GT_CFLAGS := -std=c11 -pthread -Wall -Wextra
-LIBS ?= $(shell pkg-config --libs $(PACKAGES))
+LIBS ?= $(shell pkg-config --libs $(PACKAGES)) -lcsv
 GT_LIBS = $(LIBS) -lm -ldl -pthread
 
 # $(call require,PACKAGES,GROUP) stops a recipe, naming what is missing and the group that has it.

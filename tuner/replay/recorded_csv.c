@@ -1,5 +1,6 @@
 #include "replay/recorded_csv.h"
 
+#include <csv.h>
 #include <string.h>
 
 #include "base/encoding.h"
@@ -11,11 +12,16 @@ enum {
     MOST_COLUMNS = 256,
 };
 
-/* Cells are cut out of the text where they stand. */
 typedef struct reader {
+    gt_arena *arena;
     gt_csv *csv;
-    char *at;
-    size_t line;
+    size_t line;   /* on which the row began */
+    size_t count;  /* of its cells */
+    size_t filled; /* its cells up to the last that isn't empty */
+    size_t breaks; /* of lines, within them */
+    int last_end;  /* the byte that ended the row before */
+    bool ok;
+    gt_error *error;
 } reader;
 
 /* The first that stands outside quotes in the header. */
@@ -28,78 +34,6 @@ static char find_separator(const char *text)
             return *text;
     }
     return ',';
-}
-
-static bool is_padding(const reader *in, char c)
-{
-    return (c == ' ' || c == '\t') && c != in->csv->separator;
-}
-
-static bool ends_cell(const reader *in, char c)
-{
-    return c == in->csv->separator || c == '\n' || c == '\r' || c == '\0';
-}
-
-static void skip_padding(reader *in)
-{
-    while (is_padding(in, *in->at))
-        in->at++;
-}
-
-/* Returns the end of the cell's text, which now starts where its opening quote was. */
-static char *unquote(reader *in)
-{
-    char *end = in->at++;
-    while (in->at[0] != '"' || in->at[1] == '"') {
-        if (*in->at == '\0')
-            return NULL;
-        in->line += *in->at == '\n';
-        in->at += *in->at == '"';
-        *end++ = *in->at++;
-    }
-    in->at++;
-    skip_padding(in);
-    return ends_cell(in, *in->at) ? end : NULL;
-}
-
-/* NULL if its quotes don't pair up. */
-static const char *read_cell(reader *in, bool *row_ends)
-{
-    skip_padding(in);
-    char *cell = in->at;
-    char *end = NULL;
-    if (*cell == '"') {
-        end = unquote(in);
-        if (end == NULL)
-            return NULL;
-    } else {
-        while (!ends_cell(in, *in->at))
-            in->at++;
-        for (end = in->at; end > cell && is_padding(in, end[-1]);)
-            end--;
-    }
-    *row_ends = *in->at != in->csv->separator;
-    in->line += *row_ends;
-    in->at += in->at[0] == '\r' && in->at[1] == '\n' ? 2 : *in->at != '\0';
-    *end = '\0';
-    return cell;
-}
-
-/* `*filled` counts the cells up to the last that isn't empty. */
-static bool read_row(reader *in, const char **cells, size_t *count, size_t *filled, gt_error *error)
-{
-    const size_t line = in->line;
-    for (bool row_ends = false; !row_ends; ++*count) {
-        if (*count == MOST_COLUMNS)
-            return GT_FAIL_ON_LINE(error, in->csv, line, "over the limit of %d columns",
-                                   MOST_COLUMNS);
-        cells[*count] = read_cell(in, &row_ends);
-        if (cells[*count] == NULL)
-            return GT_FAIL_ON_LINE(error, in->csv, line, "a quoted cell must end with its quote");
-        if (cells[*count][0] != '\0')
-            *filled = *count + 1;
-    }
-    return true;
 }
 
 static bool check_row(const gt_csv *csv, size_t line, size_t count, size_t filled, gt_error *error)
@@ -118,6 +52,36 @@ static bool check_row(const gt_csv *csv, size_t line, size_t count, size_t fille
                            count, csv->column_count, hint);
 }
 
+static void take_cell(void *bytes, size_t length, void *context)
+{
+    reader *in = context;
+    gt_csv *csv = in->csv;
+    if (in->ok && in->count == MOST_COLUMNS)
+        in->ok =
+            GT_FAIL_ON_LINE(in->error, csv, in->line, "over the limit of %d columns", MOST_COLUMNS);
+    if (!in->ok)
+        return;
+    const char *cell = length > 0 ? gt_arena_slice(in->arena, bytes, length) : "";
+    csv->cells[csv->row_count * csv->column_count + in->count++] = cell;
+    in->filled = length > 0 ? in->count : in->filled;
+    for (; *cell != '\0'; cell++)
+        in->breaks += *cell == '\n';
+}
+
+static void end_row(int end, void *context)
+{
+    reader *in = context;
+    gt_csv *csv = in->csv;
+    if (in->ok && in->filled > 0) {
+        csv->column_count = csv->row_count == 0 ? in->filled : csv->column_count;
+        in->ok = check_row(csv, in->line, in->count, in->filled, in->error);
+        csv->lines[csv->row_count++] = in->line;
+    }
+    in->line += in->breaks + !(end == '\n' && in->last_end == '\r' && in->count == 0);
+    in->last_end = end;
+    in->count = in->filled = in->breaks = 0;
+}
+
 static size_t at_most(size_t count, size_t most)
 {
     return count < most ? count : most;
@@ -128,27 +92,26 @@ bool gt_csv_load(gt_arena *arena, const char *path, gt_csv *csv, gt_error *error
     gt_bytes text;
     if (!gt_file_read_text(arena, path, LARGEST_FILE_BYTES, &text, error))
         return false;
-    reader in = {csv, (char *)text.data, 1};
+    const char *start = text.data;
     const size_t cells = at_most(text.length, MOST_CELLS) + (size_t)2 * MOST_COLUMNS;
     *csv = (gt_csv){.path = path,
-                    .separator = find_separator(in.at),
+                    .separator = find_separator(start),
                     .cells = GT_NEW(arena, const char *, cells),
                     .lines = GT_NEW(arena, size_t, at_most(text.length, MOST_ROWS) + 1)};
-    if (strncmp(in.at, "sep=", 4) == 0 && in.at[4] == csv->separator) /* a line for Excel */
-        in.at += 5;
-    while (*in.at != '\0') {
-        const size_t line = in.line;
-        size_t count = 0;
-        size_t filled = 0;
-        if (!read_row(&in, csv->cells + csv->row_count * csv->column_count, &count, &filled, error))
-            return false;
-        if (filled == 0)
-            continue;
-        if (csv->row_count == 0)
-            csv->column_count = filled;
-        if (!check_row(csv, line, count, filled, error))
-            return false;
-        csv->lines[csv->row_count++] = line;
-    }
+    if (strncmp(start, "sep=", 4) == 0 && start[4] == csv->separator) /* a line for Excel */
+        start += 5;
+    reader in = {arena, csv, .line = 1, .ok = true, .error = error};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)csv->separator);
+    const bool parsed =
+        csv_parse(&parser, start, strlen(start), take_cell, end_row, &in) == strlen(start);
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI); /* for a quote that is still open */
+    const bool closed = parsed && csv_fini(&parser, take_cell, end_row, &in) == 0;
+    csv_free(&parser);
+    if (!in.ok)
+        return false;
+    if (!closed)
+        return GT_FAIL_ON_LINE(error, csv, in.line, "a quoted cell must end with its quote");
     return csv->row_count > 0 || GT_FAIL(error, GT_ERROR_INPUT, "%s is empty", path);
 }
