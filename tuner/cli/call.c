@@ -83,7 +83,8 @@ static bool take_option(const parser *line, int code, const char *word, gt_call 
                         gt_error *error)
 {
     const bool refused = code == '?' || code == ':';
-    const char *flag = gt_arena_slice(call->arena, word, strcspn(word, "="));
+    const bool compilers = code >= 'A' && code <= 'Z'; /* as in -DTILE=4 */
+    const char *flag = gt_arena_slice(call->arena, word, compilers ? 2 : strcspn(word, "="));
     const gt_option *option = option_of(line->command, refused ? optopt : code, flag);
     if (option == NULL)
         return fail_unknown(line->command, call->arena, flag, error);
