@@ -1,236 +1,299 @@
-/* A workload that launches each kernel of a source file once. */
-#include <inttypes.h>
+#include "workload/draft/kernels.h"
+
 #include <string.h>
 
-#include "base/encoding.h"
-#include "base/units.h"
-#include "model/knob.h"
-#include "workload/draft/draft.h"
-#include "workload/draft/usage.h"
+#include "workload/draft/buffers.h"
 #include "workload/draft/write.h"
 
-/* Names that mean something else in a workload, beside those of the knobs. */
-#define RESERVED "elements width height true false null True False Null TRUE FALSE NULL"
-
 enum {
-    MOST_SOURCE_BYTES = 1 << 20
+    MOST_ELEMENTS = 1 << 19, /* of a buffer or a launch, unless no sizes make it that small */
+    LONGEST_SIDE = 1024,
+    SHORTEST_SIDE = 16,
 };
 
-typedef struct buffer {
-    const char *name;
-    const char *formal; /* the kernel's name for it */
-    const char *shape;  /* its type and size */
-} buffer;
+typedef struct step {
+    gt_draft_launch launch;
+    const char **buffers; /* for each parameter, its buffer's name or NULL */
+} step;
 
-typedef struct draft {
+typedef struct writer {
     gt_arena *arena;
-    bool cuda;
-    buffer *buffers;
-    size_t buffer_count;
-    gt_text buffer_lines;
-    gt_text step_lines;
-    bool has_lists; /* and so needs `elements` */
-    bool has_grids; /* and so needs `width` and `height` */
-    bool elementwise;
-} draft;
+    const gt_sources *sources;
+    gt_sizes *sizes;
+    gt_draft_buffers buffers;
+    step *steps;
+    size_t step_count;
+    gt_text text;
+} writer;
 
-static bool is_taken(const draft *out, const char *name)
+static void add_step(writer *out, const gt_signature *kernel)
 {
-    for (size_t i = 0; i < out->buffer_count; i++) {
-        if (strcmp(out->buffers[i].name, name) == 0)
-            return true;
+    step *added = &out->steps[out->step_count++];
+    added->launch = gt_draft_launch_of(out->sizes, kernel);
+    added->buffers = GT_NEW(out->arena, const char *, kernel->formals.count);
+    for (size_t i = 0; i < kernel->formals.count; i++) {
+        const gt_formal_kind kind = kernel->formals.items[i].kind;
+        if (kind == GT_FORMAL_POINTER || kind == GT_FORMAL_IMAGE)
+            added->buffers[i] = gt_draft_buffers_take(&out->buffers, out->sizes, &added->launch, i);
     }
-    return gt_word_among(name, RESERVED) || gt_knob_find(name) != NULL;
 }
 
-static const char *image_type(gt_tokens body)
+static gt_polynomial threads_of(const gt_draft_launch *launch)
 {
-    if (gt_tokens_have(body, "read_imageui write_imageui"))
-        return "uint";
-    return gt_tokens_have(body, "read_imagei write_imagei") ? "int" : "float";
+    const gt_polynomial area = gt_polynomial_times(&launch->global[0], &launch->global[1]);
+    return gt_polynomial_times(&area, &launch->global[2]);
 }
 
-static const char *buffer_shape(const draft *out, const gt_usage *usage, const gt_formal *formal,
-                                const char *role)
+/* Whether all grows in step with the batch, or not at all. Images and local memory can't grow. */
+static bool scales_with_batch(const writer *out)
 {
-    if (formal->kind == GT_FORMAL_IMAGE)
-        return gt_arena_format(out->arena,
-                               "type: %s, image: {width: width, height: height, channels: 4}",
-                               image_type(usage->kernel->body));
-    const bool whole = usage->uses_images || strcmp(role, "constant") == 0;
-    return gt_arena_format(out->arena, "type: %s, %s: %s%s",
-                           formal->known ? gt_type_name(out->arena, formal->type) : "float",
-                           whole ? "count" : "per_item", formal->known ? "" : "16 * ",
-                           usage->dimensions > 1 ? "width * height" : "elements");
-}
-
-/* Where threads don't keep to their own elements, an output may be written only in part, and an
- * integer may be used as an index. */
-static const char *buffer_init(const gt_usage *usage, const gt_formal *formal, const char *role)
-{
-    if (strcmp(role, "output") == 0)
-        return usage->elementwise ? "" : ", init: 0";
-    const bool integers = formal->known && !gt_scalar_is_real(formal->type.scalar);
-    return integers && !usage->elementwise ? ", init: {random: [0, 100]}" : "";
-}
-
-/* A kernel reads what an earlier one knew by the same name. Anything else gets a new buffer. */
-static const char *add_buffer(draft *out, const gt_usage *usage, const gt_formal *formal)
-{
-    const char *role = gt_usage_role(usage, formal);
-    buffer added = {formal->name, formal->name, buffer_shape(out, usage, formal, role)};
-    for (size_t i = out->buffer_count; i-- > 0 && gt_word_among(role, "input constant");) {
-        const buffer *earlier = &out->buffers[i];
-        if (strcmp(earlier->formal, formal->name) == 0 && strcmp(earlier->shape, added.shape) == 0)
-            return earlier->name;
+    bool scales = true;
+    for (size_t i = 0; i < out->step_count; i++) {
+        const gt_draft_launch *launch = &out->steps[i].launch;
+        const gt_formals formals = launch->usage.kernel->formals;
+        gt_polynomial threads = threads_of(launch);
+        scales &= gt_reach_batch_power(out->sizes, &(gt_reach){&threads, 1}) <=
+                  !launch->usage.uses_images;
+        for (size_t k = 0; k < formals.count; k++)
+            scales &= gt_reach_batch_power(out->sizes, &launch->reaches[k]) <=
+                      (formals.items[k].kind != GT_FORMAL_LOCAL);
     }
-    while (is_taken(out, added.name))
-        added.name = gt_arena_format(out->arena, "%s_%s", usage->kernel->bare_name, added.name);
-    *GT_PUSH(out->arena, out->buffers, out->buffer_count) = added;
-    gt_text_format(&out->buffer_lines, "  %s: {role: %s, %s%s}  # guessed: role and size",
-                   added.name, role, added.shape, buffer_init(usage, formal, role));
-    if (!formal->known && formal->kind == GT_FORMAL_POINTER)
-        gt_text_format(&out->buffer_lines, ", and 16 floats for each %s", formal->spelling);
-    gt_text_add(&out->buffer_lines, formal->kind == GT_FORMAL_IMAGE ? ", and format\n" : "\n");
-    return added.name;
+    return scales;
 }
 
-/* How many threads a dimension has. A batch's items lie along the last. */
-static const char *extent(const gt_usage *usage, uint32_t dimension)
+static bool is_small_enough(const writer *out)
 {
-    if (usage->dimensions == 1)
-        return "batch * elements";
-    const bool stacked = usage->dimensions == 2 && !usage->uses_images;
-    if (dimension < 2)
-        return dimension == 0 ? "width" : stacked ? "batch * height" : "height";
-    return usage->uses_images ? "1" : "batch";
+    bool small = true;
+    for (size_t i = 0; i < out->buffers.count; i++)
+        small &= gt_reach_value(out->sizes, &out->buffers.items[i].reach) <= MOST_ELEMENTS;
+    for (size_t i = 0; i < out->step_count; i++) {
+        gt_polynomial threads = threads_of(&out->steps[i].launch);
+        small &= gt_reach_value(out->sizes, &(gt_reach){&threads, 1}) <= MOST_ELEMENTS;
+    }
+    return small;
 }
 
-static int64_t group_size(const gt_usage *usage, uint32_t dimension)
+/* A batch's items lie along a launch's last dimension. */
+static void choose_sizes(const writer *out)
 {
-    int64_t size = 0;
-    if (gt_parse_integer(gt_token(usage->kernel->group_size, (size_t)2 * dimension), &size) &&
-        size > 0 && size <= 4096)
-        return size;
-    return usage->dimensions == 1 ? 256 : dimension < 2 ? 16 : 1;
+    bool tried[GT_MOST_SIZES] = {false};
+    for (size_t i = 0; i < out->step_count; i++) {
+        const gt_draft_launch *launch = &out->steps[i].launch;
+        const gt_product *last = &launch->global[launch->usage.dimensions - 1].products[0];
+        const int size = last->factors[last->count - 1];
+        if (!tried[size]) {
+            out->sizes->items[size].batched = true;
+            out->sizes->items[size].batched = scales_with_batch(out);
+        }
+        tried[size] = true;
+    }
+    out->sizes->side = LONGEST_SIDE;
+    while (out->sizes->side > SHORTEST_SIDE && !is_small_enough(out))
+        out->sizes->side /= 4;
 }
 
-static int64_t group_threads(const gt_usage *usage)
+static const char *whole_batch(const writer *out, gt_polynomial product)
 {
-    int64_t threads = 1;
-    for (uint32_t dimension = 0; dimension < usage->dimensions; dimension++)
-        threads *= group_size(usage, dimension);
-    return threads;
+    const gt_reach reach = {&product, 1};
+    return gt_arena_format(out->arena, "%s%s",
+                           gt_reach_batch_power(out->sizes, &reach) > 0 ? "batch * " : "",
+                           gt_reach_text(out->sizes, &reach, 1));
 }
 
-static const char *number(const draft *out, const gt_usage *usage, const gt_formal *formal,
-                          bool typed)
+static const char *number(const writer *out, const gt_formal *formal, bool typed)
 {
     const gt_type type = formal->known ? formal->type : (gt_type){GT_INT, 1};
-    const bool real = gt_scalar_is_real(type.scalar);
-    const int dimension = real ? -1 : gt_usage_extent(usage, formal);
-    const char *value = dimension >= 0 ? extent(usage, (uint32_t)dimension) : real ? "0.5" : "4";
+    const int size = gt_formal_size(out->sizes, formal);
+    const char *value = gt_scalar_is_real(type.scalar) ? "0.5" : "4";
+    if (size > 0 && (out->sizes->items[size].constant != NULL || out->sizes->items[size].large))
+        value = whole_batch(out, gt_polynomial_size(size));
     value = strcmp(formal->spelling, "bool") == 0 ? "1" : value;
-    if (!typed && formal->known && !formal->renamed && type.lanes == 1)
+    const size_t count = type.lanes > 1 ? type.lanes : formal->length;
+    if (!typed && formal->known && !formal->renamed && count == 1)
         return value;
-    gt_text lanes = {.arena = out->arena};
-    for (uint8_t lane = 0; lane < type.lanes; lane++)
-        gt_text_format(&lanes, "%s%s", lane > 0 ? ", " : "", value);
-    return gt_arena_format(out->arena, type.lanes > 1 ? "{%s: [%s]}" : "{%s: %s}",
-                           gt_type_name(out->arena, type), gt_text_string(&lanes));
+    gt_text values = {.arena = out->arena};
+    for (size_t i = 0; i < count; i++)
+        gt_text_format(&values, "%s%s", i > 0 ? ", " : "", value);
+    return gt_arena_format(out->arena, count > 1 ? "{%s: [%s]}" : "{%s: %s}",
+                           gt_type_name(out->arena, type), gt_text_string(&values));
 }
 
-static const char *argument(draft *out, const gt_usage *usage, const gt_formal *formal)
+static void add_padding(gt_text *fields, size_t from, size_t to, size_t alignment)
 {
-    if (formal->kind == GT_FORMAL_POINTER || formal->kind == GT_FORMAL_IMAGE)
-        return add_buffer(out, usage, formal);
-    if (formal->kind == GT_FORMAL_SAMPLER)
-        return "{sampler: {addressing: clamp_to_edge}}";
-    if (formal->kind == GT_FORMAL_LOCAL) {
-        const size_t bytes = formal->known ? gt_scalar_bytes(formal->type.scalar) *
-                                                 gt_type_stored_lanes(formal->type, false)
-                                           : 64;
-        return gt_arena_format(out->arena, "{local: %zu * %" PRId64 "}", bytes,
-                               group_threads(usage));
-    }
-    if (formal->fields.count == 0)
-        return number(out, usage, formal, false);
+    if (to - from < alignment) /* the workload's own rule leaves that much */
+        return;
+    gt_text_add(fields, ", {uchar: [0");
+    while (++from < to)
+        gt_text_add(fields, ", 0");
+    gt_text_add(fields, "]}");
+}
+
+static const char *struct_value(const writer *out, const gt_formal *formal)
+{
     gt_text fields = {.arena = out->arena};
-    for (size_t i = 0; i < formal->fields.count; i++)
-        gt_text_format(&fields, "%s%s", i > 0 ? ", " : "",
-                       number(out, usage, &formal->fields.items[i], true));
+    size_t end = 0;
+    size_t alignment = 1;
+    for (size_t i = 0; i < formal->fields.count; i++) {
+        const gt_formal *field = &formal->fields.items[i];
+        add_padding(&fields, end, field->offset, field->alignment);
+        for (size_t k = 0; k < (field->type.lanes > 1 ? field->length : 1); k++)
+            gt_text_format(&fields, "%s%s", i + k > 0 ? ", " : "", number(out, field, true));
+        end = field->offset + field->bytes * field->length;
+        alignment = field->alignment > alignment ? field->alignment : alignment;
+    }
+    add_padding(&fields, end, formal->bytes, alignment);
     return gt_arena_format(out->arena, "{struct: [%s]}", gt_text_string(&fields));
 }
 
-static void add_sizes(draft *out, const gt_usage *usage)
+static const char *value_argument(const writer *out, const gt_formal *formal, const gt_reach *reach)
+{
+    if (formal->kind == GT_FORMAL_SAMPLER)
+        return "{sampler: {addressing: clamp_to_edge}}";
+    if (formal->kind == GT_FORMAL_LOCAL)
+        return gt_arena_format(
+            out->arena, "{local: '%s'}",
+            gt_reach_text(out->sizes, reach, formal->bytes > 0 ? formal->bytes : 64));
+    return formal->fields.count > 0 ? struct_value(out, formal) : number(out, formal, false);
+}
+
+static void write_launch(const writer *out, const gt_draft_launch *launch, gt_text *lines)
 {
     gt_text global = {.arena = out->arena};
     gt_text local = {.arena = out->arena};
-    for (uint32_t i = 0; i < usage->dimensions; i++) {
-        gt_text_format(&global, "%s%s", i > 0 ? ", " : "", extent(usage, i));
-        gt_text_format(&local, "%s%" PRId64, i > 0 ? ", " : "", group_size(usage, i));
+    for (uint32_t i = 0; i < launch->usage.dimensions; i++) {
+        gt_text_format(&global, "%s%s", i > 0 ? ", " : "", whole_batch(out, launch->global[i]));
+        gt_text_format(&local, "%s%zu", i > 0 ? ", " : "", launch->local[i]);
     }
-    gt_text *lines = &out->step_lines;
     gt_text_format(lines, "    global: [%s]  # guessed: one thread an element\n",
                    gt_text_string(&global));
-    if (out->cuda || usage->uses_groups || usage->kernel->group_size.count > 0)
+    if (launch->usage.uses_groups)
         gt_text_format(lines, "    local: [%s]  # guessed: threads a group\n",
                        gt_text_string(&local));
-    if (out->cuda && gt_tokens_have(usage->kernel->body, "extern"))
-        gt_text_format(lines, "    shared: 8 * %" PRId64 "  # guessed: bytes a group\n",
-                       group_threads(usage));
+    if (out->sources->cuda && gt_tokens_have(launch->usage.kernel->body, "extern"))
+        gt_text_format(lines, "    shared: 8 * %zu  # guessed: bytes a group\n",
+                       launch->local[0] * launch->local[1] * launch->local[2]);
 }
 
-static void add_step(draft *out, const gt_signature *kernel)
+static void write_step(const writer *out, const step *self, gt_text *lines)
 {
-    const gt_usage usage = gt_usage_of(out->arena, kernel);
-    out->has_lists |= usage.dimensions == 1;
-    out->has_grids |= usage.dimensions > 1;
-    out->elementwise &= usage.elementwise;
-    gt_text_format(&out->step_lines, "  - kernel: %s%s\n    args:%s\n",
+    const gt_signature *kernel = self->launch.usage.kernel;
+    gt_text_format(lines, "  - kernel: %s%s\n    args:%s\n",
                    gt_draft_quote(out->arena, kernel->name),
                    kernel->is_template ? "  # guessed: the template's arguments" : "",
                    kernel->formals.count == 0 ? " []" : "");
     for (size_t i = 0; i < kernel->formals.count; i++) {
         const gt_formal *formal = &kernel->formals.items[i];
-        const bool is_buffer = formal->kind == GT_FORMAL_POINTER || formal->kind == GT_FORMAL_IMAGE;
-        out->elementwise &= formal->known || !is_buffer;
-        gt_text_format(&out->step_lines, "      - %s", argument(out, &usage, formal));
-        if (!is_buffer)
-            gt_text_format(&out->step_lines, "  # guessed: %s %s", formal->spelling, formal->name);
-        gt_text_add(&out->step_lines, "\n");
+        if (self->buffers[i] != NULL)
+            gt_text_format(lines, "      - %s\n", self->buffers[i]);
+        else
+            gt_text_format(lines, "      - %s  # guessed: %s %s\n",
+                           value_argument(out, formal, &self->launch.reaches[i]), formal->spelling,
+                           formal->name);
     }
-    add_sizes(out, &usage);
+    write_launch(out, &self->launch, lines);
 }
 
-static const char *assemble(const draft *out, const char *source, size_t step_count)
+/* As a list, or without brackets if there is one. */
+static bool write_paths(writer *out, gt_tokens paths, const char *flag, const char *folder,
+                        gt_error *error)
 {
-    gt_text text = {.arena = out->arena};
-    gt_text_format(&text, GT_DRAFT_HEADING "%s:\n  source: %s\n\nconstants:\n",
-                   out->cuda ? "cuda" : "opencl", gt_draft_quote(out->arena, source));
-    if (out->has_lists)
-        gt_text_add(&text,
-                    "  elements: 1024  # guessed: the size of one item, your unit of work\n");
-    if (out->has_grids)
-        gt_text_add(&text, "  width: 256  # guessed: the size of one item, your unit of work\n"
-                           "  height: 256  # guessed\n");
-    if (out->buffer_count > 0)
-        gt_text_format(&text,
+    const bool listed = paths.count > 1 || flag[0] != '\0';
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = gt_draft_path_from(out->arena, folder, paths.items[i], error);
+        if (path == NULL || !gt_draft_check_text(out->arena, path, error))
+            return false;
+        gt_text_format(&out->text, "%s%s",
+                       i > 0    ? ", "
+                       : listed ? "["
+                                : "",
+                       gt_draft_quote(out->arena, gt_arena_format(out->arena, "%s%s", flag, path)));
+    }
+    gt_text_add(&out->text, listed ? "]\n" : "\n");
+    return true;
+}
+
+static bool write_define(writer *out, const char *define, bool guessed, gt_error *error)
+{
+    const size_t length = strcspn(define, "=");
+    const char *value = define[length] == '=' ? define + length + 1 : "true";
+    const bool plain = define[length] != '=' ||
+                       (value[0] >= '1' && value[0] <= '9' && strlen(value) < 16 &&
+                        value[strspn(value, "0123456789")] == '\0') ||
+                       strcmp(value, "0") == 0;
+    const char *mark = strchr(value, '\'') != NULL ? "\"" : "'";
+    const char *text = plain ? value : gt_arena_format(out->arena, "%s%s%s", mark, value, mark);
+    gt_text_format(&out->text, "    %s: %s%s\n",
+                   gt_draft_quote(out->arena, gt_arena_slice(out->arena, define, length)),
+                   plain ? text : gt_draft_quote(out->arena, text),
+                   guessed ? "  # guessed: the source doesn't define it" : "");
+    return gt_draft_check_text(out->arena, define, error);
+}
+
+static bool write_sources(writer *out, const char *folder, gt_error *error)
+{
+    const gt_sources *sources = out->sources;
+    gt_text_format(&out->text,
+                   GT_DRAFT_HEADING "%s:\n  source: ", sources->cuda ? "cuda" : "opencl");
+    bool ok = write_paths(out, sources->files, "", folder, error);
+    if (ok && sources->include_folders.count > 0) {
+        gt_text_add(&out->text, "  options: ");
+        ok = write_paths(out, sources->include_folders, "-I", folder, error);
+    }
+    gt_text_add(&out->text, sources->defines.count > 0 ? "  defines:\n" : "");
+    for (size_t i = 0; ok && i < sources->defines.count; i++)
+        ok = write_define(out, sources->defines.items[i],
+                          i + sources->guessed_defines >= sources->defines.count, error);
+    return ok;
+}
+
+static void write_constants(writer *out)
+{
+    gt_text_add(&out->text, "\nconstants:\n");
+    for (int i = GT_SIZE_FIRST_NAMED; i < GT_SIZE_FIRST_NAMED + out->sizes->named; i++) {
+        const gt_size *size = &out->sizes->items[i];
+        if (size->constant != NULL)
+            gt_text_format(&out->text, "  %s: %zu  # guessed%s\n", size->constant,
+                           gt_size_value(out->sizes, i),
+                           size->batched ? ": the size of one item, your unit of work" : "");
+    }
+}
+
+static void write_work(writer *out)
+{
+    gt_text buffers = {.arena = out->arena};
+    gt_text steps = {.arena = out->arena};
+    bool elementwise = true;
+    for (size_t i = 0; i < out->buffers.count; i++) {
+        const gt_draft_buffer *buffer = &out->buffers.items[i];
+        gt_draft_buffer_write(buffer, out->sizes, &buffers);
+        elementwise &= buffer->formal->known;
+    }
+    for (size_t pass = 0; pass < 2; pass++) { /* the first names the sizes that only steps use */
+        steps = (gt_text){.arena = out->arena};
+        for (size_t i = 0; i < out->step_count; i++) {
+            write_step(out, &out->steps[i], &steps);
+            elementwise &= out->steps[i].launch.usage.elementwise;
+        }
+    }
+    write_constants(out);
+    if (out->buffers.count > 0)
+        gt_text_format(&out->text,
                        "\n# An input is uploaded for each request, an output downloaded, and an "
                        "inout both.\n# A constant is uploaded once, and scratch stays on the "
                        "device.\nbuffers:\n%s",
-                       gt_text_string(&out->buffer_lines));
-    gt_text_format(&text, "\n# What one request runs. A request holds 'batch' items.\nsteps:%s\n%s",
-                   step_count > 1 ? "  # guessed: every kernel once, in the file's order" : "",
-                   gt_text_string(&out->step_lines));
-    if (!out->elementwise)
-        gt_text_add(&text,
+                       gt_text_string(&buffers));
+    gt_text_format(&out->text,
+                   "\n# What one request runs. A request holds 'batch' items.\nsteps:%s\n%s",
+                   out->step_count > 1 ? "  # guessed: each kernel once, in this order" : "",
+                   gt_text_string(&steps));
+    if (!elementwise)
+        gt_text_add(&out->text,
                     "\nverify:\n  across_batches: false  # guessed: an item's result depends "
                     "on its place in the batch\n");
-    gt_text_add(&text, "\n# What your program does today, so that gains are stated against it:\n"
-                       "# baseline: {batch: 1, transfer: pageable}\n"
-                       "# goal: {maximize: throughput, limits: {latency_p99: 5ms}}\n");
-    return gt_text_string(&text);
+    gt_text_add(&out->text,
+                "\n# What your program does today, so that gains are stated against it:\n"
+                "# baseline: {batch: 1, transfer: pageable}\n"
+                "# goal: {maximize: throughput, limits: {latency_p99: 5ms}}\n");
 }
 
 /* Each subscript is followed to its end, which takes quadratic time where they don't close. */
@@ -247,57 +310,91 @@ static bool check_subscripts(const char *path, const gt_signature *kernel, gt_er
                                     path, kernel->name, most);
 }
 
-static bool add_steps(draft *out, const char *path, const char *wanted, size_t *step_count,
-                      gt_error *error)
+static const char *obstacle_of(gt_arena *arena, const gt_signature *kernel)
 {
-    gt_bytes source;
-    if (!gt_file_read_text(out->arena, path, MOST_SOURCE_BYTES, &source, error))
-        return false;
-    size_t count = 0;
-    const gt_signature *kernels = gt_signatures_find(out->arena, source.data, out->cuda, &count);
-    if (count > GT_MOST_KERNELS)
-        return GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %d kernels", path,
-                       GT_MOST_KERNELS);
-    gt_text names = {.arena = out->arena};
-    for (size_t i = 0; i < count; i++) {
-        gt_text_add_listed(&names, kernels[i].name, i, count, "and");
-        if (wanted == NULL || gt_text_equal(wanted, kernels[i].bare_name) ||
-            gt_text_equal(wanted, kernels[i].name)) {
-            if (!check_subscripts(path, &kernels[i], error))
-                return false;
-            add_step(out, &kernels[i]);
-            ++*step_count;
-        }
+    const size_t most_struct_bytes = 1024;
+    for (size_t i = 0; i < kernel->formals.count; i++) {
+        const gt_formal *formal = &kernel->formals.items[i];
+        const bool large =
+            formal->kind == GT_FORMAL_VALUE && formal->bytes * formal->length > most_struct_bytes;
+        if (formal->obstacle != NULL || large)
+            return gt_arena_format(
+                arena, "%s is left out: its parameter %s (%s) %s.", kernel->name, formal->name,
+                formal->spelling, large ? "is larger than a workload's structs" : formal->obstacle);
     }
-    if (count == 0)
-        return GT_FAIL(error, GT_ERROR_INPUT,
-                       "found no kernel in %s: no function there is marked %s. Headers and macros "
-                       "with arguments are not followed.",
-                       path, out->cuda ? "__global__" : "__kernel");
-    return *step_count > 0 || GT_FAIL(error, GT_ERROR_INPUT, "%s has no kernel '%s'. It has %s.",
-                                      path, wanted, gt_text_string(&names));
+    return NULL;
 }
 
-const char *gt_draft_kernels(gt_arena *arena, const char *path, const char *kernel,
-                             const char *folder, gt_error *error)
+static bool take_kernel(writer *out, gt_draft *draft, const gt_signature *kernel, gt_error *error)
 {
-    const char *dot = strrchr(gt_path_name(path), '.');
-    if (dot == NULL || (strcasecmp(dot, ".cl") != 0 && strcasecmp(dot, ".cu") != 0)) {
-        gt_error_set(error, GT_ERROR_INPUT,
-                     "%s is no .cl or .cu file. For a program, write 'gputune init -- COMMAND...'.",
-                     path);
-        return NULL;
+    if (!check_subscripts(out->sources->files.items[0], kernel, error))
+        return false;
+    const char *obstacle = obstacle_of(out->arena, kernel);
+    gt_tokens_add(out->arena, obstacle != NULL ? &draft->obstacles : &draft->kernels,
+                  obstacle != NULL ? obstacle : kernel->name);
+    if (obstacle == NULL)
+        add_step(out, kernel);
+    return true;
+}
+
+static const gt_signature *find_kernel(const writer *out, const gt_signature *kernels, size_t count,
+                                       const char *wanted, gt_error *error)
+{
+    gt_text names = {.arena = out->arena};
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(wanted, kernels[i].name) == 0 || strcmp(wanted, kernels[i].bare_name) == 0)
+            return &kernels[i];
     }
-    draft out = {.arena = arena,
-                 .cuda = strcasecmp(dot, ".cu") == 0,
-                 .buffer_lines = {.arena = arena},
-                 .step_lines = {.arena = arena},
-                 .elementwise = true};
-    size_t step_count = 0;
-    if (!add_steps(&out, path, kernel, &step_count, error))
-        return NULL;
-    const char *source = gt_draft_path_from(arena, folder, path, error);
-    if (source == NULL || !gt_draft_check_text(arena, source, error))
-        return NULL;
-    return assemble(&out, source, step_count);
+    for (size_t i = 0; i < count; i++)
+        gt_text_add_listed(&names, kernels[i].name, i, count, "and");
+    gt_error_set(error, GT_ERROR_INPUT, "%s has no kernel '%s'. It has %s.",
+                 gt_tokens_listed(out->arena, out->sources->files), wanted, gt_text_string(&names));
+    return NULL;
+}
+
+static bool add_steps(writer *out, gt_draft *draft, gt_tokens wanted, gt_error *error)
+{
+    const gt_sources *sources = out->sources;
+    const char *files = gt_tokens_listed(out->arena, sources->files);
+    size_t count = 0;
+    const gt_signature *kernels =
+        gt_signatures_find(out->arena, sources->text, sources->cuda, &count);
+    if (count > GT_MOST_KERNELS)
+        return GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %d kernels", files,
+                       GT_MOST_KERNELS);
+    if (count == 0)
+        return GT_FAIL(
+            error, GT_ERROR_INPUT,
+            "found no kernel in %s. If one is under an #if, give its macro with -D. For a "
+            "program, write 'gputune init -- COMMAND...'.",
+            files);
+    const size_t most = wanted.count > 0 ? wanted.count : count;
+    out->steps = GT_NEW(out->arena, step, most);
+    for (size_t i = 0; i < most; i++) {
+        const gt_signature *kernel = wanted.count > 0
+                                         ? find_kernel(out, kernels, count, wanted.items[i], error)
+                                         : &kernels[i];
+        if (kernel == NULL || !take_kernel(out, draft, kernel, error))
+            return false;
+    }
+    return out->step_count > 0 ||
+           GT_FAIL(error, GT_ERROR_INPUT, "no kernel is left. %s", gt_token(draft->obstacles, 0));
+}
+
+bool gt_draft_kernels(gt_draft *draft, gt_arena *arena, const gt_sources *sources, gt_tokens wanted,
+                      const char *folder, gt_error *error)
+{
+    writer out = {arena, sources, GT_NEW(arena, gt_sizes, 1), .text = {.arena = arena}};
+    out.sizes->arena = arena;
+    *draft = (gt_draft){0};
+    if (!add_steps(&out, draft, wanted, error) || !write_sources(&out, folder, error))
+        return false;
+    choose_sizes(&out);
+    write_work(&out);
+    for (size_t i = 0; i < out.buffers.count; i++) {
+        if (out.buffers.items[i].unfollowed)
+            gt_tokens_add(arena, &draft->unfollowed, out.buffers.items[i].name);
+    }
+    draft->text = gt_text_string(&out.text);
+    return true;
 }

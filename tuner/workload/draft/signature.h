@@ -26,7 +26,12 @@ typedef struct gt_formal {
     bool known;           /* it is, or points to, a `type` */
     bool renamed;         /* through a typedef */
     gt_type type;
-    gt_formals fields; /* of a struct that the file defines */
+    gt_formals fields; /* of a struct: its numbers, with those of the structs in it */
+    size_t bytes;      /* of one value; 0 if that is unknown */
+    size_t alignment;
+    size_t length;        /* of an array, else 1 */
+    size_t offset;        /* of a field */
+    const char *obstacle; /* why a workload can't pass it, to follow its name; or NULL */
     bool read_only;
     bool write_only;
     bool constant_memory;
@@ -37,7 +42,7 @@ typedef struct gt_signature {
     const char *bare_name;
     bool is_template;
     gt_formals formals;
-    gt_tokens group_size; /* the arguments of reqd_work_group_size, if any */
+    size_t group[3]; /* as reqd_work_group_size gives it, or 0 */
     gt_tokens body;
 } gt_signature;
 
@@ -45,7 +50,7 @@ enum {
     GT_MOST_KERNELS = 2048
 };
 
-/* It stops at the first kernel past that. */
+/* `source` has been preprocessed. It stops at the first kernel past the limit. */
 gt_signature *gt_signatures_find(gt_arena *arena, const char *source, bool cuda, size_t *count);
 
 #endif

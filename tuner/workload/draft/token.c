@@ -3,41 +3,20 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    LONGEST_MACRO = 16, /* tokens: types and qualifiers are shorter */
-    MOST_MACROS = 1024,
-};
-
-typedef struct macro {
-    const char *name;
-    gt_tokens tokens;
-} macro;
-
-typedef struct lexer {
-    gt_arena *arena;
-    const char *at;
-    macro *macros;
-    size_t macro_count;
-} lexer;
+#include "base/text.h"
 
 static bool in_name(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_';
 }
 
-/* The length of the blank, comment or quotation at `at`, or 0. A line's end is none of them. */
+/* The length of the blank, quotation or pragma at `at`, or 0. */
 static size_t gap_length(const char *at)
 {
-    if (at[0] == '/' && at[1] == '/')
+    if (at[0] == '#')
         return strcspn(at, "\n");
-    if (at[0] == '/' && at[1] == '*') {
-        const char *end = strstr(at + 2, "*/");
-        return end != NULL ? (size_t)(end + 2 - at) : strlen(at);
-    }
-    if (at[0] == '\\')
-        return 1 + strspn(at + 1, " \r") + (at[1 + strspn(at + 1, " \r")] == '\n');
     if (at[0] != '"' && at[0] != '\'')
-        return at[0] != '\n' && !isgraph((unsigned char)at[0]);
+        return !isgraph((unsigned char)at[0]);
     size_t length = 1;
     while (at[length] != at[0] && at[length] != '\n' && at[length] != '\0')
         length += at[length] == '\\' && at[length + 1] != '\0' ? 2 : 1;
@@ -46,66 +25,42 @@ static size_t gap_length(const char *at)
 
 static size_t token_length(const char *at)
 {
+    const bool number = isdigit((unsigned char)at[at[0] == '.']);
     size_t length = 0;
-    while (in_name(at[length]))
+    while (in_name(at[length]) || (number && at[length] == '.'))
         length++;
     if (length > 0)
         return length;
     const bool pair = (at[1] == '=' && strchr("+-*/%&|^<>=!", at[0]) != NULL) ||
-                      (at[1] == at[0] && strchr("+-&|:", at[0]) != NULL);
+                      (at[1] == at[0] && strchr("+-&|:<>", at[0]) != NULL) ||
+                      (at[0] == '-' && at[1] == '>');
     return pair ? 2 : 1;
-}
-
-/* NULL at the end of the line. */
-static const char *next_token(lexer *source)
-{
-    while (*source->at != '\0' && gap_length(source->at) > 0)
-        source->at += gap_length(source->at);
-    if (*source->at == '\0' || *source->at == '\n')
-        return NULL;
-    const size_t length = token_length(source->at);
-    source->at += length;
-    return gt_arena_slice(source->arena, source->at - length, length);
-}
-
-static void add_expanded(const lexer *source, const char *token, gt_tokens *tokens)
-{
-    gt_tokens meaning = {&token, 1};
-    for (size_t i = source->macro_count; i-- > 0;) { /* of an #if's branches, the first wins */
-        if (strcmp(source->macros[i].name, token) == 0)
-            meaning = source->macros[i].tokens;
-    }
-    for (size_t i = 0; i < meaning.count; i++)
-        *GT_PUSH(source->arena, tokens->items, tokens->count) = meaning.items[i];
-}
-
-static void read_directive(lexer *source)
-{
-    const char *verb = next_token(source);
-    macro defined = {.name = next_token(source)};
-    const bool plain = defined.name != NULL && strcmp(verb, "define") == 0 && *source->at != '(';
-    for (const char *token = NULL; (token = next_token(source)) != NULL;) {
-        if (defined.tokens.count <= LONGEST_MACRO)
-            add_expanded(source, token, &defined.tokens);
-    }
-    if (plain && defined.tokens.count <= LONGEST_MACRO && source->macro_count < MOST_MACROS)
-        *GT_PUSH(source->arena, source->macros, source->macro_count) = defined;
 }
 
 gt_tokens gt_tokens_split(gt_arena *arena, const char *text)
 {
-    lexer source = {.arena = arena, .at = text};
     gt_tokens tokens = {0};
-    while (*source.at != '\0') {
-        const char *token = next_token(&source);
-        if (token == NULL)
-            source.at += *source.at == '\n';
-        else if (token[0] == '#')
-            read_directive(&source);
-        else
-            add_expanded(&source, token, &tokens);
+    while (*text != '\0') {
+        const size_t gap = gap_length(text);
+        const size_t length = gap > 0 ? gap : token_length(text);
+        if (gap == 0)
+            *GT_PUSH(arena, tokens.items, tokens.count) = gt_arena_slice(arena, text, length);
+        text += length;
     }
     return tokens;
+}
+
+void gt_tokens_add(gt_arena *arena, gt_tokens *tokens, const char *token)
+{
+    *GT_PUSH(arena, tokens->items, tokens->count) = token;
+}
+
+const char *gt_tokens_listed(gt_arena *arena, gt_tokens tokens)
+{
+    gt_text text = {.arena = arena};
+    for (size_t i = 0; i < tokens.count; i++)
+        gt_text_add_listed(&text, tokens.items[i], i, tokens.count, "and");
+    return gt_text_string(&text);
 }
 
 const char *gt_token(gt_tokens tokens, size_t at)

@@ -9,8 +9,13 @@ typedef struct gt_tokens {
     size_t count;
 } gt_tokens;
 
-/* Comments, strings and directives are left out, and macros without arguments are replaced. */
+/* Of text that has been preprocessed. Strings and pragmas are left out. */
 gt_tokens gt_tokens_split(gt_arena *arena, const char *text);
+
+void gt_tokens_add(gt_arena *arena, gt_tokens *tokens, const char *token);
+
+/* "a, b and c" */
+const char *gt_tokens_listed(gt_arena *arena, gt_tokens tokens);
 
 /* "" outside the list, also for an index that has wrapped round from 0. */
 const char *gt_token(gt_tokens tokens, size_t at) GT_NEVER_NULL;

@@ -10,7 +10,7 @@
 static int position_at(gt_tokens body, size_t at)
 {
     static const char *const axes[] = {"0 x", "1 y", "2 z"};
-    if (!gt_token_is(body, at, "get_global_id get_group_id blockIdx threadIdx"))
+    if (!gt_token_is(body, at, "get_global_id get_group_id get_local_id blockIdx threadIdx"))
         return -1;
     for (int dimension = 0; dimension < 3; dimension++) {
         if (gt_token_is(body, at + 2, axes[dimension]))
@@ -80,14 +80,19 @@ static bool is_elementwise(const gt_usage *usage)
 
 gt_usage gt_usage_of(gt_arena *arena, const gt_signature *kernel)
 {
-    gt_usage usage = {.kernel = kernel,
-                      .dimensions = 1,
-                      .uses_groups = gt_tokens_have(kernel->body, "get_local_id get_group_id")};
+    gt_usage usage = {
+        .kernel = kernel,
+        .dimensions = 1,
+        .uses_groups =
+            kernel->group[0] > 0 ||
+            gt_tokens_have(kernel->body, "get_local_id get_group_id threadIdx blockIdx")};
     for (size_t i = 0; i < kernel->formals.count; i++) {
         usage.uses_images |= kernel->formals.items[i].kind == GT_FORMAL_IMAGE;
         usage.uses_groups |= kernel->formals.items[i].kind == GT_FORMAL_LOCAL;
     }
     usage.dimensions += usage.uses_images;
+    for (uint32_t i = usage.dimensions; i < GT_COUNT(kernel->group); i++)
+        usage.dimensions = kernel->group[i] > 1 ? i + 1 : usage.dimensions;
     find_indexes(arena, &usage);
     usage.elementwise = is_elementwise(&usage);
     return usage;
@@ -96,9 +101,6 @@ gt_usage gt_usage_of(gt_arena *arena, const gt_signature *kernel)
 const char *gt_usage_role(const gt_usage *usage, const gt_formal *buffer)
 {
     const gt_tokens body = usage->kernel->body;
-    if (buffer->constant_memory &&
-        !is_own_element(usage, gt_tokens_inside(body, gt_tokens_find(body, 0, buffer->name) + 1)))
-        return "constant";
     if (buffer->read_only || buffer->write_only)
         return buffer->read_only ? "input" : "output";
     bool read = false;
@@ -114,36 +116,4 @@ const char *gt_usage_role(const gt_usage *usage, const gt_formal *buffer)
         read |= !gt_token_is(body, after, "=");
     }
     return !written ? "input" : read ? "inout" : "output";
-}
-
-/* The variable that `name` is compared with at `at`, or "". */
-static const char *compared_with(gt_tokens body, size_t at)
-{
-    size_t mark = at - 1;
-    if (gt_token_is(body, mark, ")") && gt_token_is(body, mark - 2, "(")) /* a cast */
-        mark -= 3;
-    if (gt_token_is(body, mark, COMPARISONS) && gt_token_is_name(body, mark - 1))
-        return gt_token(body, mark - 1);
-    return gt_token_is(body, at + 1, COMPARISONS) ? gt_token(body, at + 2) : "";
-}
-
-int gt_usage_extent(const gt_usage *usage, const gt_formal *number)
-{
-    const gt_tokens body = usage->kernel->body;
-    bool bounds_a_loop = false;
-    for (size_t at = 0; (at = gt_tokens_find(body, at, number->name)) < body.count; at++) {
-        const char *other = compared_with(body, at);
-        for (uint32_t dimension = 0; dimension < usage->dimensions; dimension++) {
-            if (gt_word_among(other, usage->indexes[dimension]))
-                return (int)dimension;
-        }
-        bounds_a_loop |= other[0] != '\0' && gt_token_is(body, at + 1, ";");
-    }
-    if (usage->dimensions == 1)
-        return !bounds_a_loop && gt_word_among(number->name, "n N len length size count total")
-                   ? 0
-                   : -1;
-    if (gt_word_among(number->name, "w width cols columns nx stride pitch"))
-        return 0;
-    return gt_word_among(number->name, "h height rows ny") ? 1 : -1;
 }

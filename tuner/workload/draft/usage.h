@@ -15,10 +15,7 @@ typedef struct gt_usage {
 
 gt_usage gt_usage_of(gt_arena *arena, const gt_signature *kernel);
 
-/* "input", "output", "inout" or "constant". */
+/* "input", "output" or "inout". */
 const char *gt_usage_role(const gt_usage *usage, const gt_formal *buffer);
-
-/* The dimension whose length a number seems to be, or -1. */
-int gt_usage_extent(const gt_usage *usage, const gt_formal *number);
 
 #endif
