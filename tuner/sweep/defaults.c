@@ -54,6 +54,12 @@ static int64_t largest_batch(gt_sweep *sweep)
     return gt_knobs[GT_KNOB_BATCH].most_swept;
 }
 
+static bool engine_has(const gt_sweep *sweep, gt_transfer mode)
+{
+    return sweep->workload->engine != GT_ENGINE_CUDA ||
+           (mode != GT_TRANSFER_MAPPED && mode != GT_TRANSFER_HOST_PTR);
+}
+
 static gt_values transfers(const gt_sweep *sweep, bool with_same)
 {
     gt_values values = {0};
@@ -62,7 +68,7 @@ static gt_values transfers(const gt_sweep *sweep, bool with_same)
     for (gt_transfer mode = 0; mode < GT_TRANSFER_COUNT; mode++) {
         for (size_t i = 0; i < swept_devices(sweep)->count; i++) {
             const gt_device_info *device = swept_device(sweep, i);
-            if (device == NULL || device->transfers[mode])
+            if (device != NULL ? device->transfers[mode] : engine_has(sweep, mode))
                 gt_values_add(sweep->arena, &values, gt_string(gt_transfer_name(mode)));
         }
     }
