@@ -68,10 +68,10 @@ def assert_runs_verified(gputune: Gputune, *words: str) -> None:
 
 def test_an_elementwise_kernel_runs_as_written(gputune: Gputune) -> None:
     gputune.write("saxpy.cl", SAXPY)
-    workload = draft(gputune, "saxpy.cl")
+    workload = draft(gputune, "saxpy.cl", "--no-try")
     assert roles(workload) == {"x": "input", "y": "inout", "saxpy_wait": "output"}
     assert [step["args"] for step in workload["steps"]] == [
-        ["x", "y", 0.5, "saxpy_wait", {"uint": "batch * elements"}, 4]
+        ["x", "y", 0.5, "saxpy_wait", {"uint": "batch * limit"}, 4]
     ]
     assert "verify" not in workload
     assert "- 4  # guessed: int rounds" in (gputune.folder / "workload.yaml").read_text()
@@ -80,15 +80,15 @@ def test_an_elementwise_kernel_runs_as_written(gputune: Gputune) -> None:
 
 def test_several_kernels_pass_buffers_on(gputune: Gputune) -> None:
     gputune.write("several.cl", SEVERAL)
-    workload = draft(gputune, "several.cl")
+    workload = draft(gputune, "several.cl", "--no-try")
     assert roles(workload) == {
         "in": "input", "turned": "output", "out": "output", "table": "constant"
     }
-    assert workload["steps"][0]["args"][2:4] == ["width", "batch * height"]
+    assert workload["steps"][0]["args"][2:4] == ["w", "batch * h"]
     assert workload["steps"][1]["local"] == [8, 4]
     assert_runs_verified(gputune, "workload.yaml", "--set", "batch=2")
 
-    alone = draft(gputune, "several.cl", "--kernel", "flip", "--force")
+    alone = draft(gputune, "several.cl", "--kernel", "flip", "--force", "--no-try")
     assert [step["kernel"] for step in alone["steps"]] == ["flip"]
     assert roles(alone)["turned"] == "input"
 
@@ -121,7 +121,7 @@ def test_cuda_needs_no_device(gputune: Gputune) -> None:
     assert [buffer["type"] for buffer in workload["buffers"].values()] == [
         "float", "ulong", "uchar"
     ]
-    assert workload["steps"][0]["args"] == ["in", "out", "batch * elements", {"float": 0.5}]
+    assert workload["steps"][0]["args"] == ["in", "out", "batch * n", {"float": 0.5}]
     gputune("run", "--dry-run")
 
 
@@ -169,12 +169,15 @@ def test_it_knows_benchmark_app(gputune: Gputune) -> None:
     (["cut.cl", "--force"], "found no kernel"),
     (["gone.cl", "--force"], "can't read gone.cl"),
     (["program.py", "--force"], "init -- COMMAND"),
+    (["uses.cl", "--force", "--no-try", "-o", "saxpy.cl"], "the source itself"),
     (["saxpy.cl", "--", "true"], "either"),
     (["--"], "either"),
 ])
 def test_a_refusal_loses_nothing(gputune: Gputune, words: list[str], complaint: str) -> None:
     gputune.write("saxpy.cl", SAXPY)
     gputune.write("cut.cl", "__kernel void cut(__global float *x /* ")
+    gputune.write("uses.cl", '#include "saxpy.cl"')
+    gputune.write("program.py", "# include nothing\nprint('it')")
     gputune.write("workload.yaml", "mine")
     before = {path: path.read_bytes() for path in gputune.folder.iterdir()}
     assert complaint in gputune("init", *words, code=2).stderr

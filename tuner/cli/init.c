@@ -9,19 +9,27 @@
 #include "cli/tried_draft.h"
 #include "workload/draft/draft.h"
 
-static bool check_output(const gt_call *call, const char *path, gt_error *error)
+static bool check_no_source(const char *path, gt_tokens sources, gt_error *error)
 {
     struct stat old;
     if (stat(path, &old) != 0 || !S_ISREG(old.st_mode))
         return true;
-    for (size_t i = 0; i < call->operand_count; i++) {
+    for (size_t i = 0; i < sources.count; i++) {
         struct stat source;
-        if (stat(call->operands[i], &source) == 0 && source.st_dev == old.st_dev &&
+        if (stat(sources.items[i], &source) == 0 && source.st_dev == old.st_dev &&
             source.st_ino == old.st_ino)
             return GT_FAIL(error, GT_ERROR_INPUT, "%s is the source itself. Give -o another file.",
                            path);
     }
-    return gt_call_value(call, "force") != NULL ||
+    return true;
+}
+
+static bool check_output(const gt_call *call, const char *path, gt_error *error)
+{
+    struct stat old;
+    if (!check_no_source(path, (gt_tokens){call->operands, call->operand_count}, error))
+        return false;
+    return stat(path, &old) != 0 || !S_ISREG(old.st_mode) || gt_call_value(call, "force") != NULL ||
            GT_FAIL(error, GT_ERROR_INPUT,
                    "%s is there already. Give -o another file, or --force to replace it.", path);
 }
@@ -65,7 +73,8 @@ static bool make_draft(const gt_call *call, const char *path, gt_tried_draft *dr
                           .defines = values_of(call, "define")};
     gt_interrupt_catch();
     return gt_draft_and_try(draft, call->arena, &sources, values_of(call, "kernel"), path,
-                            gt_call_value(call, "no-try") == NULL, error);
+                            gt_call_value(call, "no-try") == NULL, error) &&
+           check_no_source(path, sources.headers, error);
 }
 
 static void print_json(gt_call *call, const char *file, const gt_tried_draft *draft)

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "workload/draft/write.h"
-
 enum {
     FLOATS_FOR_UNKNOWN = 16,
     WORD_BYTES = 4,
@@ -30,27 +28,31 @@ static bool holds_the_same(const gt_draft_buffer *a, const gt_draft_buffer *b)
                                 : strcmp(x->spelling, y->spelling) == 0;
 }
 
-/* A kernel reads what an earlier one knew by the same name. One that only writes gets a new
- * buffer, so that no earlier result goes unchecked. */
+/* A kernel takes what an earlier one knew by the same name. But one that would only write over
+ * an earlier result gets a new buffer, so that both are checked. */
 const char *gt_draft_buffers_take(gt_draft_buffers *buffers, gt_sizes *sizes,
                                   const gt_draft_launch *launch, size_t parameter)
 {
     const gt_signature *kernel = launch->usage.kernel;
     const gt_formal *formal = &kernel->formals.items[parameter];
-    const gt_draft_buffer added = {
-        .role = gt_usage_role(&launch->usage, formal), .formal = formal, .launch = launch};
+    const gt_draft_buffer added = {.role = gt_usage_role(&launch->usage, formal),
+                                   .formal = formal,
+                                   .launch = launch,
+                                   .own_elements = true};
     gt_draft_buffer *buffer = NULL;
-    for (size_t i = 0; i < buffers->count && strcmp(added.role, "output") != 0; i++)
+    for (size_t i = 0; i < buffers->count; i++)
         buffer = holds_the_same(&buffers->items[i], &added) ? &buffers->items[i] : buffer;
-    if (buffer == NULL) {
+    if (buffer == NULL ||
+        (strcmp(added.role, "output") == 0 && strcmp(buffer->role, "input") != 0)) {
         buffer = GT_PUSH(sizes->arena, buffers->items, buffers->count);
         *buffer = added;
         buffer->name = gt_sizes_claim_name(sizes, kernel->bare_name, formal->name);
     }
-    if (strcmp(buffer->role, "input") == 0)
-        buffer->role = added.role;
+    if (strcmp(buffer->role, "input") == 0 && strcmp(added.role, "input") != 0)
+        buffer->role = "inout";
     for (size_t i = 0; i < launch->reaches[parameter].count; i++)
         gt_reach_add(&buffer->reach, sizes->arena, &launch->reaches[parameter].items[i]);
+    buffer->own_elements &= launch->usage.elementwise;
     buffer->unfollowed |= launch->unfollowed[parameter];
     return buffer->name;
 }
@@ -123,16 +125,14 @@ void gt_draft_buffer_write(const gt_draft_buffer *buffer, gt_sizes *sizes, gt_te
     const bool table = formal->constant_memory && !batched && strcmp(buffer->role, "input") == 0;
     const char *size =
         gt_reach_text(sizes, &buffer->reach, scale * (formal->length > 0 ? formal->length : 1));
-    gt_text_format(
-        text, "  %s: {role: %s, type: %s, %s: %s%s}  # guessed: role and size", buffer->name,
-        table ? "constant" : buffer->role, gt_type_name(sizes->arena, type),
-        batched ? "per_item" : "count",
-        strchr(size, ',') != NULL ? gt_draft_quote(sizes->arena, size) : size,
-        mixed && strcmp(buffer->role, "output") != 0
-            ? mixed_data(sizes->arena, formal, scale)
-            : plain_data(buffer, type.scalar, buffer->launch->usage.elementwise && formal->known));
+    gt_text_format(text, "  %s: {role: %s, type: %s, %s: %s%s}  # guessed: role and size",
+                   buffer->name, table ? "constant" : buffer->role,
+                   gt_type_name(sizes->arena, type), batched ? "per_item" : "count", size,
+                   mixed && strcmp(buffer->role, "output") != 0
+                       ? mixed_data(sizes->arena, formal, scale)
+                       : plain_data(buffer, type.scalar, buffer->own_elements && formal->known));
     if (!formal->known)
         gt_text_format(text, "%s %zu values for each %s", is_struct ? ". There are" : ", and",
                        scale, formal->spelling);
-    gt_text_add(text, buffer->unfollowed ? ". Its subscripts don't tell\n" : "\n");
+    gt_text_add(text, buffer->unfollowed ? ". Its subscripts don't give its size\n" : "\n");
 }

@@ -11,6 +11,7 @@ typedef struct gt_draft_buffer {
     const gt_draft_launch *launch; /* of that kernel */
     gt_reach reach;
     bool unfollowed;
+    bool own_elements; /* each thread of each kernel keeps to its own */
 } gt_draft_buffer;
 
 typedef struct gt_draft_buffers {

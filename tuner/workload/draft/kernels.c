@@ -38,12 +38,6 @@ static void add_step(writer *out, const gt_signature *kernel)
     }
 }
 
-static gt_polynomial threads_of(const gt_draft_launch *launch)
-{
-    const gt_polynomial area = gt_polynomial_times(&launch->global[0], &launch->global[1]);
-    return gt_polynomial_times(&area, &launch->global[2]);
-}
-
 /* Whether all grows in step with the batch, or not at all. Images and local memory can't grow. */
 static bool scales_with_batch(const writer *out)
 {
@@ -51,7 +45,7 @@ static bool scales_with_batch(const writer *out)
     for (size_t i = 0; i < out->step_count; i++) {
         const gt_draft_launch *launch = &out->steps[i].launch;
         const gt_formals formals = launch->usage.kernel->formals;
-        gt_polynomial threads = threads_of(launch);
+        gt_polynomial threads = gt_draft_threads(launch);
         scales &= gt_reach_batch_power(out->sizes, &(gt_reach){&threads, 1}) <=
                   !launch->usage.uses_images;
         for (size_t k = 0; k < formals.count; k++)
@@ -67,21 +61,21 @@ static bool is_small_enough(const writer *out)
     for (size_t i = 0; i < out->buffers.count; i++)
         small &= gt_reach_value(out->sizes, &out->buffers.items[i].reach) <= MOST_ELEMENTS;
     for (size_t i = 0; i < out->step_count; i++) {
-        gt_polynomial threads = threads_of(&out->steps[i].launch);
+        gt_polynomial threads = gt_draft_threads(&out->steps[i].launch);
         small &= gt_reach_value(out->sizes, &(gt_reach){&threads, 1}) <= MOST_ELEMENTS;
     }
     return small;
 }
 
 /* A batch's items lie along a launch's last dimension. */
-static void choose_sizes(const writer *out)
+static void choose_sizes(const writer *out, bool single_item)
 {
     bool tried[GT_MOST_SIZES] = {false};
-    for (size_t i = 0; i < out->step_count; i++) {
+    for (size_t i = 0; i < out->step_count && !single_item; i++) {
         const gt_draft_launch *launch = &out->steps[i].launch;
         const gt_product *last = &launch->global[launch->usage.dimensions - 1].products[0];
-        const int size = last->factors[last->count - 1];
-        if (!tried[size]) {
+        const int size = last->count > 0 ? last->factors[last->count - 1] : 0;
+        if (size > 0 && !tried[size]) {
             out->sizes->items[size].batched = true;
             out->sizes->items[size].batched = scales_with_batch(out);
         }
@@ -105,7 +99,8 @@ static const char *number(const writer *out, const gt_formal *formal, bool typed
     const gt_type type = formal->known ? formal->type : (gt_type){GT_INT, 1};
     const int size = gt_formal_size(out->sizes, formal);
     const char *value = gt_scalar_is_real(type.scalar) ? "0.5" : "4";
-    if (size > 0 && (out->sizes->items[size].constant != NULL || out->sizes->items[size].large))
+    if (size > 0 &&
+        (out->sizes->items[size].constant != NULL || gt_size_is_large(&out->sizes->items[size])))
         value = whole_batch(out, gt_polynomial_size(size));
     value = strcmp(formal->spelling, "bool") == 0 ? "1" : value;
     const size_t count = type.lanes > 1 ? type.lanes : formal->length;
@@ -151,7 +146,7 @@ static const char *value_argument(const writer *out, const gt_formal *formal, co
         return "{sampler: {addressing: clamp_to_edge}}";
     if (formal->kind == GT_FORMAL_LOCAL)
         return gt_arena_format(
-            out->arena, "{local: '%s'}",
+            out->arena, "{local: %s}",
             gt_reach_text(out->sizes, reach, formal->bytes > 0 ? formal->bytes : 64));
     return formal->fields.count > 0 ? struct_value(out, formal) : number(out, formal, false);
 }
@@ -206,7 +201,8 @@ static bool write_paths(writer *out, gt_tokens paths, const char *flag, const ch
                        i > 0    ? ", "
                        : listed ? "["
                                 : "",
-                       gt_draft_quote(out->arena, gt_arena_format(out->arena, "%s%s", flag, path)));
+                       gt_draft_quote(out->arena, gt_arena_format(out->arena, "%s%s", flag,
+                                                                  path[0] != '\0' ? path : ".")));
     }
     gt_text_add(&out->text, listed ? "]\n" : "\n");
     return true;
@@ -248,13 +244,15 @@ static bool write_sources(writer *out, const char *folder, gt_error *error)
 
 static void write_constants(writer *out)
 {
-    gt_text_add(&out->text, "\nconstants:\n");
+    const char *heading = "\nconstants:\n";
     for (int i = GT_SIZE_FIRST_NAMED; i < GT_SIZE_FIRST_NAMED + out->sizes->named; i++) {
         const gt_size *size = &out->sizes->items[i];
-        if (size->constant != NULL)
-            gt_text_format(&out->text, "  %s: %zu  # guessed%s\n", size->constant,
-                           gt_size_value(out->sizes, i),
-                           size->batched ? ": the size of one item, your unit of work" : "");
+        if (size->constant == NULL)
+            continue;
+        gt_text_format(&out->text, "%s  %s: %zu  # guessed%s\n", heading, size->constant,
+                       gt_size_value(out->sizes, i),
+                       size->batched ? ": the size of one item, your unit of work" : "");
+        heading = "";
     }
 }
 
@@ -363,11 +361,9 @@ static bool add_steps(writer *out, gt_draft *draft, gt_tokens wanted, gt_error *
         return GT_FAIL(error, GT_ERROR_INPUT, "%s is over the limit of %d kernels", files,
                        GT_MOST_KERNELS);
     if (count == 0)
-        return GT_FAIL(
-            error, GT_ERROR_INPUT,
-            "found no kernel in %s. If one is under an #if, give its macro with -D. For a "
-            "program, write 'gputune init -- COMMAND...'.",
-            files);
+        return GT_FAIL(error, GT_ERROR_INPUT,
+                       "found no kernel in %s. For a program, write 'gputune init -- COMMAND...'.",
+                       files);
     const size_t most = wanted.count > 0 ? wanted.count : count;
     out->steps = GT_NEW(out->arena, step, most);
     for (size_t i = 0; i < most; i++) {
@@ -381,15 +377,15 @@ static bool add_steps(writer *out, gt_draft *draft, gt_tokens wanted, gt_error *
            GT_FAIL(error, GT_ERROR_INPUT, "no kernel is left. %s", gt_token(draft->obstacles, 0));
 }
 
-bool gt_draft_kernels(gt_draft *draft, gt_arena *arena, const gt_sources *sources, gt_tokens wanted,
-                      const char *folder, gt_error *error)
+bool gt_draft_kernels(gt_draft *draft, gt_arena *arena, const gt_sources *sources,
+                      gt_draft_wish wish, const char *folder, gt_error *error)
 {
     writer out = {arena, sources, GT_NEW(arena, gt_sizes, 1), .text = {.arena = arena}};
     out.sizes->arena = arena;
     *draft = (gt_draft){0};
-    if (!add_steps(&out, draft, wanted, error) || !write_sources(&out, folder, error))
+    if (!add_steps(&out, draft, wish.kernels, error) || !write_sources(&out, folder, error))
         return false;
-    choose_sizes(&out);
+    choose_sizes(&out, wish.single_item);
     write_work(&out);
     for (size_t i = 0; i < out.buffers.count; i++) {
         if (out.buffers.items[i].unfollowed)

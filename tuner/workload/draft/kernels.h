@@ -4,6 +4,11 @@
 
 #include "workload/draft/sources.h"
 
+typedef struct gt_draft_wish {
+    gt_tokens kernels; /* in the order of their steps; none for all */
+    bool single_item;  /* nothing is to depend on `batch` */
+} gt_draft_wish;
+
 typedef struct gt_draft {
     const char *text;
     gt_tokens kernels;    /* that it launches */
@@ -11,9 +16,8 @@ typedef struct gt_draft {
     gt_tokens unfollowed; /* the buffers whose sizes the kernels' subscripts don't tell */
 } gt_draft;
 
-/* For the kernels that are `wanted`, in that order, or for all if none is. The sources have been
- * preprocessed. `folder` is where the workload will lie. */
-bool gt_draft_kernels(gt_draft *draft, gt_arena *arena, const gt_sources *sources, gt_tokens wanted,
-                      const char *folder, gt_error *error);
+/* The sources have been preprocessed. `folder` is where the workload will lie. */
+bool gt_draft_kernels(gt_draft *draft, gt_arena *arena, const gt_sources *sources,
+                      gt_draft_wish wish, const char *folder, gt_error *error);
 
 #endif

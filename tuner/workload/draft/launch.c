@@ -15,7 +15,8 @@ typedef struct study {
     gt_sizes *sizes;
     gt_arena arena; /* of `given` */
     gt_draft_launch launch;
-    int rows[3];               /* for each dimension, the size that lies between its rows */
+    int rows[3]; /* for each dimension, the size that lies between its rows */
+    int loop_rows[3];
     bool spent[GT_MOST_SIZES]; /* on a dimension */
     gt_named_range *given;
     size_t given_count;
@@ -116,22 +117,43 @@ static gt_polynomial leading_product(const gt_polynomial *value)
     return leading;
 }
 
-/* In a[y * w + x], x stays under w, which so has to be large. */
+static void use_factors(const study *self, const gt_product *product, gt_size_use use)
+{
+    for (size_t k = 0; k < product->count; k++) {
+        gt_size *size = &self->sizes->items[abs(product->factors[k])];
+        if (use > size->use && (use != GT_USE_PITCH || !size->ends_loop))
+            size->use = use;
+    }
+}
+
+static int global_dimension(int size)
+{
+    return size >= GT_SIZE_GLOBAL && size < GT_SIZE_LOCAL ? size - GT_SIZE_GLOBAL : -1;
+}
+
+/* In a[y * w + x], x stays under w. The y is another thread index or, less surely, a loop's. */
+static void note_row(study *self, int d, const gt_product *row)
+{
+    const gt_size *sizes = self->sizes->items;
+    const int first = row->factors[0];
+    const int second = row->factors[1];
+    use_factors(self, row, GT_USE_PITCH);
+    if (d < 0 || row->count != 2 || second < GT_SIZE_FIRST_NAMED)
+        return;
+    if (global_dimension(first) >= 0 && global_dimension(first) != d && self->rows[d] == 0)
+        self->rows[d] = second;
+    if (first >= GT_SIZE_FIRST_NAMED && sizes[first].ends_loop != sizes[second].ends_loop)
+        self->loop_rows[d] = sizes[first].ends_loop ? second : first;
+}
+
 static void note_rows(study *self, const gt_polynomial *place)
 {
     for (size_t i = 0; i < place->count * place->count; i++) {
         const gt_product *column = &place->products[i / place->count];
         const gt_product *row = &place->products[i % place->count];
-        const int d = column->factors[0] - GT_SIZE_GLOBAL;
-        const int other = row->factors[0] - GT_SIZE_GLOBAL;
-        if (column->count == 1 && d >= 0 && d < 3 && row->count == 2 && other >= 0 && other < 3 &&
-            other != d && row->factors[1] >= GT_SIZE_FIRST_NAMED && self->rows[d] == 0)
-            self->rows[d] = row->factors[1];
-        for (size_t k = 0;
-             column->count == 1 && d >= 0 && d < 3 && row->count > 1 && k < row->count; k++) {
-            gt_size *size = &self->sizes->items[abs(row->factors[k])];
-            size->large |= !size->ends_loop || (row->count == 2 && other >= 0 && other < 3);
-        }
+        if (column->count == 1 && column->factors[0] > 0 &&
+            column->factors[0] < GT_SIZE_FIRST_NAMED && row->count > 1 && row->coefficient > 0)
+            note_row(self, global_dimension(column->factors[0]), row);
     }
 }
 
@@ -148,19 +170,36 @@ static void note_group(study *self, const gt_polynomial *index, const gt_polynom
         self->launch.local[d] /= 2;
 }
 
+static void note_margins(const study *self, const gt_polynomial *value)
+{
+    for (size_t i = 0; i < value->count; i++) {
+        if (value->products[i].coefficient < 0)
+            use_factors(self, &value->products[i], GT_USE_MARGIN);
+    }
+}
+
 /* Of "x >= edge && x < w - edge", it is the second that counts. */
 static void note_bound(study *self, const gt_polynomial *index, const gt_polynomial *bound)
 {
     const int d = dimension_of(index);
+    const gt_polynomial leading = leading_product(bound);
+    if (d == -2)
+        use_factors(self, &leading.products[0], GT_USE_PITCH);
     if (d < 0 || dimension_of(bound) != -1)
         return;
+    note_margins(self, index);
+    note_margins(self, bound);
     gt_polynomial *global = &self->launch.global[d];
-    bool replaces = global->count == 0;
-    for (size_t i = 0; i < bound->count; i++)
-        replaces |= bound->products[i].coefficient < 0 &&
-                    gt_product_power(&bound->products[i], global->products[0].factors[0]) > 0;
-    if (replaces)
-        *global = leading_product(bound);
+    const gt_size *earlier = &self->sizes->items[global->products[0].factors[0]];
+    if (global->count == 0 || (earlier->use == GT_USE_MARGIN && leading.count > 0))
+        *global = leading;
+}
+
+static void note_loop(const study *self, const gt_polynomial *end)
+{
+    const gt_product leading = leading_product(end).products[0];
+    for (size_t k = 0; k < leading.count; k++)
+        self->sizes->items[leading.factors[k]].ends_loop = true;
 }
 
 static void learn_launch(void *context, gt_sighting_kind kind, const gt_range *subject,
@@ -173,13 +212,8 @@ static void learn_launch(void *context, gt_sighting_kind kind, const gt_range *s
         note_group(self, &subject->most, bound);
     else if (kind == GT_SEEN_COMPARISON)
         note_bound(self, &subject->most, bound);
-    if (kind != GT_SEEN_LOOP && (kind != GT_SEEN_COMPARISON || dimension_of(&subject->most) != -2))
-        return;
-    const gt_product end = leading_product(bound).products[0];
-    for (size_t k = 0; k < end.count; k++) {
-        gt_size *size = &self->sizes->items[end.factors[k]];
-        *(kind == GT_SEEN_LOOP ? &size->ends_loop : &size->large) = true;
-    }
+    else
+        note_loop(self, bound);
 }
 
 /* Failing all else, an integer that nothing uses can only be there to give the launch's size. */
@@ -187,8 +221,8 @@ static int size_for_dimension(study *self, uint32_t d)
 {
     static const char *const names[] = {"width", "height", "depth"};
     const gt_signature *kernel = self->launch.usage.kernel;
-    if (self->rows[d] > 0)
-        return self->rows[d];
+    if (self->rows[d] > 0 || self->loop_rows[d] > 0)
+        return self->rows[d] > 0 ? self->rows[d] : self->loop_rows[d];
     for (size_t i = 0; i < kernel->formals.count; i++) {
         const gt_formal *formal = &kernel->formals.items[i];
         const int size = gt_formal_size(self->sizes, formal);
@@ -205,15 +239,14 @@ static int size_for_dimension(study *self, uint32_t d)
 static void settle_dimension(study *self, uint32_t d)
 {
     gt_draft_launch *launch = &self->launch;
-    if (d >= launch->usage.dimensions) {
+    if (d >= launch->usage.dimensions || launch->usage.one_group[d]) {
         launch->global[d] = gt_polynomial_number((double)launch->local[d]);
         return;
     }
     if (launch->global[d].count == 0)
         launch->global[d] = gt_polynomial_size(size_for_dimension(self, d));
     const gt_product *product = &launch->global[d].products[0];
-    for (size_t k = 0; k < product->count; k++)
-        self->sizes->items[product->factors[k]].large = true;
+    use_factors(self, product, GT_USE_THREADS);
     size_t *multiple = &self->sizes->items[product->factors[0]].multiple;
     const size_t step = *multiple;
     while (launch->usage.uses_groups && *multiple % launch->local[d] != 0 && *multiple < INT16_MAX)
@@ -235,13 +268,18 @@ static void learn_reach(void *context, gt_sighting_kind kind, const gt_range *su
     self->launch.unfollowed[subject->buffer - 1] |= subject->loose || length.lost;
 }
 
+gt_polynomial gt_draft_threads(const gt_draft_launch *launch)
+{
+    const gt_polynomial area = gt_polynomial_times(&launch->global[0], &launch->global[1]);
+    return gt_polynomial_times(&area, &launch->global[2]);
+}
+
 /* Where subscripts weren't followed, there is at least an element for each thread. */
 static void widen_unfollowed(study *self)
 {
     gt_draft_launch *launch = &self->launch;
     const gt_formals formals = launch->usage.kernel->formals;
-    gt_polynomial threads = gt_polynomial_times(&launch->global[0], &launch->global[1]);
-    threads = gt_polynomial_times(&threads, &launch->global[2]);
+    const gt_polynomial threads = gt_draft_threads(launch);
     const gt_polynomial group =
         gt_polynomial_number((double)(launch->local[0] * launch->local[1] * launch->local[2]));
     for (size_t i = 0; i < formals.count; i++) {

@@ -15,6 +15,8 @@ typedef struct gt_draft_launch {
 
 gt_draft_launch gt_draft_launch_of(gt_sizes *sizes, const gt_signature *kernel);
 
+gt_polynomial gt_draft_threads(const gt_draft_launch *launch);
+
 /* The size that a parameter or field stands for, or 0 if it can't be one. */
 int gt_formal_size(gt_sizes *sizes, const gt_formal *formal);
 

@@ -86,12 +86,19 @@ const char *gt_sizes_claim_name(gt_sizes *sizes, const char *prefix, const char 
     return name;
 }
 
+bool gt_size_is_large(const gt_size *size)
+{
+    return size->use == GT_USE_PITCH || size->use == GT_USE_THREADS;
+}
+
 size_t gt_size_value(const gt_sizes *sizes, int size)
 {
     const gt_size *item = &sizes->items[size];
-    if (item->large)
+    if (gt_size_is_large(item))
         return (sizes->side + item->multiple - 1) / item->multiple * item->multiple;
-    return !item->ends_loop ? SMALL_SIZE : sizes->side < LOOP_PASSES ? sizes->side : LOOP_PASSES;
+    if (!item->ends_loop || item->use == GT_USE_MARGIN)
+        return SMALL_SIZE;
+    return sizes->side < LOOP_PASSES ? sizes->side : LOOP_PASSES;
 }
 
 static double value_of(const gt_sizes *sizes, const gt_polynomial *length)
@@ -176,6 +183,7 @@ const char *gt_reach_text(gt_sizes *sizes, const gt_reach *reach, size_t scale)
     }
     if (written == 0)
         return gt_arena_format(sizes->arena, "%zu", scale);
-    return written > 1 ? gt_arena_format(sizes->arena, "max(%s)", gt_text_string(&text))
-                       : gt_text_string(&text);
+    const char *whole =
+        gt_arena_format(sizes->arena, written > 1 ? "max(%s)" : "%s", gt_text_string(&text));
+    return strchr(whole, ',') != NULL ? gt_arena_format(sizes->arena, "'%s'", whole) : whole;
 }

@@ -6,10 +6,18 @@
 #include "base/text.h"
 #include "workload/draft/polynomial.h"
 
+/* A later one overrules an earlier. */
+typedef enum gt_size_use {
+    GT_USE_UNKNOWN,
+    GT_USE_PITCH,  /* it lies between rows, so it is large */
+    GT_USE_MARGIN, /* it is taken from a thread's bound, so it is small */
+    GT_USE_THREADS,
+} gt_size_use;
+
 typedef struct gt_size {
     const char *name;
     const char *constant; /* its name in the workload, once it has been written there */
-    bool large;           /* it counts threads, or lies between rows */
+    gt_size_use use;
     bool ends_loop;
     bool batched; /* kernels are given it times `batch` */
     size_t multiple;
@@ -46,13 +54,15 @@ int gt_sizes_find(gt_sizes *sizes, const char *name);
 /* `wanted` if it is free in the workload, or else that after `prefix`. It is then taken. */
 const char *gt_sizes_claim_name(gt_sizes *sizes, const char *prefix, const char *wanted);
 
+bool gt_size_is_large(const gt_size *size);
 size_t gt_size_value(const gt_sizes *sizes, int size);
 double gt_reach_value(const gt_sizes *sizes, const gt_reach *reach);
 
 /* The greatest number of batched factors in one product. */
 int gt_reach_batch_power(const gt_sizes *sizes, const gt_reach *reach);
 
-/* As a workload's expression, for one item, and times `scale`. It names the constants in it. */
+/* As a workload's expression in YAML, for one item, and times `scale`. It names the constants in
+ * it. */
 const char *gt_reach_text(gt_sizes *sizes, const gt_reach *reach, size_t scale);
 
 #endif

@@ -14,7 +14,7 @@
 #include "base/text.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define COMMAND "cpp -x c -std=gnu2x -undef -nostdinc -P -w -fdiagnostics-color=never "
+#define COMMAND "cpp -x c -std=gnu2x -undef -nostdinc -P -dU -H -w -fdiagnostics-color=never "
 #define OPENCL_MACROS                                                                              \
     "-D__OPENCL_VERSION__=120 -D__OPENCL_C_VERSION__=120 -DCL_VERSION_1_0=100 "                    \
     "-DCL_VERSION_1_1=110 -DCL_VERSION_1_2=120 -DCL_VERSION_2_0=200 -DCL_VERSION_3_0=300 "         \
@@ -27,6 +27,7 @@ enum {
     MOST_MEMORY_BYTES = 1 << 30,
     MOST_SECONDS = 20,
     MOST_ABSENT_HEADERS = 64,
+    MOST_TESTED_MACROS = 64,
 };
 
 /* As the engines join them. The language follows from a file's name, or else from its text. */
@@ -160,6 +161,33 @@ static bool stand_in_for_header(gt_sources *sources, gt_arena *arena, const char
     return gt_file_replace(path, "", 0, error);
 }
 
+/* -H has listed each, after a dot for each level. */
+static void find_headers(gt_sources *sources, gt_arena *arena, const char *log)
+{
+    for (char *rest = gt_arena_copy(arena, log); rest != NULL;) {
+        const char *line = strsep(&rest, "\n");
+        const size_t dots = strspn(line, ".");
+        if (dots > 0 && line[dots] == ' ')
+            gt_tokens_add(arena, &sources->headers, line + dots + 1);
+    }
+}
+
+/* -dU has left an #undef for each. Those of the headers, such as their guards, are left out. */
+static void find_tested_macros(gt_sources *sources, gt_arena *arena, const char *files)
+{
+    static const char mark[] = "#undef ";
+    gt_tokens *tested = &sources->tested_macros;
+    *tested = (gt_tokens){0};
+    const char *at = sources->text;
+    for (size_t i = 0; i < MOST_TESTED_MACROS && (at = strstr(at, mark)) != NULL; i++) {
+        at += strlen(mark);
+        const char *name = gt_arena_slice(arena, at, strcspn(at, "\n"));
+        if (strstr(files, name) != NULL && !gt_tokens_have(*tested, name) &&
+            strstr(files, gt_arena_format(arena, "define %s", name)) == NULL)
+            gt_tokens_add(arena, tested, name);
+    }
+}
+
 bool gt_sources_preprocess(gt_sources *sources, gt_arena *arena, const char *scratch,
                            gt_error *error)
 {
@@ -173,8 +201,11 @@ bool gt_sources_preprocess(gt_sources *sources, gt_arena *arena, const char *scr
         return false;
     for (const char *log = NULL; run_preprocessor(sources, arena, scratch, input, &log, error);) {
         const char *fatal = line_with(arena, log, "fatal error: ");
-        if (fatal == NULL)
+        if (fatal == NULL) {
+            find_tested_macros(sources, arena, gt_text_string(&joined));
+            find_headers(sources, arena, log);
             return true;
+        }
         if (!stand_in_for_header(sources, arena, scratch, fatal, error))
             return false;
     }

@@ -12,7 +12,9 @@ typedef struct gt_sources {
     /* The rest is filled in by gt_sources_preprocess. */
     bool cuda;
     const char *text;
+    gt_tokens headers;        /* the paths of those that were read */
     gt_tokens absent_headers; /* which were taken to be empty */
+    gt_tokens tested_macros;  /* which an #if asks about, and nothing defines */
     const char *complaint;    /* the preprocessor's first error, or NULL */
 } gt_sources;
 

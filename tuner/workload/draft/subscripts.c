@@ -345,7 +345,8 @@ static gt_range expression(walk *self, cursor *from, size_t level)
     for (size_t next = 0; (next = level_at(from)) > level;) {
         const char *mark = from->tokens.items[from->at++];
         const gt_range other = expression(self, from, next);
-        if (gt_word_among(mark, "< <= > >=")) {
+        const bool last = gt_polynomial_plus(&other.most, 1).count < other.most.count; /* n - 1 */
+        if (gt_word_among(mark, "< <= > >=") || (last && gt_word_among(mark, "== !="))) {
             self->seen(self->context, GT_SEEN_COMPARISON, &value, &other.most);
             self->seen(self->context, GT_SEEN_COMPARISON, &other, &value.most);
         }
@@ -379,8 +380,10 @@ static gt_polynomial bound_loop(walk *self, gt_tokens condition)
 
 static void loop(walk *self, cursor *from)
 {
+    const bool starts = gt_token_is(from->tokens, from->at - 1, "for");
     gt_tokens head = brackets(from);
-    statements(self, gt_tokens_take(&head, ";"));
+    if (starts)
+        statements(self, gt_tokens_take(&head, ";"));
     const gt_polynomial outer = self->passes;
     self->passes = bound_loop(self, gt_tokens_take(&head, ";"));
     gt_tokens_take(&head, ","); /* the index's own step */
@@ -398,9 +401,9 @@ static gt_range statements(walk *self, gt_tokens tokens)
     self->level++;
     while (from.at < tokens.count) {
         const size_t start = from.at;
-        if (accept(&from, "for"))
+        if (accept(&from, "for while"))
             loop(self, &from);
-        else if (accept(&from, "if while switch"))
+        else if (accept(&from, "if switch"))
             statements(self, brackets(&from));
         else
             last = expression(self, &from, 0);

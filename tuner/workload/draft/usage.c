@@ -24,10 +24,15 @@ static void find_indexes(gt_arena *arena, gt_usage *usage)
     const gt_tokens body = usage->kernel->body;
     gt_text names[3] = {{.arena = arena}, {.arena = arena}, {.arena = arena}};
     const char *assigned = NULL;
+    bool global[3] = {false};
     for (size_t at = 0; at < body.count; at++) {
         if (gt_token_is(body, at, "= ;"))
             assigned = gt_token_is(body, at, "=") ? gt_token(body, at - 1) : NULL;
         const int dimension = position_at(body, at);
+        if (dimension >= 0) {
+            global[dimension] |= !gt_token_is(body, at, "get_local_id threadIdx");
+            usage->one_group[dimension] = !global[dimension];
+        }
         if (dimension >= (int)usage->dimensions)
             usage->dimensions = (uint32_t)dimension + 1;
         if (dimension >= 0 && assigned != NULL && strcmp(assigned, "]") != 0)

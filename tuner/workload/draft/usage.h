@@ -9,6 +9,7 @@ typedef struct gt_usage {
     uint32_t dimensions;
     const char *indexes[3]; /* for each dimension, the variables set from a thread's position */
     bool elementwise;       /* a thread touches its own element alone, and ignores which it is */
+    bool one_group[3];      /* the kernel asks only for its place within the group */
     bool uses_groups;
     bool uses_images;
 } gt_usage;
