@@ -4,22 +4,26 @@
 #include "base/yaml.h"
 #include "engines/cuda/code.h"
 #include "fuzz.h"
-#include "workload/draft/draft.h"
+#include "workload/draft/kernels.h"
 
-static void draft(gt_arena *arena, const char *name, gt_bytes source)
+static void draft(gt_arena *arena, gt_bytes source)
 {
     gt_error error;
-    put_file(name, source);
-    const char *text = gt_draft_kernels(arena, name, NULL, ".", &error);
-    if (text == NULL)
+    const char *name = "input";
+    const gt_sources sources = {.files = {&name, 1},
+                                .cuda = strstr(source.data, "__global__") != NULL,
+                                .text = source.data};
+    gt_draft made;
+    if (!gt_draft_kernels(&made, arena, &sources, (gt_draft_wish){0}, ".", &error))
         require_refusal(&error);
-    else if (gt_yaml_parse(arena, "draft", (gt_bytes){text, strlen(text)}, &error) == NULL)
+    else if (gt_yaml_parse(arena, "draft", (gt_bytes){made.text, strlen(made.text)}, &error) ==
+             NULL)
         require(false, "a draft is YAML", error.message);
 }
 
 void fuzz(gt_arena *arena, gt_bytes input)
 {
-    draft(arena, strstr(input.data, "__global__") != NULL ? "input.cu" : "input.cl", input);
+    draft(arena, input);
     gt_cuda_code code = {0};
     if (!gt_cubin_read(arena, input, &code))
         gt_ptx_read(arena, input.data, &code);
