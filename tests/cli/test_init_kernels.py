@@ -49,7 +49,11 @@ XY = "int x = get_global_id(0), y = get_global_id(1);"
     ("float f", "local float t[64]; t[get_local_id(0)] = a[get_global_id(0)];"
      "b[get_group_id(0)] = t[0];",
      "batch * (elements)", "batch * (ceil_div(elements, 64))", ["batch * elements"]),
-], ids=["product", "square", "flat", "clamped", "margin", "vectors", "columns", "groups"])
+    ("int w", "int x = 8 * get_group_id(0) + get_local_id(0);"
+     "int y = 32 * get_group_id(1) + get_local_id(1);"
+     "b[y * w + x] = a[x];", "w", "batch * (w * height)", ["w", "batch * height"]),
+], ids=["product", "square", "flat", "clamped", "margin", "vectors", "columns", "groups",
+        "tiles"])
 def test_sizes_follow_from_subscripts(
     gputune: Gputune, numbers: str, body: str, a: str, b: str, threads: list[str]
 ) -> None:

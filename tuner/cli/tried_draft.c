@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "cli/cli.h"
 #include "trials/session.h"
 
 enum {
@@ -117,6 +118,7 @@ static const char *failure_of(const attempt *self)
         gt_text_add_bytes(&text, detail, (size_t)(place - detail));
         detail = place + strlen(self->path);
         detail += strspn(detail, ":0123456789 ");
+        detail = gt_arena_slice(self->arena, detail, strcspn(detail, "\n"));
     }
     gt_text_add(&text, detail);
     if (result->status != GT_STATUS_OK && result->status != GT_STATUS_BUILD_FAILED &&
@@ -141,6 +143,7 @@ static bool keep_working(attempt *self, gt_error *error)
     const gt_tokens all = self->draft.kernels;
     attempt part = *self;
     gt_tokens working = {0};
+    gt_print_note("The %zu kernels don't work together, so each is tried alone.\n", all.count);
     for (size_t i = 0; i < all.count; i++) {
         const gt_tokens one = gt_tokens_slice(all, i, i + 1);
         if (!try_kernels(&part, one, error))
@@ -173,7 +176,17 @@ static void note_sources(attempt *self)
         note(self, "The source asks about ", sources->tested_macros, ", which -D can define.");
     if (works(&self->result))
         return;
-    note(self, "Didn't find ", sources->absent_headers,
+    gt_tokens headers = {0};
+    for (size_t i = 0; i < sources->absent_headers.count; i++) {
+        const char *name = sources->absent_headers.items[i];
+        if (self->device == NULL || strstr(text_or_empty(self->result.log), name) != NULL)
+            gt_tokens_add(self->arena, &headers, name);
+    }
+    if (self->result.status == GT_STATUS_BUILD_FAILED && strstr(sources->text, "<<<") != NULL)
+        gt_tokens_add(self->arena, &self->notes,
+                      "Only device code compiles. Put the host's code and headers under #ifndef "
+                      "__CUDACC_RTC__.");
+    note(self, "Didn't find ", headers,
          ". If that isn't the compiler's own, give its folder with -I.");
     if (sources->complaint != NULL)
         gt_tokens_add(self->arena, &self->notes, sources->complaint);

@@ -78,7 +78,7 @@ static const char *mixed_data(gt_arena *arena, const gt_formal *formal, size_t w
         const size_t end = field->offset + field->bytes * field->length;
         gt_text_format(&text, "i %% %zu < %zu ? ", words, (end + WORD_BYTES - 1) / WORD_BYTES);
         if (wide)
-            gt_text_format(&text, "i %% 2 * %s : ", real ? "(0x3fe00000 + i % 101 * 4096)" : "0");
+            gt_text_format(&text, "%s : ", real ? "i % 2 * (0x3fe00000 + i % 101 * 4096)" : "0");
         else
             gt_text_format(&text, "%s : ", real ? "0x3f000000 + i % 101 * 65536" : "i % 101");
     }

@@ -1,12 +1,16 @@
 #include "workload/draft/kernels.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "workload/draft/buffers.h"
 #include "workload/draft/write.h"
 
 enum {
     MOST_ELEMENTS = 1 << 19, /* of a buffer or a launch, unless no sizes make it that small */
+    MOST_BUFFERS = 1000,     /* the keys of one map in a workload */
     LONGEST_SIDE = 1024,
     SHORTEST_SIDE = 16,
 };
@@ -194,6 +198,8 @@ static bool write_paths(writer *out, gt_tokens paths, const char *flag, const ch
 {
     const bool listed = paths.count > 1 || flag[0] != '\0';
     for (size_t i = 0; i < paths.count; i++) {
+        if (access(paths.items[i], F_OK) != 0)
+            return gt_file_fail("find", paths.items[i], errno, error);
         const char *path = gt_draft_path_from(out->arena, folder, paths.items[i], error);
         if (path == NULL || !gt_draft_check_text(out->arena, path, error))
             return false;
@@ -332,7 +338,10 @@ static bool take_kernel(writer *out, gt_draft *draft, const gt_signature *kernel
                   obstacle != NULL ? obstacle : kernel->name);
     if (obstacle == NULL)
         add_step(out, kernel);
-    return true;
+    return out->buffers.count <= MOST_BUFFERS ||
+           GT_FAIL(error, GT_ERROR_INPUT,
+                   "the kernels are over the limit of %d buffers. Choose among them with --kernel.",
+                   MOST_BUFFERS);
 }
 
 static const gt_signature *find_kernel(const writer *out, const gt_signature *kernels, size_t count,

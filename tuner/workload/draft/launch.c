@@ -1,5 +1,5 @@
-/* The kernel is followed twice. The first time its launch's sizes are unknowns, and what its thread
- * indexes are compared with or multiplied by tells which parameters give them. */
+/* The kernel is followed three times: to find the size of its groups, then which parameters give
+ * the size of its launch, and with both known, how far it reaches into each buffer. */
 #include "workload/draft/launch.h"
 
 #include <stdlib.h>
@@ -8,7 +8,8 @@
 #include "workload/draft/subscripts.h"
 
 enum {
-    MOST_GROUP_THREADS = 256
+    MOST_GROUP_THREADS = 256,
+    LONGEST_TILE = 32,
 };
 
 typedef struct study {
@@ -62,15 +63,17 @@ static void give_dimension(study *self, const char *axis, const gt_polynomial *g
     }
 }
 
-static void follow(study *self, bool unknowns, gt_on_sighting *seen)
+/* Sizes before `first_known` stand as unknowns. */
+static void follow(study *self, int first_known, gt_on_sighting *seen)
 {
     static const char *const axes[] = {"x", "y", "z"};
     const gt_signature *kernel = self->launch.usage.kernel;
     self->given_count = 0;
     for (int d = 0; d < 3; d++) {
-        const gt_polynomial global =
-            unknowns ? gt_polynomial_size(GT_SIZE_GLOBAL + d) : self->launch.global[d];
-        const gt_polynomial local = unknowns && kernel->group[d] == 0
+        const gt_polynomial global = first_known > GT_SIZE_GLOBAL
+                                         ? gt_polynomial_size(GT_SIZE_GLOBAL + d)
+                                         : self->launch.global[d];
+        const gt_polynomial local = first_known > GT_SIZE_LOCAL && kernel->group[d] == 0
                                         ? gt_polynomial_size(GT_SIZE_LOCAL + d)
                                         : gt_polynomial_number((double)self->launch.local[d]);
         give_dimension(self, axes[d], &global, &local);
@@ -146,11 +149,25 @@ static void note_row(study *self, int d, const gt_product *row)
         self->loop_rows[d] = sizes[first].ends_loop ? second : first;
 }
 
+/* In a[32 * get_group_id(0) + get_local_id(0)], a group is 32 wide. */
+static void note_tile(study *self, const gt_product *column, const gt_product *tiles)
+{
+    const gt_product ratio = gt_polynomial_over(&(gt_polynomial){{*tiles}, 1, false},
+                                                &(gt_polynomial){{*column}, 1, false})
+                                 .products[0];
+    const int d = global_dimension(ratio.factors[0]);
+    const double longest = self->launch.usage.dimensions == 1 ? MOST_GROUP_THREADS : LONGEST_TILE;
+    if (d >= 0 && ratio.count == 3 && gt_product_power(&ratio, GT_SIZE_LOCAL + d) == -2 &&
+        ratio.coefficient > 1 && ratio.coefficient <= longest)
+        self->launch.local[d] = (size_t)ratio.coefficient;
+}
+
 static void note_rows(study *self, const gt_polynomial *place)
 {
     for (size_t i = 0; i < place->count * place->count; i++) {
         const gt_product *column = &place->products[i / place->count];
         const gt_product *row = &place->products[i % place->count];
+        note_tile(self, column, row);
         if (column->count == 1 && column->factors[0] > 0 &&
             column->factors[0] < GT_SIZE_FIRST_NAMED && row->count > 1 && row->coefficient > 0)
             note_row(self, global_dimension(column->factors[0]), row);
@@ -302,10 +319,11 @@ gt_draft_launch gt_draft_launch_of(gt_sizes *sizes, const gt_signature *kernel)
         self.launch.local[d] =
             required ? kernel->group[d] : groups[self.launch.usage.dimensions - 1][d];
     }
-    follow(&self, true, learn_launch);
+    follow(&self, GT_SIZE_FIRST_NAMED, learn_launch);
+    follow(&self, GT_SIZE_LOCAL, learn_launch);
     for (uint32_t d = 0; d < 3; d++)
         settle_dimension(&self, d);
-    follow(&self, false, learn_reach);
+    follow(&self, GT_SIZE_GLOBAL, learn_reach);
     widen_unfollowed(&self);
     return self.launch;
 }
