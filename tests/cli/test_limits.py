@@ -60,7 +60,8 @@ def test_loops_within_loops_are_counted_together(gputune: Gputune) -> None:
     (";" * (2**20 + 1), "1048576 bytes"),
     ("".join(f"kernel void k{i}() {{}}" for i in range(2049)), "2048 kernels"),
     ("kernel void k(global int *x) {" + "x[" * 65 + "}", "64 levels"),
-], ids=["size", "kernels", "subscripts"])
+    ("".join(f"kernel void k{i}(int *a{i}) {{}}" for i in range(1001)), "1000 buffers"),
+], ids=["size", "kernels", "subscripts", "buffers"])
 def test_init_refuses_a_source_past_a_limit(gputune: Gputune, source: str, limit: str) -> None:
     said = gputune("init", gputune.write("k.cl", source), code=2).stderr
     assert f"over the limit of {limit}" in said

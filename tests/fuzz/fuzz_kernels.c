@@ -9,7 +9,7 @@
 static void draft(gt_arena *arena, gt_bytes source)
 {
     gt_error error;
-    const char *name = "input";
+    const char *name = ".";
     const gt_sources sources = {.files = {&name, 1},
                                 .cuda = strstr(source.data, "__global__") != NULL,
                                 .text = source.data};
