@@ -151,15 +151,17 @@ def test_it_knows_benchmark_app(gputune: Gputune) -> None:
     """).chmod(0o755)
     gputune.write("m.xml", "")
     gputune.write("m.bin", "")
-    workload = draft(gputune, "--", "./benchmark_app", "-m", "m.xml", "-hint", "tput", "-b", "2")
+    workload = draft(gputune, "--", "./benchmark_app", "-m", "m.xml", "--perf_hint", "none", "-b", "2")
     assert workload["command"]["files"] == ["./benchmark_app", "m.xml", "m.bin"]
-    measured = gputune.json("measure", "workload.yaml", "--set", "in_flight=4", "--time", "1ms")
+    measured = gputune.json("measure", "workload.yaml", "--time", "1ms")
     result = measured["result"]
     assert result["throughput"] == pytest.approx(1029.22, rel=0.01)
     assert result["latency_p50_us"] == pytest.approx(57660, rel=0.01)
-    assert (gputune.folder / "seen").read_text() == (
-        "-m m.xml -hint none -b 2 -d CPU -nireq 4 -nstreams 1 -t 2\n"
-    )
+    assert (gputune.folder / "seen").read_text() == "-m m.xml --perf_hint none -b 2\n"
+    streams = ["measure", "workload.yaml", "--time=1ms", "--set=nstreams_flag=-nstreams=2"]
+    gputune(*streams, "--set=hint_flag=-hint=none")
+    assert (gputune.folder / "seen").read_text().endswith("-b 2 -hint=none -nstreams=2\n")
+    assert "hint_flag" in gputune(*streams, code=2).stderr
 
 
 @pytest.mark.parametrize("words, complaint", [

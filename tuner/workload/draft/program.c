@@ -15,9 +15,7 @@
 
 typedef struct flag {
     const char *spellings;
-    const char *knob;  /* that its value becomes; or NULL, and then the value becomes `value` */
-    const char *value; /* if both are NULL, it is kept */
-    const char *added; /* where the command lacks the flag */
+    const char *knob; /* that its value becomes */
 } flag;
 
 static const flag common_flags[] = {
@@ -27,22 +25,19 @@ static const flag common_flags[] = {
     {0},
 };
 
-/* It refuses -nstreams and -nthreads unless the hint is none, and runs a minute unless told. */
 static const flag openvino_flags[] = {
-    {"-d --target_device", .knob = "device", .added = "-d {device}"},
-    {"-b --batch_size", .knob = "batch", .added = "-b {batch}"},
-    {"-nireq --number_infer_requests", .knob = "in_flight", .added = "-nireq {in_flight}"},
-    {"-nstreams --number_streams", .knob = "streams", .added = "-nstreams {streams}"},
+    {"-d --target_device", .knob = "device"},
+    {"-b --batch_size", .knob = "batch"},
+    {"-nireq --number_infer_requests", .knob = "in_flight"},
+    {"-nstreams --number_streams", .knob = "streams"},
     {"-nthreads --number_threads", .knob = "threads"},
-    {"-api --api_type", .value = "async"},
-    {"-hint --perf_hint", .value = "none", .added = "-hint none"},
-    {"-t --time -niter --number_iterations", .added = "-t 2"},
     {0},
 };
 
 typedef struct knob {
     const char *name;
-    const char *today; /* the value that the command gave it, or NULL */
+    const char *today;  /* the value that the command gave it, or NULL */
+    const char *values; /* NULL to guess them from that */
 } knob;
 
 typedef struct draft {
@@ -54,6 +49,7 @@ typedef struct draft {
     gt_text variables;
     knob *knobs;
     size_t knob_count;
+    const char *rule; /* for `where`, or NULL */
 } draft;
 
 static void add_knob(draft *out, const char *name, const char *today)
@@ -63,7 +59,7 @@ static void add_knob(draft *out, const char *name, const char *today)
             return;
     }
     if (!gt_word_among(name, "copy cores"))
-        *GT_PUSH(out->arena, out->knobs, out->knob_count) = (knob){name, today};
+        *GT_PUSH(out->arena, out->knobs, out->knob_count) = (knob){name, today, NULL};
 }
 
 /* The name if `at`, in `word`, starts a placeholder; else NULL. In a script, braces round a name
@@ -135,7 +131,7 @@ static const char *rewrite_value(draft *out, const char *name, const char *value
         add_knob(out, known->knob, value);
         return gt_arena_format(out->arena, "{%s}", known->knob);
     }
-    return known->value != NULL ? known->value : as_template(out, value);
+    return as_template(out, value);
 }
 
 static void add_words(draft *out)
@@ -149,15 +145,34 @@ static void add_words(draft *out)
         else
             add_word(out, rewrite_value(out, gt_token(out->words, at - 1), word));
     }
-    const bool shaped = flag_value(out, "-shape -data_shape") != NULL; /* which fixes the batch */
-    for (const flag *known = out->flags; known->spellings != NULL; known++) {
-        if (known->added == NULL || flag_value(out, known->spellings) != NULL ||
-            (shaped && gt_text_equal(known->knob, "batch")))
-            continue;
-        gt_text_format(&out->run, " %s", known->added);
-        if (known->knob != NULL)
-            add_knob(out, known->knob, NULL);
-    }
+}
+
+/* Each value is a whole word. The baseline's is empty, so the baseline is the command as typed. */
+static void add_optional_flag(draft *out, const char *name, const char *values)
+{
+    gt_text_format(&out->run, " {%s}", name);
+    *GT_PUSH(out->arena, out->knobs, out->knob_count) = (knob){name, "", values};
+}
+
+/* benchmark_app refuses -nstreams and -nthreads unless the hint is none. Its Python version applies
+ * a hint only if that is spelled -hint, and otherwise the one for throughput. */
+static void add_openvino_flags(draft *out)
+{
+    const char *hint = flag_value(out, "-hint");
+    const bool has_streams = flag_value(out, "-nstreams --number_streams") != NULL;
+    if (flag_value(out, "-b --batch_size -shape -data_shape") == NULL)
+        add_optional_flag(out, "b_flag", "'', -b=4, -b=16, -b=64");
+    if (flag_value(out, "-nireq --number_infer_requests") == NULL)
+        add_optional_flag(out, "nireq_flag", "'', -nireq=1, -nireq=2, -nireq=4");
+    if (hint == NULL)
+        add_optional_flag(out, "hint_flag",
+                          has_streams || flag_value(out, "-nthreads --number_threads") != NULL
+                              ? "'', -hint=none"
+                              : "'', -hint=latency, -hint=none");
+    if (has_streams || (hint != NULL && strcmp(hint, "none") != 0))
+        return;
+    add_optional_flag(out, "nstreams_flag", "'', -nstreams=1, -nstreams=2, -nstreams=4");
+    out->rule = hint == NULL ? "nstreams_flag == '' || hint_flag == '-hint=none'" : NULL;
 }
 
 /* Takes the NAME=VALUE words off the front, as a shell would. */
@@ -227,6 +242,10 @@ static void add_metrics(const draft *out, gt_text *text)
 static const char *guess_values(const draft *out, const knob *swept)
 {
     gt_arena *arena = out->arena;
+    if (swept->values != NULL)
+        return swept->values;
+    if (out->openvino && strcmp(swept->name, "hint") == 0)
+        return "throughput, latency, none";
     if (strcmp(swept->name, "device") == 0)
         return gt_draft_quote(arena, swept->today ? swept->today : out->openvino ? "CPU" : "cpu");
     if (strcmp(swept->name, "affinity") == 0)
@@ -262,6 +281,8 @@ static void add_knobs(const draft *out, gt_text *text)
         if (lists[i].length > 0)
             gt_text_format(text, "%s:\n%s", keys[i], gt_text_string(&lists[i]));
     }
+    if (out->rule != NULL)
+        gt_text_format(text, "where: [\"%s\"]\n", out->rule);
     if (baseline.length > 0)
         gt_text_format(text, "baseline: {%s}  # as the command was given\n",
                        gt_text_string(&baseline));
@@ -280,13 +301,15 @@ const char *gt_draft_command(gt_arena *arena, const char *const *words, size_t c
     out.openvino = strcmp(gt_path_name(gt_token(out.words, 0)), "benchmark_app") == 0;
     out.flags = out.openvino ? openvino_flags : common_flags;
     add_words(&out);
+    if (out.openvino)
+        add_openvino_flags(&out);
 
     gt_text text = {.arena = arena};
     gt_text_format(&text,
                    GT_DRAFT_HEADING
                    "command:\n  # It runs in this file's folder, with no shell.%s\n"
                    "  run: %s\n",
-                   out.openvino ? " -nstreams needs '-hint none'." : "",
+                   out.openvino ? " With no -t or -niter, a run takes a minute." : "",
                    gt_draft_quote(arena, gt_text_string(&out.run)));
     if (out.variables.length > 0)
         gt_text_format(&text, "  env:\n%s", gt_text_string(&out.variables));
