@@ -60,6 +60,16 @@ static bool is_taken(gt_arena *arena, json_t *columns[GROUP_COUNT], size_t group
     return taken;
 }
 
+static bool is_builtin_metric(const char *name)
+{
+    json_t *keys = json_object();
+    for (size_t i = 0; i < gt_builtin_metrics.count; i++)
+        gt_field_put_metric(keys, &gt_builtin_metrics.items[i], DIGITS);
+    const bool builtin = json_object_get(keys, name) != NULL;
+    json_decref(keys);
+    return builtin;
+}
+
 /* A name that is taken gets its group's prefix, as often as it takes. */
 static void add_names(gt_text *csv, json_t *columns[GROUP_COUNT])
 {
@@ -68,7 +78,9 @@ static void add_names(gt_text *csv, json_t *columns[GROUP_COUNT])
         for (void *column = json_object_iter(columns[group]); column != NULL;
              column = json_object_iter_next(columns[group], column)) {
             const char *name = json_object_iter_key(column);
-            for (size_t groups = group; is_taken(csv->arena, columns, groups, name);
+            for (size_t groups = group;
+                 is_builtin_metric(name) ? group == KNOBS
+                                         : is_taken(csv->arena, columns, groups, name);
                  groups = GROUP_COUNT)
                 name = gt_arena_format(csv->arena, "%s%s", prefixes[group], name);
             gt_text_add(csv, ",");
