@@ -143,7 +143,7 @@ def test_a_fast_wrong_setting_never_wins(gputune: Gputune) -> None:
     entry = run(gputune)
     assert (entry["settings"]["x"], entry["result"]["verified"]) == (2, True)
     assert [group["detail"] for group in entry["evidence"]["failures"]] == [
-        r'match 1 of "sum (\d+)" has 1051, but should have 1000',
+        "match 1 of \"sum (\\d+)\" differs from the baseline's: '...'",
         "the command didn't write the file \"out.txt\"",
         "line 1 of \"out.txt\" differs from the baseline's"]
 

@@ -108,7 +108,10 @@ static bool compare_text(const gt_command_output *output, gt_bytes got, gt_bytes
         if (!numbers && got.data[ours] != wanted.data[theirs])
             return fail_at(output, got, wanted, ours, error);
         if (numbers && !is_near(output, a, b))
-            return GT_FAIL(error, GT_ERROR_WRONG, "%s %zu of %s has %.15g, but should have %.15g",
+            return GT_FAIL(error, GT_ERROR_WRONG,
+                           output->regex != NULL /* what was printed stands in quotes */
+                               ? "%s %zu of %s differs from the baseline's: '%.15g' for '%.15g'"
+                               : "%s %zu of %s has %.15g, but should have %.15g",
                            part_name(output), line_at(got, ours), output->name, a, b);
         ours += numbers ? our_length : 1;
         theirs += numbers ? their_length : 1;
