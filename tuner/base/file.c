@@ -288,6 +288,15 @@ bool gt_file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+const char *gt_folder_of_user(gt_arena *arena)
+{
+    const char *home = getenv("HOME");
+    size_t length = home != NULL && home[0] == '/' ? strlen(home) : 0;
+    while (length > 0 && home[length - 1] == '/')
+        length--;
+    return length > 0 ? gt_arena_slice(arena, home, length) : "";
+}
+
 const char *gt_folder_of_temporaries(void)
 {
     const char *parent = getenv("TMPDIR");

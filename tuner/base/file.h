@@ -40,6 +40,9 @@ bool gt_file_exists(const char *path);
 /* Sets "can't VERB PATH: CAUSE" from an errno, and returns false. */
 bool gt_file_fail(const char *verb, const char *path, int cause, gt_error *error);
 
+/* HOME without a final slash, or "" if that is no absolute path. */
+const char *gt_folder_of_user(gt_arena *arena);
+
 /* TMPDIR, and a new private folder under it. */
 const char *gt_folder_of_temporaries(void);
 const char *gt_folder_make_named(gt_arena *arena, const char *prefix, gt_error *error);

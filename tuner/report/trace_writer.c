@@ -7,7 +7,7 @@
 gt_trace gt_trace_begin(gt_arena *arena)
 {
     gt_trace trace = {.text = {.arena = arena}};
-    gt_text_add(&trace.text, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    gt_text_add(&trace.text, GT_TRACE_OPENING ":\"ns\",\"traceEvents\":[");
     return trace;
 }
 

@@ -8,6 +8,9 @@
 
 #include "base/text.h"
 
+/* How every trace starts. */
+#define GT_TRACE_OPENING "{\"displayTimeUnit\""
+
 typedef struct gt_trace {
     gt_text text;
     size_t events;

@@ -15,12 +15,7 @@ const char *gt_sheet_draw(gt_sheet *sheet, const gt_section *sections, const gt_
 {
     sheet->page.add_block = gt_sheet_add_block;
     gt_text *html = &sheet->page.text;
-    gt_text_format(html,
-                   "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                   "<meta http-equiv=\"Content-Security-Policy\" "
-                   "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-                   "<title>%s - gputune</title>\n<style>\n",
+    gt_text_format(html, GT_PAGE_OPENING "<title>%s - gputune</title>\n<style>\n",
                    gt_html_escape(sheet->page.arena, sheet->page.workload_name));
     for (const char *const *rule = gt_sheet_style; *rule != NULL; rule++)
         gt_text_format(html, "%s\n", *rule);

@@ -5,6 +5,13 @@
 #include "report/html/sheet.h"
 #include "report/sections.h"
 
+/* How every page starts. */
+#define GT_PAGE_OPENING                                                                            \
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"                      \
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"                   \
+    "<meta http-equiv=\"Content-Security-Policy\" "                                                \
+    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+
 /* A picture that stands in for a section of the text. */
 typedef struct gt_picture {
     void (*section)(gt_page *page);
