@@ -83,7 +83,13 @@ static const char *const commands[][2] = {
     {"python3 -u main.py", "main.py model.py pkg/__init__.py pkg/layers.py"},
     {"python3 -m pkg.layers model.bin", "pkg/__init__.py pkg/layers.py"},
     {"./engine\n  env: {LD_PRELOAD: ./hook.so}", "hook.so* engine*"},
-    {"sh tools/outer.sh\n  files: [tools/outer.sh, engine]", "tools/inner.sh installed*"},
+    {"./engine\n  prepare: sh plain", "plain engine*"},
+    {"sh -c 'cd tools && ./inner.sh'", "tools/inner.sh"},
+    {"python3 -c 'import model; model.run()'", "model.py"},
+    {"python3 -m layers\n  env: {PYTHONPATH: pkg}", "pkg/layers.py"},
+    {"python3 app/start.py", "app/start.py app/own/a.py app/own/b.py"},
+    {"sh -c './engine; make -s'", "engine* Makefile model.py"},
+    {"out/bin/host", "out/bin/host* k.cl* out/bin/../lib/libwork.so.0*"},
 };
 
 START_TEST(a_commands_programs_are_found)
@@ -91,6 +97,15 @@ START_TEST(a_commands_programs_are_found)
     put_bytes("engine", "\177ELF\0", 5);
     put_bytes("hook.so", "\177ELF\0", 5);
     put_program("bin/installed", "#!/bin/sh\n");
+    static const char host[] = "\177ELF\0k.cl\0libwork.so.0\0unused.py\0model.bin";
+    put_text("out/bin/host", "");
+    put_bytes("out/bin/host", host, sizeof host);
+    put_text("out/lib/libwork.so.0", "\n");
+    put_text("k.cl", "\n");
+    put_text("app/start.py", "import own.a\n");
+    put_text("app/own/a.py", "import own.b\n");
+    put_text("app/own/b.py", "\n");
+    put_text("Makefile", "all:\n\tpython3 model.py\n");
     static const char *const empty[] = {"model.bin",     "out.txt",       "plain",
                                         "with space.sh", "bench_fast.sh", "bench_slow.sh",
                                         "model.py",      "unused.py",     "pkg/__init__.py",

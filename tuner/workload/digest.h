@@ -20,6 +20,9 @@ uint64_t gt_hash_lines(gt_bytes content);
 /* The names of the headers that the options have the compiler read first. */
 gt_values gt_option_headers(gt_arena *arena, const gt_kernels *kernels);
 
+/* The relative names of kernels and shared libraries among a compiled file's strings. */
+gt_values gt_loaded_names(gt_arena *arena, const char *path);
+
 /* Refuses more sources and headers than the limit. */
 bool gt_check_file_count(size_t count, gt_error *error);
 
