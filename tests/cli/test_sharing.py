@@ -3,12 +3,15 @@
 import csv
 import json
 import os
+import shutil
 from typing import Dict, Set
 
 from harness import FIXTURES, Gputune
+from watching import CASES, STAND_IN
 from workloads import write_variants
 
 MARKER = "zq7private"
+PIN = "731904462"
 OUTPUTS = ["--report=out.txt", "--html=out.html", "--csv=out.csv", "--trace=out.json", "-o"]
 
 # Each way but the first fails, with the marker in all that it prints.
@@ -38,7 +41,7 @@ def tune(gputune: Gputune, workload: str, env: Dict[str, str]) -> Set[str]:
     assert MARKER in said
     for name in ("out.txt", "out.html", "out.csv", "out.json", profile):
         text = (gputune.folder / name).read_text()
-        assert MARKER not in text and str(gputune.folder) not in text, name
+        assert MARKER not in text and PIN not in text and str(gputune.folder) not in text, name
     with open(gputune.folder / "out.csv", newline="") as file:
         return {row["status"] for row in csv.DictReader(file)}
 
@@ -68,6 +71,48 @@ def test_no_failure_carries_a_marker_into_a_shared_file(gputune: Gputune) -> Non
     assert met >= {"ok", "wrong_output", "crashed", "build_failed"}
 
 
+# The marker stands beside quotes of every kind, and so does the number that is compared.
+KEYED = """
+    echo "it's '$TOKEN' \\"$TOKEN' x'y" | tee /dev/stderr
+    [ "$1-$2" != prepare-unprepared ] || exit 3
+    [ "$1-$2" != run-unwritten ] && [ $1 = run ] && echo same >"bob's 'out"
+    case $2 in
+    file) echo "'$TOKEN" >"bob's 'out" ;;
+    word) echo "sum $TOKEN'" ;;
+    number) echo "sum $PIN" ;;
+    esac
+    case $2 in word | number | unmatched) ;; *) echo "sum 1" ;; esac
+    [ $2 != quoted ] && echo '{"rate": 5}' || echo "{\\"rate\\": '$TOKEN's}"
+"""
+
+
+def test_nor_does_a_failure_of_prepare_outputs_or_scale(gputune: Gputune) -> None:
+    tools = gputune.folder / f"their {MARKER}, 'tools"
+    gputune.write(f"{tools.name}/job", "#!/bin/sh" + KEYED).chmod(0o700)
+    ways = "works unprepared unwritten file word number unmatched quoted unscaled".split()
+    gputune.write("work/job.yaml", json.dumps({
+        "command": {"prepare": [f"{tools}/job", "prepare", "{way}"],
+                    "run": ["sh", "-c", '"$TOOLS/job" run $0', "{way}"],
+                    "metrics": {"throughput": {"json": "rate", "scale": "way != 'unscaled'"}},
+                    "outputs": ["bob's 'out", {"regex": r"sum (\S+)", "verify": {"rtol": 0.1}}]},
+        "parameters": {"way": ways}, "sweep": {"affinity": "inherit"}}))
+    met = tune(gputune, "work/job.yaml", {"TOKEN": MARKER, "PIN": PIN, "TOOLS": str(tools)})
+    assert met == {"ok", "failed", "wrong_output", "unsupported"}
+
+
+def test_nor_does_a_watched_program(gputune: Gputune) -> None:
+    folder = gputune.folder / f"my {MARKER} folder"
+    folder.mkdir()
+    program = shutil.copy(CASES, folder)
+    names = ["report", "html", "trace"]
+    gputune("watch", *(f"--{name}={name}" for name in names),
+            "--", "sh", "-c", 'echo $TOKEN | tee /dev/stderr; "$0" cuda loop 50; exit 3', program,
+            env={**STAND_IN, "TOKEN": MARKER}, code=3)
+    for name in names:
+        text = (gputune.folder / name).read_text()
+        assert "cuLaunchKernel" in text and MARKER not in text and "/tests/" not in text, name
+
+
 def test_logs_are_their_owners_alone(gputune: Gputune) -> None:
     gputune.write("job.yaml", "command: {run: 'true'}\nsweep: {affinity: inherit}\n")
     gputune.write("old.jsonl", "").chmod(0o644)
@@ -77,17 +122,25 @@ def test_logs_are_their_owners_alone(gputune: Gputune) -> None:
 
 
 def test_the_command_line_works_without_naming_the_home(gputune: Gputune) -> None:
-    home = gputune.write("home/a b/rate", "rate 7").parent.parent
+    home = gputune.write("o'hara/a b/rate", "rate 7").parent.parent
     gputune.write("work/job.yaml", json.dumps({
         "command": {"run": ["cat", f"{home}/a b/rate"],
                     "metrics": {"throughput": {"regex": r"rate (\d+)"}}},
         "sweep": {"affinity": "inherit"}}))
-    line = gputune.json("run", "work/job.yaml", env={"HOME": str(home)})["command"]
+    line = gputune.json("run", "work/job.yaml", env={"HOME": f"{home}/"})["command"]
     assert line == """cat ''"$HOME"'/a b/rate'"""
 
 
+def test_a_profile_outside_the_home_does_not_name_it(gputune: Gputune) -> None:
+    workload = gputune.write(f"{MARKER}/work/job.yaml", "command: {run: 'true'}\n")
+    env = {"HOME": str(gputune.folder / MARKER)}
+    gputune("run", workload, "--set=affinity=inherit", "-o", "p.yaml", env=env)
+    assert 'file: "~/work/job.yaml"' in (gputune.folder / "p.yaml").read_text()
+    gputune("check", "p.yaml", "--workload-only", env=env)
+
+
 def test_a_users_names_leave_gputunes_own_alone(gputune: Gputune) -> None:
-    names = ["trial", "status", "seconds", "detail", "knob_trial", "score"]
+    names = ["trial", "status", "seconds", "detail", "knob_trial", "score", "throughput"]
     gputune.write("job.yaml", json.dumps({
         "command": {"run": "echo 5 7 9",
                     "metrics": {"throughput": {"regex": "(5)"}, "score": {"regex": "(7)"},
@@ -100,6 +153,7 @@ def test_a_users_names_leave_gputunes_own_alone(gputune: Gputune) -> None:
     assert len(row) == len(header) and (row["trial"], row["status"]) == ("0", "ok")
     assert (row["knob_status"], row["knob_trial"]) == ("my status", "my knob_trial")
     assert (row["score"], row["metric_score"], row["metric_requests"]) == ("my score", "7.0", "9.0")
+    assert (row["throughput"], row["knob_throughput"]) == ("5.0", "my throughput")
 
 
 def test_a_metric_never_takes_the_key_of_another(gputune: Gputune) -> None:

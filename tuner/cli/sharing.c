@@ -1,11 +1,11 @@
 #include "cli/sharing.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "profile/fields.h"
+#include "workload/inputs.h"
 
 typedef struct filter {
     gt_arena *arena;
@@ -51,7 +51,6 @@ static size_t folder_length(const char *text, const char *at, const char *folder
     return at[length] == '/' || (ends && folder[0] == '/') ? length : 0;
 }
 
-/* A folder's name may have spaces, so those that are known go first. */
 static const char *without_folders(const filter *self, const char *detail)
 {
     gt_text text = {.arena = self->arena};
@@ -66,7 +65,15 @@ static const char *without_folders(const filter *self, const char *detail)
         else
             gt_text_add(&text, *(at += longest) == '/' ? "" : "/...");
     }
-    json_t *line = gt_field_detail_new(gt_text_string(&text));
+    return gt_text_string(&text);
+}
+
+/* A folder's name may have spaces and quotes, so those that are known go first. */
+static const char *filtered(const filter *self, const char *detail)
+{
+    if (detail == NULL)
+        return NULL;
+    json_t *line = gt_field_detail_new(without_output(self, without_folders(self, detail)));
     const char *kept = gt_arena_copy(self->arena, json_string_value(line));
     json_decref(line);
     return kept;
@@ -75,25 +82,31 @@ static const char *without_folders(const filter *self, const char *detail)
 static void filter_result(const filter *self, gt_result *result)
 {
     result->log = NULL;
-    if (result->detail != NULL)
-        result->detail = without_folders(self, without_output(self, result->detail));
-    if (result->unverified_reason != NULL)
-        result->unverified_reason =
-            without_folders(self, without_output(self, result->unverified_reason));
+    result->detail = filtered(self, result->detail);
+    result->unverified_reason = filtered(self, result->unverified_reason);
+}
+
+/* As a word in single quotes spells it. */
+static const char *within_quotes(gt_arena *arena, const char *folder)
+{
+    gt_text text = {.arena = arena};
+    for (; *folder != '\0'; folder++)
+        gt_text_add_bytes(&text, *folder == '\'' ? "'\\''" : folder, *folder == '\'' ? 4 : 1);
+    return gt_text_string(&text);
 }
 
 /* The line still works, from the workload's folder. */
 static const char *portable_line(gt_arena *arena, const gt_workload *workload, const char *line)
 {
-    const char *folder = gt_path_resolve(arena, workload->folder);
-    const char *home = getenv("HOME");
+    const char *folder = within_quotes(arena, gt_path_resolve(arena, workload->folder));
+    const char *home = within_quotes(arena, gt_folder_of_user(arena));
     gt_text text = {.arena = arena};
     bool quoted = false;
     for (const char *at = line; *at != '\0';) {
         size_t length = folder_length(line, at, folder);
         if (length > 0) {
             gt_text_add(&text, ".");
-        } else if (home != NULL && home[0] == '/' && (length = folder_length(line, at, home)) > 0) {
+        } else if ((length = folder_length(line, at, home)) > 0) {
             gt_text_add(&text, quoted ? "'\"$HOME\"'" : "\"$HOME\"");
         } else {
             length = !quoted && at[0] == '\\' && at[1] != '\0' ? 2 : 1;
@@ -107,23 +120,34 @@ static const char *portable_line(gt_arena *arena, const gt_workload *workload, c
 
 static void add_folder(filter *self, const char *folder)
 {
-    if (folder == NULL)
+    if (folder[0] == '\0')
         return;
     gt_values_add(self->arena, &self->folders, gt_string(folder));
     gt_values_add(self->arena, &self->folders, gt_string(gt_path_resolve(self->arena, folder)));
+}
+
+/* A path without these is known for one wherever it stands. */
+static void add_odd_folders(filter *self, gt_values paths)
+{
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i].string;
+        if (path[0] == '/' && strpbrk(path, " \t\n'\"`,:") != NULL)
+            add_folder(self, gt_path_folder(self->arena, path));
+    }
 }
 
 static filter filter_for(gt_arena *arena, const gt_workload *workload)
 {
     filter self = {.arena = arena, .workload = workload};
     const char *const folders[] = {workload->folder, ".", gt_folder_of_temporaries(),
-                                   getenv("HOME")};
+                                   gt_folder_of_user(arena)};
     for (size_t i = 0; i < GT_COUNT(folders); i++)
         add_folder(&self, folders[i]);
     for (size_t i = 0; i < workload->kernels.option_count; i++) {
         if (strncmp(workload->kernels.options[i], "-I", 2) == 0)
             add_folder(&self, workload->kernels.options[i] + 2);
     }
+    add_odd_folders(&self, gt_workload_command_files(arena, workload, NULL, 0).named);
     return self;
 }
 

@@ -120,6 +120,8 @@ static bool entry_stands(gt_arena *arena, const gt_document *document, const jso
 
 const char *gt_store_resolve_path(gt_arena *arena, const char *profile, const char *path)
 {
+    if (strncmp(path, "~/", 2) == 0)
+        return gt_arena_format(arena, "%s%s", gt_folder_of_user(arena), path + 1);
     const char *beside = gt_path_join(arena, gt_path_folder(arena, profile), path);
     const char *real =
         gt_path_join(arena, gt_path_folder(arena, gt_path_resolve(arena, profile)), path);
@@ -143,6 +145,9 @@ const char *gt_store_relative_path(gt_arena *arena, const char *profile, const c
     size_t shared = 0;
     for (size_t i = 0; from[i] != '\0' && from[i] == to[i]; i++)
         shared = from[i] == '/' ? i + 1 : shared;
+    const char *home = real_folder(arena, gt_arena_format(arena, "%s/.", gt_folder_of_user(arena)));
+    if (strlen(home) > shared && strncmp(to, home, strlen(home)) == 0)
+        return gt_arena_format(arena, "~/%s%s", to + strlen(home), gt_path_name(path));
     gt_text text = {.arena = arena};
     for (const char *at = from + shared; *at != '\0'; at++)
         gt_text_add(&text, *at == '/' ? "../" : "");

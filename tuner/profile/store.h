@@ -8,7 +8,8 @@
 bool gt_store_read_target(gt_arena *arena, const char *path, const char *workload_name,
                           gt_document *document, gt_error *error);
 
-/* `path` as seen from the folder that the profile really is in. */
+/* `path` as seen from the folder that the profile really is in; from "~" if that would spell
+ * out the way into the user's home. */
 const char *gt_store_relative_path(gt_arena *arena, const char *profile, const char *path);
 
 /* The reverse. If the profile is a link, the path may also start from the link's own folder. */
