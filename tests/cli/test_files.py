@@ -164,6 +164,38 @@ def test_an_output_never_replaces_what_a_command_needs(gputune: Gputune, path: s
     assert f"--report {path} would overwrite" in said
 
 
+@pytest.mark.parametrize("path", ["clear.sh", "cache.txt", "field-2.csv"])
+def test_nor_what_prepare_needs_or_outputs_name(gputune: Gputune, path: str) -> None:
+    gputune.write("workload.yaml", """
+        command: {run: "true", prepare: sh clear.sh, outputs: ["field-{batch}.csv"]}
+        sweep: {batch: [1, 2], affinity: inherit}
+    """)
+    gputune.write("clear.sh", "cat cache.txt\n")
+    gputune.write("cache.txt", "kept\n")
+    assert f"--csv {path} would overwrite" in gputune("run", "--csv", path, code=2).stderr
+
+
+@pytest.mark.parametrize("path", ["job", "inner.sh", "rows.csv", "w.yaml", "site/index.html"])
+def test_nor_does_an_output_of_watch(gputune: Gputune, path: str) -> None:
+    gputune.write("job", ". ./inner.sh\n")
+    gputune.write("inner.sh", "touch ran\n")
+    gputune.write("rows.csv", "1,2\n")
+    gputune.write("w.yaml", "command: {run: 'true'}\n")
+    gputune.write("site/index.html", "<!DOCTYPE html>\n<p>Mine</p>\n")
+    done = gputune("watch", "--html", path, "--", "sh", "-c", "sh job --in=rows.csv site", code=2)
+    assert f"--html {path} would overwrite" in done.stderr and "ran" not in listing(gputune)
+
+
+@pytest.mark.parametrize("words", [["run"], ["watch", "--", "sh", "app.sh"]])
+def test_nor_a_file_whose_name_the_program_works_out(gputune: Gputune, words: List[str]) -> None:
+    prepare(gputune, "cat in$((1 + 1)); echo made >out$((1 + 1))")
+    for name in ("in2", "old"):
+        gputune.write(name, "kept")
+    gputune(words[0], "--report=in2", "--html=out2", "--trace=old", *words[1:], code=2)
+    left = [(gputune.folder / name).read_text()[:4] for name in ("in2", "out2", "old")]
+    assert left == ["kept", "made", '{"di']
+
+
 def test_an_earlier_output_is_replaced_in_a_folder_that_the_command_names(gputune: Gputune) -> None:
     prepare(gputune, "ls results")
     (gputune.folder / "results").mkdir()

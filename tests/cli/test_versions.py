@@ -117,6 +117,42 @@ def test_a_script_that_changes_during_a_run_stores_nothing(gputune: Gputune) -> 
     assert not (gputune.folder / PROFILE).exists()
 
 
+@pytest.mark.parametrize("command, runs", [
+    ({"run": "sh job.sh {x}"}, "1"), ({"run": "sh outer.sh {x}"}, "3|5"),
+    ({"run": "sh job.sh {x}", "files": ["job.sh"]}, "3"),
+])
+def test_edits_in_a_run_are_not_taken_for_builds(gputune: Gputune, command: Any, runs: str) -> None:
+    write_job(gputune, command={**command, "metrics": RATE})
+    gputune.write("outer.sh", "sh job.sh $1\n")
+    change(gputune.folder / "job.sh", 'echo "rate',
+           f'case $(wc -l <ran) in {runs}) echo >>$0; esac\necho "rate')
+    assert "job.sh changed during the run" in gputune("run", "job.yaml", code=1).stderr
+
+
+def test_a_log_that_spans_an_edit_is_of_no_version(gputune: Gputune) -> None:
+    write_job(gputune)
+    script = gputune.folder / "job.sh"
+    change(script, 'echo "rate', '[ "$(wc -l <ran)" != 4 ] || echo >>$0\necho "rate')
+    before = script.read_text()
+    gputune("run", "job.yaml", "--shard=0/1", "--exhaustive", "-o", "log")
+    script.write_text(before)
+    assert "version of job.sh" in gputune("run", "job.yaml", "--from", "log", code=2).stderr
+
+
+def test_check_follows_prepare_but_not_what_it_builds(gputune: Gputune) -> None:
+    gputune.write("job.yaml", json.dumps({
+        "command": {"prepare": "sh build.sh {batch}", "run": "sh made.sh", "metrics": RATE},
+        "sweep": {"batch": [1, 2], "affinity": "inherit"}}))
+    build = gputune.write("build.sh", 'echo "echo rate $1" >made.sh\n')
+    gputune.write("made.sh", "echo rate 1\n")
+    assert list(gputune.json("run", "job.yaml")["scripts"]) == ["build.sh"]
+    shutil.copy(gputune.folder / PROFILE, gputune.folder / "old.yaml")
+    change(build, "$1", "${1}0")
+    assert fields(gputune, PROFILE) == ["scripts.build.sh"]
+    change(gputune.folder / "old.yaml", '"build.sh": "', '"build.sh": "0')
+    assert "scripts.build.sh" in gputune("diff", "old.yaml", PROFILE).stdout
+
+
 def test_a_shards_log_of_another_script_is_refused(gputune: Gputune) -> None:
     write_job(gputune)
     gputune("run", "job.yaml", "--shard=0/1", "-o", "log")

@@ -8,7 +8,9 @@
 
 static json_t *pair_new(const json_t *before, const json_t *after)
 {
-    static const char *const keys[] = {"id", "match", "workload_digest", "goal", "settings"};
+    static const char *const keys[] = {
+        "id",       "match", "workload_digest", "headers_digest", "scripts",
+        "programs", "goal",  "settings"};
     json_t *id = json_object_get(after != NULL ? after : before, "id");
     if (before == NULL || after == NULL)
         return json_pack("{sO ss}", "id", id, "status", after != NULL ? "added" : "removed");

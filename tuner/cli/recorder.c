@@ -107,10 +107,10 @@ void gt_recorder_add(gt_recorder *recorder, const gt_trial *trial)
         recorder->failed = true;
 }
 
-void gt_recorder_add_built(gt_recorder *recorder, const char *name)
+void gt_recorder_add_change(gt_recorder *recorder, const char *name, bool built)
 {
     if (recorder->log.path != NULL && !recorder->failed) /* a failure shows with the next trial */
-        gt_log_add_built(&recorder->log, name, &(gt_error){0});
+        gt_log_add_change(&recorder->log, name, built, &(gt_error){0});
 }
 
 bool gt_recorder_finish(gt_recorder *recorder, bool cut, gt_error *error)

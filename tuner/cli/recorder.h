@@ -22,7 +22,7 @@ bool gt_recorder_open_shard(gt_recorder *recorder, const gt_session *session, co
                             bool restart, gt_trials *earlier, gt_error *error);
 
 void gt_recorder_add(gt_recorder *recorder, const gt_trial *trial);
-void gt_recorder_add_built(gt_recorder *recorder, const char *name);
+void gt_recorder_add_change(gt_recorder *recorder, const char *name, bool built);
 
 /* Marks a shard's log as finished, or fails as an earlier write did. */
 bool gt_recorder_finish(gt_recorder *recorder, bool cut, gt_error *error);

@@ -60,6 +60,8 @@ static void read_trials(reader *from, const gt_session *session, gt_log_content 
         const gt_trial *trial = gt_log_trial_read(session, line);
         const bool crash = trial != NULL && trial->result.status == GT_STATUS_CRASHED;
         last_crash_at = crash ? content->sound_bytes : 0;
+        if (json_is_string(json_object_get(line, "changed")))
+            gt_versions_mark_changed(content->header, gt_log_text(line, "changed"));
         gt_versions_forget(content->header, gt_log_text(line, "built"));
         content->finished = json_is_true(json_object_get(line, "finished"));
         content->cut = json_is_true(json_object_get(line, "cut"));
@@ -158,9 +160,9 @@ bool gt_log_add(const gt_log *log, const gt_trial *trial, gt_error *error)
     return ok;
 }
 
-bool gt_log_add_built(const gt_log *log, const char *name, gt_error *error)
+bool gt_log_add_change(const gt_log *log, const char *name, bool built, gt_error *error)
 {
-    json_t *line = json_pack("{ss}", "built", name);
+    json_t *line = json_pack("{ss}", built ? "built" : "changed", name);
     const bool ok = add_line(log, line, error);
     json_decref(line);
     return ok;

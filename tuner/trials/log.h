@@ -32,8 +32,9 @@ bool gt_log_begin(const gt_log *log, const json_t *header, gt_error *error);
 bool gt_log_continue(const gt_log *log, const gt_log_content *content, gt_error *error);
 
 bool gt_log_add(const gt_log *log, const gt_trial *trial, gt_error *error);
-/* That the command builds this program, whose version in the header then counts for nothing. */
-bool gt_log_add_built(const gt_log *log, const char *name, gt_error *error);
+/* That this program has changed, which makes the log one of no version; unless it is `built` by the
+ * command, and then its version counts for nothing. */
+bool gt_log_add_change(const gt_log *log, const char *name, bool built, gt_error *error);
 bool gt_log_finish(const gt_log *log, bool cut, gt_error *error);
 
 /* Harmless on a closed one. */

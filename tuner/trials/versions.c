@@ -26,34 +26,54 @@ bool gt_versions_init(gt_versions *versions, gt_arena *arena, const gt_workload 
     return true;
 }
 
-/* The file is read again only if it has been written. */
-static bool has_changed(gt_arena *arena, gt_followed *followed)
+static bool was_written(gt_followed *followed)
 {
     const struct stat before = followed->status;
     struct stat *now = &followed->status;
     if (stat(followed->file.path, now) != 0)
         *now = (struct stat){0};
-    if (now->st_ino == before.st_ino && now->st_size == before.st_size &&
-        now->st_ctim.tv_sec == before.st_ctim.tv_sec &&
-        now->st_ctim.tv_nsec == before.st_ctim.tv_nsec)
-        return false;
-    const char *old = followed->digest;
-    followed->digest = gt_program_digest(arena, &followed->file);
-    return !gt_text_equal(followed->digest, old);
+    return now->st_ino != before.st_ino || now->st_size != before.st_size ||
+           now->st_ctim.tv_sec != before.st_ctim.tv_sec ||
+           now->st_ctim.tv_nsec != before.st_ctim.tv_nsec;
 }
 
-void gt_versions_look(gt_versions *versions, void (*on_built)(void *context, const char *name),
-                      void *context)
+/* Nothing tells who wrote a file. But a command writes what it builds from its first trial on, or
+ * else as the settings take turns; a person who edits a script goes on to new versions. */
+static bool looks_built(const gt_followed *followed, gt_value digest)
 {
-    for (size_t i = 0; i < versions->count; i++) {
-        gt_followed *followed = &versions->files[i];
-        if (followed->built || !has_changed(versions->arena, followed))
+    const gt_values *before = &followed->rewrites;
+    return !followed->file.runs_first &&
+           (followed->written_at_once ||
+            (followed->file.is_script ? gt_values_find(before, digest) < before->count
+                                      : before->count > 0));
+}
+
+void gt_versions_look(gt_versions *versions,
+                      void (*on_change)(void *context, const char *name, bool built), void *context)
+{
+    for (gt_followed *at = versions->files; at < versions->files + versions->count; at++) {
+        if (at->built || !was_written(at))
             continue;
-        followed->built = ++followed->rewrites > 1 || !versions->looked;
-        if (followed->built)
-            on_built(context, followed->file.name);
+        at->written_at_once |= !versions->looked;
+        const char *old = at->digest;
+        at->digest = gt_program_digest(versions->arena, &at->file);
+        if (gt_text_equal(at->digest, old))
+            continue;
+        const gt_value digest = gt_string(at->digest != NULL ? at->digest : "");
+        at->built = looks_built(at, digest);
+        gt_values_add(versions->arena, &at->rewrites, digest);
+        on_change(context, at->file.name, at->built);
     }
     versions->looked = true;
+}
+
+const char *gt_versions_edited(const gt_versions *versions)
+{
+    for (const gt_followed *at = versions->files; at < versions->files + versions->count; at++) {
+        if (at->rewrites.count > 0 && !at->built)
+            return at->file.name;
+    }
+    return NULL;
 }
 
 /* A large package would fill a profile, so only the first files are named. */
@@ -64,7 +84,8 @@ static json_t *digests_new(const gt_versions *versions, bool scripts)
     uint64_t others = 0;
     for (size_t i = 0; i < versions->count; i++) {
         const gt_program_file *file = &versions->files[i].file;
-        if (versions->files[i].built || file->is_script != scripts || file->digest == NULL)
+        if (versions->files[i].built || file->is_listed || file->is_script != scripts ||
+            file->digest == NULL)
             continue;
         if (json_object_size(digests) < most_named)
             json_object_set_new(digests, file->name, json_string(file->digest));
@@ -99,6 +120,13 @@ void gt_versions_forget(json_t *object, const char *name)
 {
     for (size_t k = 0; k < GT_COUNT(file_keys); k++)
         json_object_del(json_object_get(object, file_keys[k]), name);
+}
+
+void gt_versions_mark_changed(json_t *object, const char *name)
+{
+    json_t *marks = json_pack("{s{ss}}", file_keys[0], name, "changed");
+    json_object_update_recursive(object, marks);
+    json_decref(marks);
 }
 
 json_t *gt_versions_known_new(const json_t *stored, const json_t *now)

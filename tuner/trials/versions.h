@@ -12,8 +12,9 @@ typedef struct gt_followed {
     gt_program_file file; /* as the run began */
     const char *digest;   /* as it was last seen, */
     struct stat status;   /* and likewise */
-    uint32_t rewrites;
-    bool built; /* by the command itself, and so no longer followed */
+    gt_values rewrites;   /* the digest after each change */
+    bool written_at_once; /* in the first trial, changed or not */
+    bool built;           /* by the command itself, and so no longer followed */
 } gt_followed;
 
 typedef struct gt_versions {
@@ -27,16 +28,21 @@ typedef struct gt_versions {
 bool gt_versions_init(gt_versions *versions, gt_arena *arena, const gt_workload *workload,
                       gt_error *error);
 
-/* After each trial. A file that changes in the first, or in two, is one that the command builds:
- * `on_built` gets its name, once. */
-void gt_versions_look(gt_versions *versions, void (*on_built)(void *context, const char *name),
+/* After each trial. `on_change` is told of each change, until a file is seen to be built. */
+void gt_versions_look(gt_versions *versions,
+                      void (*on_change)(void *context, const char *name, bool built),
                       void *context);
+
+/* A file that was seen to change, even if it has changed back, and isn't built; or NULL. */
+const char *gt_versions_edited(const gt_versions *versions);
 
 /* Sets the keys `headers_digest`, `scripts` and `programs` of an entry or a log's header, as far as
  * there is something to say. The rest work on objects that have them. */
 void gt_versions_put(const gt_versions *versions, json_t *object);
 void gt_versions_remove(json_t *object);
 void gt_versions_forget(json_t *object, const char *name);
+/* After this, no version of that file matches. */
+void gt_versions_mark_changed(json_t *object, const char *name);
 
 /* A copy of those keys of `now`, with only what `stored` also has. */
 json_t *gt_versions_known_new(const json_t *stored, const json_t *now);
