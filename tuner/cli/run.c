@@ -31,6 +31,7 @@ typedef struct job {
     int64_t start_ns;
     gt_meter meter;
     gt_recorder recorder;
+    gt_claims claims;
     gt_shard shard;
     gt_gathered shards; /* with --from */
     bool over;          /* running it again would not need this run's trials */
@@ -82,7 +83,7 @@ static bool check_targets(job *self, bool dry, gt_error *error)
 {
     const gt_workload *workload = self->session.workload;
     if (dry || self->options.part == GT_PART_SEARCH)
-        return gt_outputs_check(self->call, workload, NULL, error);
+        return gt_outputs_check(&self->claims, self->call, workload, NULL, error);
     self->profile_path = gt_call_value(self->call, "output");
     if (self->profile_path == NULL && !self->options.sweep_overridden) {
         self->profile_path = beside_workload(self, "profile.yaml");
@@ -93,7 +94,7 @@ static bool check_targets(job *self, bool dry, gt_error *error)
     }
     return (self->profile_path == NULL ||
             gt_profile_check_target(self->profile_path, workload->name, error)) &&
-           gt_outputs_check(self->call, workload, self->profile_path, error);
+           gt_outputs_check(&self->claims, self->call, workload, self->profile_path, error);
 }
 
 /* The run's entry will have at least this. */
@@ -163,6 +164,7 @@ static bool check_unchanged(const job *self, const json_t *entry, gt_error *erro
     json_t *now = json_object();
     gt_versions_put(&versions, now);
     const char *changed = gt_versions_changed(entry, now);
+    changed = changed != NULL ? changed : gt_versions_edited(&self->session.versions);
     json_decref(now);
     return changed == NULL ||
            GT_FAIL(error, GT_ERROR_FAILED, "%s changed during the run, so no profile was written",
@@ -231,8 +233,8 @@ static bool deliver(job *self, bool finished, gt_error *error)
     print_result(self, entry);
     fflush(stdout); /* a file may go to the same stream */
     gt_error other;
-    const bool written =
-        gt_outputs_write(self->call, self->session.workload, evidence, entry, &other);
+    const bool written = gt_outputs_write(&self->claims, self->call, self->session.workload,
+                                          evidence, entry, &other);
     bool ok = finished && (evidence->verdict.goal_met ? store_profile(self, entry, error)
                                                       : fail_goal(evidence, error));
     json_decref(entry);
@@ -244,19 +246,21 @@ static bool deliver(job *self, bool finished, gt_error *error)
     return ok && written;
 }
 
-static void on_built(void *context, const char *name)
+static void on_change(void *context, const char *name, bool built)
 {
     job *self = context;
+    gt_recorder_add_change(&self->recorder, name, built);
+    if (!built)
+        return;
     gt_meter_end(&self->meter);
     gt_print_note("%s is taken for a file that the command builds: 'check' won't follow it\n",
                   name);
-    gt_recorder_add_built(&self->recorder, name);
 }
 
 static void on_progress(void *context, const gt_progress *progress)
 {
     job *self = context;
-    gt_versions_look(&self->session.versions, on_built, self);
+    gt_versions_look(&self->session.versions, on_change, self);
     gt_recorder_add(&self->recorder, progress->trial);
     if (self->recorder.failed) /* further trials would be lost */
         self->options.most_trials = 1;

@@ -1,15 +1,18 @@
 /* gputune watch: runs a program once, and reports where its time goes. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "advisors/advisor.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "cli/claims.h"
 #include "cli/cli.h"
 #include "host/host.h"
+#include "report/html/frame.h"
+#include "report/trace_writer.h"
 #include "report/watch/document.h"
 #include "report/watch/html.h"
 #include "report/watch/text.h"
@@ -49,41 +52,37 @@ static const char *draw_trace(const subject *run)
 static const struct {
     const char *option;
     const char *(*draw)(const subject *run);
-} outputs[] = {{"report", draw_report}, {"html", draw_html}, {"trace", draw_trace}};
-
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat one, two;
-    if (stat(path, &one) != 0 || stat(other, &two) != 0)
-        return strcmp(path, other) == 0;
-    return S_ISREG(one.st_mode) && one.st_dev == two.st_dev && one.st_ino == two.st_ino;
-}
+    const char *opening; /* of every such file; NULL for the report's */
+} outputs[] = {{"report", draw_report, NULL},
+               {"html", draw_html, GT_PAGE_OPENING},
+               {"trace", draw_trace, GT_TRACE_OPENING}};
 
 /* Before the program runs, since it runs only once. */
-static bool check_outputs(const gt_call *call, gt_error *error)
+static bool check_outputs(const gt_call *call, gt_claims *claims, gt_error *error)
 {
+    const char *title =
+        call->json ? "{\n  \"program\": "
+                   : gt_arena_format(call->arena, "%s ran for ", gt_path_name(call->rest[0]));
     for (size_t i = 0; i < GT_COUNT(outputs); i++) {
         const char *path = gt_call_value(call, outputs[i].option);
-        for (size_t k = 0; path != NULL && k < i + call->rest_count; k++) {
-            const char *other = k < i ? gt_call_value(call, outputs[k].option) : call->rest[k - i];
-            if (other != NULL && is_same_file(path, other))
-                return GT_FAIL(error, GT_ERROR_INPUT, "--%s %s would overwrite %s",
-                               outputs[i].option, path,
-                               k < i ? "another of its reports" : "a file that the command names");
-        }
-        if (path != NULL && !gt_file_check_writable(path, error))
+        if (path == NULL)
+            continue;
+        if (claims->output_count == 0)
+            gt_claims_add_command(claims, call->rest, call->rest_count);
+        if (!gt_claims_take_output(claims, outputs[i].option, path,
+                                   outputs[i].opening != NULL ? outputs[i].opening : title, error))
             return false;
     }
     return true;
 }
 
-static bool write_outputs(const subject *run, gt_error *error)
+static bool write_outputs(const subject *run, gt_claims *claims, gt_error *error)
 {
     bool ok = true;
     for (size_t i = 0; i < GT_COUNT(outputs); i++) {
         const char *path = gt_call_value(run->call, outputs[i].option);
         const char *text = path != NULL ? outputs[i].draw(run) : NULL;
-        ok = (text == NULL || gt_file_replace(path, text, strlen(text), error)) && ok;
+        ok = (text == NULL || gt_claims_write(claims, outputs[i].option, text, error)) && ok;
     }
     if (gt_call_value(run->call, "report") == NULL || !ok)
         gt_print_note("%s%s", run->call->json ? "" : "\n", draw_report(run));
@@ -137,7 +136,8 @@ static bool run(gt_call *call, gt_error *error)
     int64_t limit_ns = GT_FOREVER;
     gt_machine machine = {0};
     gt_foreground ran = {0};
-    if (!gt_call_time(call, "for", &limit_ns, error) || !check_outputs(call, error) ||
+    gt_claims claims = {.arena = call->arena};
+    if (!gt_call_time(call, "for", &limit_ns, error) || !check_outputs(call, &claims, error) ||
         !inherited_fixes(call->arena, &spec.preload.fixes, error) ||
         !describe_host(call->arena, &machine, error) ||
         !gt_foreground_run(call->arena, argv, &spec, limit_ns, machine.inherited_cpus, &ran, error))
@@ -147,7 +147,7 @@ static bool run(gt_call *call, gt_error *error)
     json_t *document =
         gt_watch_document_new(gt_path_name(argv[0]), &ran, spec.preload.fixes, &advice);
     call->printed_json = true;
-    const bool written = write_outputs(&(subject){call, &ran.facts, document}, error);
+    const bool written = write_outputs(&(subject){call, &ran.facts, document}, &claims, error);
     json_decref(document);
     if (written)
         end_as(&ran);
