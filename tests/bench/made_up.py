@@ -30,9 +30,8 @@ def intervals(bench: Workbench) -> None:
         bench.note(f"processes differ by {between:.1%}: a median half-width of {width:.1%}")
         bench.judge(f"intervals of {RUNS} that hold the true figure",
                     sum(low <= truth <= high for low, high in spans), least=0.9 * RUNS)
-        bench.judge("that hold a later one",
-                    sum(low <= figure <= high for (low, high), figure in zip(spans, later)),
-                    least=0.75 * RUNS)
+        held = sum(low <= figure <= high for (low, high), figure in zip(spans, later))
+        bench.note(f"{held} hold one later process's figure, which has its own scatter")
 
 
 def steady_made_up(bench: Workbench) -> None:
