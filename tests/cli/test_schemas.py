@@ -17,6 +17,13 @@ WORKLOAD, PROFILE = (
     for name in ("workload", "profile")
 )
 PIPELINE = yaml.safe_load((FIXTURES / "every-key.yaml").read_text())
+CAPTURED = {
+    "opencl": {"programs": {"one": {"source": "blend.cl"}}},
+    "buffers": {"out": {"role": "output", "type": "uchar",
+                        "image": {"width": 2, "height": 2, "channels": 4, "order": "bgra"}}},
+    "steps": [{"kernel": "one.blend", "args": ["out"], "global": 4}],
+    "lines": {"launch": "main.c:7"},
+}
 COMMAND = {
     "command": {"run": "echo {batch}00", "metrics": {"throughput": {"regex": r"(\d+)"}},
                 "outputs": [{"regex": "00", "verify": {"rtol": 0}}]},
@@ -92,7 +99,7 @@ def test_a_workloads_keys_and_words_are_the_parsers(gputune: Gputune) -> None:
     ]
     # An argument's keys include every type, so the parser lists none.
     unchecked.remove(WORKLOAD["definitions"]["argument"])
-    for workload in (PIPELINE, COMMAND):
+    for workload in (PIPELINE, COMMAND, CAPTURED):
         gputune.write("w.yaml", json.dumps(workload))
         gputune("run", "w.yaml", "--dry-run")
         for route, schema in places(WORKLOAD, WORKLOAD, workload):

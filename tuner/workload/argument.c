@@ -129,7 +129,8 @@ static bool read_sampler(gt_reader *r, const gt_node *map, gt_argument *argument
 
 static bool read_item(gt_reader *r, const gt_node *map, gt_argument *argument)
 {
-    if (!gt_read_map(r, map, "a buffer argument", GT_WORDS("buffer", "item")))
+    if (!gt_read_map(r, map, "a buffer argument", GT_WORDS("buffer", "item", "cast")) ||
+        !gt_read_flag(r, gt_read_find(map, "cast"), "cast", &argument->cast))
         return false;
     const gt_node *name = gt_read_need(r, map, "buffer", "an argument with 'item'");
     const gt_buffer *buffer = gt_read_buffer_name(r, name, &argument->buffer);

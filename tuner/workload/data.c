@@ -131,14 +131,15 @@ static bool generate_random(const job *j, gt_error *error)
 bool gt_data_check_length(const gt_workload *workload, const gt_buffer *buffer, const gt_data *data,
                           const gt_extent *extent, gt_error *error)
 {
-    if (buffer->per_item ? data->file_scalars % extent->item_scalars == 0
-                         : data->file_scalars == extent->item_scalars)
+    if (gt_buffer_takes_turns(buffer) ? data->file_scalars % extent->item_scalars == 0
+                                      : data->file_scalars == extent->item_scalars)
         return true;
     const uint8_t lanes = gt_buffer_lanes(workload, buffer);
     return GT_FAIL(error, GT_ERROR_UNSUPPORTED,
                    "%s holds %" PRIu64 " elements, but the buffer '%s' takes %s%" PRIu64,
                    gt_path_name(data->path), data->file_scalars / lanes, buffer->name,
-                   buffer->per_item ? "whole items of " : "", extent->item_scalars / lanes);
+                   gt_buffer_takes_turns(buffer) ? "whole items of " : "",
+                   extent->item_scalars / lanes);
 }
 
 static bool generate_file(const job *j, gt_error *error)

@@ -107,6 +107,8 @@ static bool hash_buffer(const gt_buffer *b, uint64_t *hash, gt_error *error)
     const gt_expr *const exprs[] = {b->size, b->width, b->height};
     *hash = hash_numbers(gt_hash_text(0, b->name), numbers, GT_COUNT(numbers));
     *hash = hash_exprs(*hash, exprs, GT_COUNT(exprs));
+    if (b->depth != NULL || b->normalized || b->bgra)
+        *hash = hash_expr(gt_hash_number(gt_hash_number(*hash, b->normalized), b->bgra), b->depth);
     *hash = hash_real(hash_real(*hash, verify->rtol), verify->atol);
     return hash_data(&b->init, hash, error) && hash_data(&verify->expect, hash, error);
 }
@@ -118,6 +120,12 @@ static bool hash_pipeline(const gt_workload *workload, uint64_t *hash, gt_error 
     for (size_t i = 0; i < kernels->option_count; i++) {
         if (strncmp(kernels->options[i], "-I", 2) != 0)
             *hash = gt_hash_text(*hash, kernels->options[i]);
+    }
+    for (size_t i = 0; i < kernels->program_count; i++) {
+        const gt_kernels *program = &kernels->programs[i];
+        *hash = gt_hash_number(gt_hash_text(*hash, program->name), program->source_count);
+        for (size_t k = 0; k < program->option_count; k++)
+            *hash = strncmp(program->options[k], "-I", 2) != 0 ? gt_hash_number(*hash, i) : *hash;
     }
     uint64_t defines = 0;
     for (size_t i = 0; i < kernels->define_count; i++) {

@@ -48,6 +48,19 @@ static bool read_host(gt_reader *r, const gt_node *map)
     return ok;
 }
 
+static bool read_lines(gt_reader *r, const gt_node *map)
+{
+    const char *const *keys = GT_WORDS("upload", "launch", "download");
+    if (!gt_read_map(r, map, "lines", keys))
+        return false;
+    for (size_t i = 0; keys[i] != NULL; i++) {
+        const gt_node *node = gt_read_find(map, keys[i]);
+        if (node != NULL && (r->workload->lines[i] = gt_read_text(r, node, keys[i])) == NULL)
+            return false;
+    }
+    return true;
+}
+
 static bool read_engine(gt_reader *r, const gt_node *root)
 {
     static const char *const pipeline_keys[] = {"buffers", "steps", "host"};
@@ -95,7 +108,7 @@ static bool read_workload(gt_reader *r, const gt_node *root)
 {
     const char *const *keys = GT_WORDS("opencl", "cuda", "command", "version", "name", "constants",
                                        "parameters", "where", "buffers", "steps", "host", "verify",
-                                       "goal", "sweep", "baseline", "budget", "timeout");
+                                       "goal", "sweep", "baseline", "budget", "timeout", "lines");
     return read_version(r, root) && gt_read_map(r, root, "the workload", keys) &&
            read_engine(r, root) && read_name(r, gt_read_find(root, "name")) &&
            gt_read_declarations(r, root) &&
@@ -103,7 +116,7 @@ static bool read_workload(gt_reader *r, const gt_node *root)
            gt_read_constants(r, gt_read_find(root, "constants")) &&
            gt_read_rules(r, gt_read_find(root, "where")) && read_work(r, root) &&
            gt_read_goal(r, gt_read_find(root, "goal")) && gt_read_space(r, root) &&
-           check_device_named(r, root) &&
+           check_device_named(r, root) && read_lines(r, gt_read_find(root, "lines")) &&
            read_time(r, root, "budget", 1, &r->workload->budget_ns) &&
            read_time(r, root, "timeout", 1, &r->workload->timeout_ns);
 }

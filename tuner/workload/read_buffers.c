@@ -12,12 +12,25 @@ static bool read_image(gt_reader *r, const gt_node *map, const gt_node *type, gt
                          "an image's type is one channel's: char, uchar, short, ushort, int, uint, "
                          "half or float. For float4, write 'type: float' and 'channels: 4'.");
     size_t channels = 0;
-    if (!gt_read_map(r, map, "image", GT_WORDS("width", "height", "channels")) ||
+    size_t order = 0;
+    if (!gt_read_map(r, map, "image",
+                     GT_WORDS("width", "height", "depth", "channels", "normalized", "order")) ||
         !gt_read_word(r, gt_read_find(map, "channels"), "channels", GT_WORDS("1", "2", "4"),
-                      &channels))
+                      &channels) ||
+        !gt_read_word(r, gt_read_find(map, "order"), "order", GT_WORDS("rgba", "bgra"), &order) ||
+        !gt_read_flag(r, gt_read_find(map, "normalized"), "normalized", &buffer->normalized))
         return false;
     buffer->image = true;
     buffer->channels = (uint8_t)(1U << channels);
+    buffer->bgra = order == 1;
+    const gt_scalar scalar = buffer->type.scalar;
+    if (buffer->normalized && (gt_scalar_is_real(scalar) || gt_scalar_bytes(scalar) > 2))
+        return GT_REFUSE(r, type, "a normalized image holds char, uchar, short or ushort");
+    if (buffer->bgra && (buffer->channels != 4 || gt_scalar_bytes(scalar) != 1))
+        return GT_REFUSE(r, map, "the order bgra is for 4 channels of char or uchar");
+    const gt_node *depth = gt_read_find(map, "depth");
+    if (depth != NULL && (buffer->depth = gt_read_unchecked(r, depth, "depth")) == NULL)
+        return false;
     buffer->width = gt_read_unchecked(r, gt_read_need(r, map, "width", "an image"), "width");
     if (buffer->width != NULL)
         buffer->height = gt_read_unchecked(r, gt_read_need(r, map, "height", "an image"), "height");
@@ -90,7 +103,7 @@ static bool is_read_back(const gt_buffer *buffer)
 static bool read_content(gt_reader *r, const gt_node *map, const gt_node *verify, gt_buffer *buffer)
 {
     if (!gt_read_check_count(r, buffer->image ? buffer->width : buffer->size, 1) ||
-        !gt_read_check_count(r, buffer->height, 1) ||
+        !gt_read_check_count(r, buffer->height, 1) || !gt_read_check_count(r, buffer->depth, 2) ||
         (gt_buffer_has_fixed_size(buffer) && !gt_read_fixed_extent(r, buffer, &(gt_extent){0})))
         return false;
     const gt_node *init = gt_read_find(map, "init");

@@ -7,9 +7,9 @@
 #include "workload/reader.h"
 
 /* One that is absolute may be another machine's, so only a relative one has to be there. */
-static bool add_include_folder(gt_reader *r, const gt_node *node, const char *folder, bool needed)
+static bool add_include_folder(gt_reader *r, gt_kernels *kernels, const gt_node *node,
+                               const char *folder, bool needed)
 {
-    gt_kernels *kernels = &r->workload->kernels;
     char absolute[PATH_MAX];
     const bool there = realpath(folder, absolute) != NULL;
     if (!there && needed)
@@ -37,9 +37,8 @@ static const char *after_include_flag(const char *word)
     return NULL;
 }
 
-static bool read_options(gt_reader *r, const gt_node *node)
+static bool read_options(gt_reader *r, gt_kernels *kernels, const gt_node *node)
 {
-    gt_kernels *kernels = &r->workload->kernels;
     gt_word *words = NULL;
     size_t count = 0;
     if (!gt_read_words(r, node, "options", false, &words, &count))
@@ -55,7 +54,7 @@ static bool read_options(gt_reader *r, const gt_node *node)
         if (folder[0] == '\0')
             folder = words[++i].text;
         const char *path = gt_path_join(r->arena, r->workload->folder, folder);
-        if (!add_include_folder(r, words[i].node, path, folder[0] != '/'))
+        if (!add_include_folder(r, kernels, words[i].node, path, folder[0] != '/'))
             return false;
     }
     return true;
@@ -104,12 +103,14 @@ static bool read_defines(gt_reader *r, const gt_node *map)
     return true;
 }
 
-bool gt_read_kernels(gt_reader *r, const gt_node *block)
+bool gt_source_is_binary(const char *path)
 {
-    gt_kernels *kernels = &r->workload->kernels;
-    const char *what = gt_engine_name(r->workload->engine);
-    if (!gt_read_map(r, block, what, GT_WORDS("source", "options", "defines")))
-        return false;
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && strcmp(dot, ".bin") == 0;
+}
+
+static bool read_program(gt_reader *r, gt_kernels *kernels, const gt_node *block, const char *what)
+{
     const gt_node *source = gt_read_need(r, block, "source", what);
     if (source == NULL ||
         !gt_read_paths(r, source, "source", &kernels->sources, &kernels->source_count))
@@ -117,9 +118,46 @@ bool gt_read_kernels(gt_reader *r, const gt_node *block)
     if (kernels->source_count == 0)
         return GT_REFUSE(r, source, "source names no file");
     for (size_t i = 0; i < kernels->source_count; i++) {
-        if (!add_include_folder(r, source, gt_path_folder(r->arena, kernels->sources[i]), true))
+        if (kernels->source_count > 1 && gt_source_is_binary(kernels->sources[i]))
+            return GT_REFUSE(r, source, "a .bin file is a whole program, so it stands alone");
+        if (!add_include_folder(r, kernels, source, gt_path_folder(r->arena, kernels->sources[i]),
+                                true))
             return false;
     }
-    return read_options(r, gt_read_find(block, "options")) &&
+    return read_options(r, kernels, gt_read_find(block, "options"));
+}
+
+static bool read_programs(gt_reader *r, const gt_node *block, const gt_node *map)
+{
+    gt_kernels *all = &r->workload->kernels;
+    if (r->workload->engine == GT_ENGINE_CUDA)
+        return GT_REFUSE(r, map, "programs are for opencl: under cuda, each .ptx or .cubin is one");
+    if (gt_read_find(block, "source") != NULL || gt_read_find(block, "options") != NULL)
+        return GT_REFUSE(r, map, "with programs, each has its own source and options");
+    if (!gt_read_map(r, map, "programs", NULL))
+        return false;
+    for (size_t i = 0; i < gt_node_count(map); i++) {
+        gt_kernels *program = GT_PUSH(r->arena, all->programs, all->program_count);
+        program->name = map->keys[i]->text;
+        if (!gt_read_identifier(r, map->keys[i], "a program") ||
+            !gt_read_map(r, map->items[i], "a program", GT_WORDS("source", "options")) ||
+            !read_program(r, program, map->items[i], "a program"))
+            return false;
+        for (size_t k = 0; k < program->source_count; k++)
+            *GT_PUSH(r->arena, all->sources, all->source_count) = program->sources[k];
+        for (size_t k = 0; k < program->option_count; k++)
+            *GT_PUSH(r->arena, all->options, all->option_count) = program->options[k];
+    }
+    return all->program_count > 0 || GT_REFUSE(r, map, "programs names none");
+}
+
+bool gt_read_kernels(gt_reader *r, const gt_node *block)
+{
+    const char *what = gt_engine_name(r->workload->engine);
+    if (!gt_read_map(r, block, what, GT_WORDS("source", "options", "defines", "programs")))
+        return false;
+    const gt_node *programs = gt_read_find(block, "programs");
+    return (programs != NULL ? read_programs(r, block, programs)
+                             : read_program(r, &r->workload->kernels, block, what)) &&
            read_defines(r, gt_read_find(block, "defines"));
 }

@@ -148,7 +148,8 @@ static bool finish(walk *w, size_t slot)
         const gt_buffer *buffer = &w->r->workload->buffers[name->buffer];
         name->uses = buffer->per_item ? GT_USES(GT_KNOB_BATCH) : 0;
         if (!finish_expr(w, buffer->image ? buffer->width : buffer->size, &name->uses) ||
-            !finish_expr(w, buffer->height, &name->uses))
+            !finish_expr(w, buffer->height, &name->uses) ||
+            !finish_expr(w, buffer->depth, &name->uses))
             return false;
         names->used |= name->uses;
     } else if (!finish_expr(w, name->value, &name->uses)) {

@@ -44,8 +44,9 @@ static bool read_kernel(gt_reader *r, const gt_node *map, const gt_node *name, g
         return GT_REFUSE(r, offset, "CUDA launches have no offset: pass it as an argument");
     if (!cuda && shared != NULL)
         return GT_REFUSE(r, shared, "shared is for cuda: under opencl, pass {local: BYTES}");
-    /* A C++ name may have a namespace and template arguments. */
-    if (cuda ? gt_read_text(r, name, "kernel") == NULL : !gt_read_identifier(r, name, "a kernel"))
+    /* A C++ name may have a namespace and template arguments, and another its program's name. */
+    if (cuda || r->workload->kernels.program_count > 0 ? gt_read_text(r, name, "kernel") == NULL
+                                                       : !gt_read_identifier(r, name, "a kernel"))
         return false;
     step->kernel = name->text;
     const gt_node *global = gt_read_need(r, map, "global", "a kernel step");
@@ -85,6 +86,8 @@ static const char *difference(gt_reader *r, const gt_buffer *a, const gt_buffer 
 {
     if (a->type.scalar != b->type.scalar || a->type.lanes != b->type.lanes)
         return "their types differ";
+    if (a->normalized != b->normalized || a->bgra != b->bgra)
+        return "their formats differ";
     if (a->image != b->image)
         return "only one is an image";
     gt_extent first = {0};
@@ -92,7 +95,8 @@ static const char *difference(gt_reader *r, const gt_buffer *a, const gt_buffer 
     const bool known = a->per_item == b->per_item && gt_read_fixed_extent(r, a, &first) &&
                        gt_read_fixed_extent(r, b, &second);
     if (a->channels != b->channels ||
-        (known && (first.item_bytes != second.item_bytes || first.width != second.width)))
+        (known && (first.item_bytes != second.item_bytes || first.width != second.width ||
+                   first.depth != second.depth)))
         return "their sizes differ";
     return a == b ? "they are the same buffer" : NULL;
 }

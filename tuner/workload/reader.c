@@ -275,7 +275,8 @@ bool gt_read_identifier(gt_reader *r, const gt_node *node, const char *what)
 bool gt_buffer_has_fixed_size(const gt_buffer *buffer)
 {
     if (buffer->image)
-        return (buffer->width->uses | buffer->height->uses) == 0;
+        return (buffer->width->uses | buffer->height->uses) == 0 &&
+               (buffer->depth == NULL || buffer->depth->uses == 0);
     return buffer->size != NULL ? buffer->size->uses == 0 : buffer->init.kind == GT_DATA_FILE;
 }
 

@@ -101,25 +101,29 @@ bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, cons
     const gt_expr *size = buffer->image ? buffer->width : buffer->size;
     int64_t across = (int64_t)buffer->init.file_scalars;
     int64_t down = 1;
+    int64_t deep = 1;
     if ((size != NULL && !gt_expr_count(size, scope, 1, &across, error)) ||
-        (buffer->image && !gt_expr_count(buffer->height, scope, 1, &down, error)))
+        (buffer->image && !gt_expr_count(buffer->height, scope, 1, &down, error)) ||
+        (buffer->depth != NULL && !gt_expr_count(buffer->depth, scope, 2, &deep, error)))
         return false;
     const uint64_t items = buffer->per_item ? (uint64_t)scope->slots[GT_KNOB_BATCH].integer : 1;
     uint64_t lanes = size != NULL ? gt_buffer_lanes(workload, buffer) : 1;
     if (buffer->image)
         lanes = buffer->channels;
     const size_t scalar_bytes = gt_scalar_bytes(buffer->type.scalar);
-    const double bytes = (double)across * (double)down * (double)(items * lanes * scalar_bytes);
+    const double bytes =
+        (double)across * (double)down * (double)deep * (double)(items * lanes * scalar_bytes);
     if (size != NULL && bytes > fmin(0x1p50, (double)(SIZE_MAX / 2))) {
         gt_error_set(error, GT_ERROR_UNSUPPORTED,
                      "the buffer '%s' would take %.3g bytes, over the limit of 1 PiB, for the size",
                      buffer->name, bytes);
         return gt_expr_blame(size, scope, error);
     }
-    *extent = (gt_extent){.items = items, .item_scalars = (uint64_t)(across * down) * lanes};
+    *extent = (gt_extent){.items = items, .item_scalars = (uint64_t)(across * down * deep) * lanes};
     extent->item_bytes = extent->item_scalars * scalar_bytes;
     extent->bytes = extent->item_bytes * items;
     extent->width = buffer->image ? (size_t)across : 0;
     extent->height = buffer->image ? (size_t)down : 0;
+    extent->depth = buffer->depth != NULL ? (size_t)deep : 0;
     return true;
 }

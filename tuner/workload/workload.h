@@ -77,8 +77,18 @@ typedef struct gt_buffer {
     const gt_expr *size;  /* per_item or count; NULL for an image, or where the file gives it */
     const gt_expr *width; /* an image's */
     const gt_expr *height;
+    const gt_expr *depth; /* NULL unless it is 3D */
     uint8_t channels;
+    bool normalized; /* kernels see its integers as fractions */
+    bool bgra;
 } gt_buffer;
+
+/* Whether its files may hold several items, which are used in turn. */
+static inline bool gt_buffer_takes_turns(const gt_buffer *buffer)
+{
+    return buffer->per_item ||
+           (buffer->image && buffer->role != GT_ROLE_CONSTANT && buffer->role != GT_ROLE_SCRATCH);
+}
 
 typedef enum gt_argument_kind {
     GT_ARGUMENT_BUFFER,
@@ -113,6 +123,7 @@ typedef struct gt_argument {
     gt_position position;
     size_t buffer;        /* BUFFER: an index into the workload's */
     const gt_expr *item;  /* BUFFER: one item of it, or NULL for all */
+    bool cast;            /* BUFFER: the kernel may read it as another type */
     const gt_expr *value; /* EXPR and LOCAL */
     gt_field *fields;     /* TYPED and STRUCT */
     size_t field_count;
@@ -172,7 +183,15 @@ typedef struct gt_kernels {
     size_t option_count;
     gt_define *defines;
     size_t define_count;
+    /* If there are any, these are what is built, and the sources and options above are all theirs.
+     */
+    struct gt_kernels *programs;
+    size_t program_count;
+    const char *name; /* of one of those */
 } gt_kernels;
+
+/* A source that is compiled already, by its extension. */
+bool gt_source_is_binary(const char *path);
 
 /* A word of a command line, or a variable's value: text and placeholders. */
 typedef struct gt_template gt_template;
@@ -247,6 +266,7 @@ typedef struct gt_workload {
     gt_axis *sweep; /* knobs, and parameters whose values it replaces; as written */
     size_t sweep_count;
     gt_setting baseline;          /* only what the file gives */
+    const char *lines[3];         /* where its program uploads, launches and downloads, or NULL */
     int64_t budget_ns;            /* 0 if left out */
     int64_t timeout_ns;           /* likewise */
     const struct gt_names *names; /* constants, `where` and slots: private to this folder */
@@ -292,6 +312,7 @@ typedef struct gt_extent {
     size_t bytes;
     size_t width; /* an image's */
     size_t height;
+    size_t depth; /* 0 unless it is 3D */
 } gt_extent;
 
 bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, const gt_scope *scope,

@@ -30,10 +30,16 @@ struct gt_device {
     cl_bool has_images;
 };
 
+typedef struct gt_cl_unit {
+    const char *name; /* NULL where the workload has no `programs` */
+    cl_program handle;
+} gt_cl_unit;
+
 struct gt_program {
     gt_arena arena;
     gt_device *device;
-    cl_program handle;
+    gt_cl_unit *units; /* one for each of the workload's `programs`, or else one */
+    size_t unit_count;
 };
 
 struct gt_kernel {
@@ -82,6 +88,11 @@ gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_byte
 bool gt_cl_program_hash(gt_program *program, const char *const *names, size_t count, uint64_t *hash,
                         gt_error *error);
 void gt_cl_program_free(gt_program *program);
+/* The unit that has the kernel "NAME" or "PROGRAM.NAME". `name` is left as the unit knows it. */
+const gt_cl_unit *gt_cl_unit_of(const gt_program *program, const char **name, gt_error *error);
+/* The part of the build that makes that unit. */
+gt_build gt_cl_unit_build(const gt_build *build, size_t unit);
+bool gt_cl_binary_of(gt_arena *arena, cl_program program, gt_bytes *binary, gt_error *error);
 /* The names of the kernels in `source`, built with those options, with ';' between; or NULL. */
 const char *gt_cl_kernels_in(gt_device *device, gt_arena *arena, const char *source,
                              const gt_kernels *options);

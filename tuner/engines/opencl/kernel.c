@@ -46,7 +46,8 @@ static gt_kernel *create_kernel(gt_device *device, cl_program program, const cha
 
 gt_kernel *gt_cl_kernel_new(gt_program *program, const char *name, gt_error *error)
 {
-    return create_kernel(program->device, program->handle, name, error);
+    const gt_cl_unit *unit = gt_cl_unit_of(program, &name, error);
+    return unit != NULL ? create_kernel(program->device, unit->handle, name, error) : NULL;
 }
 
 gt_kernel *gt_cl_empty_kernel_new(gt_device *device, gt_error *error)
@@ -158,7 +159,8 @@ static gt_cl_misfit find_misfit(gt_program *program, gt_arena *arena, const gt_b
 {
     gt_cl_source source;
     gt_error ignored;
-    if (!gt_cl_source_join(&source, arena, build, &ignored))
+    if (gt_source_is_binary(build->kernels->sources[0]) ||
+        !gt_cl_source_join(&source, arena, build, &ignored))
         return (gt_cl_misfit){0};
     gt_cl_code code = gt_cl_code_read(arena, source.text, build->kernels, NULL);
     const gt_cl_misfit misfit = gt_cl_find_misfit(&code, name, index, scalar);
@@ -173,15 +175,21 @@ static gt_cl_misfit find_misfit(gt_program *program, gt_arena *arena, const gt_b
 bool gt_cl_check_image(gt_program *program, const gt_build *build, const char *name, size_t index,
                        gt_scalar scalar, gt_error *error)
 {
+    const gt_cl_unit *unit = gt_cl_unit_of(program, &name, error);
+    if (unit == NULL)
+        return false;
+    const gt_build own = gt_cl_unit_build(build, (size_t)(unit - program->units));
     gt_arena arena = {0};
-    const gt_cl_misfit misfit = find_misfit(program, &arena, build, name, index, scalar);
+    const gt_cl_misfit misfit = find_misfit(program, &arena, &own, name, index, scalar);
     gt_arena_release(&arena);
     return misfit.call == NULL || misfit.also_suitable ||
            GT_FAIL(error, GT_ERROR_INPUT,
                    "%s calls %s on it, which gives undefined values%s. Change the image's type, or "
                    "call %s",
                    name, misfit.call,
-                   gt_scalar_is_real(scalar) ? "" : ": integer channels are not normalized",
+                   gt_scalar_is_real(scalar)
+                       ? ""
+                       : ": integer channels are not normalized unless it has `normalized: true`",
                    misfit.suitable);
 }
 

@@ -43,6 +43,10 @@ static cl_mem create_image(const gt_device *device, const gt_memory_spec *spec, 
         [GT_SHORT] = CL_SIGNED_INT16, [GT_USHORT] = CL_UNSIGNED_INT16,
         [GT_INT] = CL_SIGNED_INT32,   [GT_UINT] = CL_UNSIGNED_INT32,
         [GT_HALF] = CL_HALF_FLOAT,    [GT_FLOAT] = CL_FLOAT};
+    static const cl_channel_type fractions[GT_SCALAR_COUNT] = {[GT_CHAR] = CL_SNORM_INT8,
+                                                               [GT_UCHAR] = CL_UNORM_INT8,
+                                                               [GT_SHORT] = CL_SNORM_INT16,
+                                                               [GT_USHORT] = CL_UNORM_INT16};
     static const cl_channel_order orders[] = {0, CL_R, CL_RG, CL_RGB, CL_RGBA};
     const bool across_link =
         spec->transfer == GT_TRANSFER_ZERO_COPY && device->zero_copy != GT_CL_ZERO_COPY_SHARED;
@@ -51,10 +55,13 @@ static cl_mem create_image(const gt_device *device, const gt_memory_spec *spec, 
                      device->has_images ? " in host memory, which zero_copy needs" : "");
         return NULL;
     }
-    const cl_image_format format = {orders[spec->channels], types[spec->scalar]};
-    const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+    const cl_image_format format = {spec->bgra ? CL_BGRA : orders[spec->channels],
+                                    (spec->normalized ? fractions : types)[spec->scalar]};
+    const cl_image_desc shape = {.image_type = spec->depth > 0 ? CL_MEM_OBJECT_IMAGE3D
+                                                               : CL_MEM_OBJECT_IMAGE2D,
                                  .image_width = spec->width,
-                                 .image_height = spec->height};
+                                 .image_height = spec->height,
+                                 .image_depth = spec->depth};
     cl_int status = CL_SUCCESS;
     cl_mem handle = clCreateImage(device->context, flags, &format, &shape, host, &status);
     return gt_cl_check(status, "clCreateImage", error) ? handle : NULL;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engines/opencl/internal.h"
 #include "engines/opencl/source.h"
+#include "engines/pipeline/serial.h"
 
 static void fail_with_log(const gt_device *device, cl_program program, cl_int status,
                           gt_error *error)
@@ -126,22 +127,47 @@ static cl_program compile_sources(gt_device *device, gt_arena *arena, const gt_b
     return program;
 }
 
-/* From source, unless there is a binary. */
-static gt_program *make_program(gt_device *device, const gt_build *build, const gt_bytes *binary,
-                                gt_error *error)
+gt_build gt_cl_unit_build(const gt_build *build, size_t unit)
+{
+    gt_build own = *build;
+    own.kernels = build->kernels->program_count > 0 ? &build->kernels->programs[unit] : own.kernels;
+    return own;
+}
+
+/* From its sources, unless it has been saved. */
+static cl_program make_unit(gt_device *device, const gt_build *build, gt_bytes *saved,
+                            gt_error *error)
 {
     gt_arena arena = {0};
+    const char *first = build->kernels->sources[0];
     int *folders = GT_NEW(&arena, int, build->kernels->option_count);
     const char *options = option_text(&arena, build->kernels, folders);
-    cl_program handle = binary != NULL ? load_binary(device, *binary, options, error)
-                                       : compile_sources(device, &arena, build, options, error);
+    gt_bytes binary = saved != NULL ? gt_serial_take(&arena, saved) : (gt_bytes){0};
+    cl_program handle = NULL;
+    if (saved == NULL && !gt_source_is_binary(first))
+        handle = compile_sources(device, &arena, build, options, error);
+    else if (saved != NULL || gt_file_read(&arena, first, GT_LARGEST_SOURCE_BYTES, &binary, error))
+        handle = load_binary(device, binary, options, error);
     close_folders(build->kernels, folders);
     gt_arena_release(&arena);
-    if (handle == NULL)
-        return NULL;
+    return handle;
+}
+
+static gt_program *make_program(gt_device *device, const gt_build *build, gt_bytes *saved,
+                                gt_error *error)
+{
     gt_program *program = gt_object_new(sizeof *program);
     program->device = device;
-    program->handle = handle;
+    for (size_t i = 0; i == 0 || i < build->kernels->program_count; i++) {
+        const gt_build own = gt_cl_unit_build(build, i);
+        cl_program handle = make_unit(device, &own, saved, error);
+        if (handle == NULL) {
+            gt_cl_program_free(program);
+            return NULL;
+        }
+        *GT_PUSH(&program->arena, program->units, program->unit_count) =
+            (gt_cl_unit){own.kernels->name, handle};
+    }
     return program;
 }
 
@@ -156,25 +182,73 @@ gt_program *gt_cl_program_load(gt_device *device, const gt_build *build, gt_byte
     return make_program(device, build, &serial, error);
 }
 
-bool gt_cl_program_save(gt_program *program, gt_text *serial, gt_error *error)
+bool gt_cl_binary_of(gt_arena *arena, cl_program program, gt_bytes *binary, gt_error *error)
 {
     size_t length = 0;
     cl_int status =
-        clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL);
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, NULL);
     if (status == CL_SUCCESS && length == 0)
         return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "the driver gives out no binaries");
-    char *binary = GT_NEW(serial->arena, char, length + 1);
+    char *bytes = GT_NEW(arena, char, length + 1);
     if (status == CL_SUCCESS)
-        status = clGetProgramInfo(program->handle, CL_PROGRAM_BINARIES, sizeof binary,
-                                  (void *)&binary, NULL);
-    gt_text_add_bytes(serial, binary, length);
+        status = clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, (void *)&bytes, NULL);
+    *binary = (gt_bytes){bytes, length};
     return gt_cl_check(status, "clGetProgramInfo", error);
+}
+
+bool gt_cl_program_save(gt_program *program, gt_text *serial, gt_error *error)
+{
+    for (size_t i = 0; i < program->unit_count; i++) {
+        gt_bytes binary;
+        if (!gt_cl_binary_of(serial->arena, program->units[i].handle, &binary, error))
+            return false;
+        gt_serial_put(serial, binary.data, binary.length);
+    }
+    return true;
 }
 
 void gt_cl_program_free(gt_program *program)
 {
     if (program == NULL)
         return;
-    clReleaseProgram(program->handle);
+    for (size_t i = 0; i < program->unit_count; i++)
+        clReleaseProgram(program->units[i].handle);
     gt_object_free(program);
+}
+
+static bool has_kernel(cl_program program, const char *name)
+{
+    gt_arena arena = {0};
+    bool found = false;
+    for (char *list = gt_cl_kernel_names(&arena, program); list != NULL && !found;)
+        found = strcmp(strsep(&list, ";"), name) == 0;
+    gt_arena_release(&arena);
+    return found;
+}
+
+const gt_cl_unit *gt_cl_unit_of(const gt_program *program, const char **name, gt_error *error)
+{
+    if (program->units[0].name == NULL)
+        return &program->units[0];
+    const gt_cl_unit *found = NULL;
+    for (const gt_cl_unit *unit = program->units; unit < program->units + program->unit_count;
+         unit++) {
+        const size_t length = strlen(unit->name);
+        if (strncmp(*name, unit->name, length) == 0 && (*name)[length] == '.') {
+            *name += length + 1;
+            return unit;
+        }
+        if (!has_kernel(unit->handle, *name))
+            continue;
+        if (found != NULL) {
+            gt_error_set(error, GT_ERROR_INPUT,
+                         "two programs have that kernel: write %s.%s or %s.%s", found->name, *name,
+                         unit->name, *name);
+            return NULL;
+        }
+        found = unit;
+    }
+    if (found == NULL)
+        gt_error_set(error, GT_ERROR_INPUT, "none of the programs has a kernel '%s'", *name);
+    return found;
 }

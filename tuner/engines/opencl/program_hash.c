@@ -23,11 +23,11 @@ static gt_bytes code_in(gt_arena *arena, gt_bytes binary, const char *kernel)
 }
 
 /* What a kernel asks of its launch lies outside that file. */
-static bool hash_demands(const gt_program *program, const char *name, uint64_t *hash,
-                         gt_error *error)
+static bool hash_demands(const gt_program *program, cl_program handle, const char *name,
+                         uint64_t *hash, gt_error *error)
 {
     cl_int status = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(program->handle, name, &status);
+    cl_kernel kernel = clCreateKernel(handle, name, &status);
     if (!gt_cl_check(status, "clCreateKernel", error))
         return false;
     size_t group[3] = {0};
@@ -45,13 +45,18 @@ bool gt_cl_program_hash(gt_program *program, const char *const *names, size_t co
                         gt_error *error)
 {
     gt_arena arena = {0};
-    gt_text binary = {.arena = &arena};
-    bool ok = gt_cl_program_save(program, &binary, error);
+    gt_bytes *binaries = GT_NEW(&arena, gt_bytes, program->unit_count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < program->unit_count; i++)
+        ok = gt_cl_binary_of(&arena, program->units[i].handle, &binaries[i], error);
     *hash = 0;
     for (size_t i = 0; ok && i < count; i++) {
-        const gt_bytes code = code_in(&arena, (gt_bytes){binary.bytes, binary.length}, names[i]);
+        const char *name = names[i];
+        const gt_cl_unit *unit = gt_cl_unit_of(program, &name, error);
+        ok = unit != NULL && hash_demands(program, unit->handle, name, hash, error);
+        const gt_bytes code =
+            ok ? code_in(&arena, binaries[unit - program->units], name) : (gt_bytes){0};
         *hash = XXH3_64bits_withSeed(code.data, code.length, *hash);
-        ok = hash_demands(program, names[i], hash, error);
     }
     gt_arena_release(&arena);
     return ok;

@@ -62,7 +62,10 @@ typedef struct gt_memory_spec {
     bool image;
     size_t width;
     size_t height;
+    size_t depth; /* 0 unless it is 3D */
     uint8_t channels;
+    bool normalized;
+    bool bgra;
     gt_scalar scalar;
 } gt_memory_spec;
 

@@ -82,6 +82,26 @@ static bool generate_overlapping(const gt_plan *plan, const gt_buffer *buffer, c
     return true;
 }
 
+static void measure_same_ends(const gt_table *table, gt_generated *generated)
+{
+    const uint8_t *first = generated->bytes;
+    const size_t length = table->item_bytes;
+    size_t head = length;
+    size_t tail = length;
+    for (const uint8_t *item = first + length; item < first + table->period * length;
+         item += length) {
+        size_t same = 0;
+        while (same < head && item[same] == first[same])
+            same++;
+        head = same;
+        for (same = 0; same < tail && item[length - 1 - same] == first[length - 1 - same];)
+            same++;
+        tail = same;
+    }
+    generated->same_head_bytes = head;
+    generated->same_tail_bytes = head < length ? tail : 0;
+}
+
 static bool generate_apart(const gt_plan *plan, const gt_buffer *buffer, const gt_data *data,
                            const gt_table *table, gt_generated *generated, gt_error *error)
 {
@@ -92,6 +112,8 @@ static bool generate_apart(const gt_plan *plan, const gt_buffer *buffer, const g
         return false;
     if (table->layout == GT_LAYOUT_PROBED && data->kind == GT_DATA_RANDOM)
         share_middles(table, generated->bytes);
+    else if (table->layout == GT_LAYOUT_PROBED)
+        measure_same_ends(table, generated);
     for (uint64_t at = table->period; at < table->stored; at += table->period)
         memcpy(generated->bytes + at * table->item_bytes, generated->bytes,
                table->period * table->item_bytes);
@@ -111,6 +133,8 @@ static bool fill_generated(const gt_plan *plan, size_t index, const gt_data *dat
         generated->key = gt_arena_copy(&generated->arena, key);
     }
     table->bytes = generated->bytes;
+    table->same_head_bytes = generated->same_head_bytes;
+    table->same_tail_bytes = generated->same_tail_bytes;
     return true;
 }
 
@@ -128,8 +152,8 @@ bool gt_plan_expect_table(const gt_plan *plan, size_t buffer, gt_table *table, g
     gt_pipeline *pipeline = plan->pipeline;
     const gt_buffer *output = plan->buffers[buffer].buffer;
     const gt_data *expect = &output->verify.expect;
-    const bool varies =
-        expect->kind == GT_DATA_FILE && output->per_item && pipeline->rotation.files_vary;
+    const bool varies = expect->kind == GT_DATA_FILE && gt_buffer_takes_turns(output) &&
+                        pipeline->rotation.files_vary;
     *table = shape_table(plan, buffer, expect, varies);
     return fill_generated(plan, buffer, expect, &pipeline->expects[buffer], table, error);
 }

@@ -43,7 +43,8 @@ static bool same_spec(const gt_memory_spec *a, const gt_memory_spec *b)
 {
     return a->transfer == b->transfer && a->bytes == b->bytes && a->image == b->image &&
            (!a->image ||
-            (a->width == b->width && a->channels == b->channels && a->scalar == b->scalar));
+            (a->width == b->width && a->channels == b->channels && a->scalar == b->scalar &&
+             a->depth == b->depth && a->normalized == b->normalized && a->bgra == b->bgra));
 }
 
 static bool find(gt_memory_cache *cache, bool on_host, gt_block *block)

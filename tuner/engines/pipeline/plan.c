@@ -70,7 +70,8 @@ static bool find_swaps(gt_plan *plan, const gt_steps *steps, size_t *groups, gt_
         gt_placed *first = &plan->buffers[step->buffer];
         gt_placed *second = &plan->buffers[step->other];
         if (first->extent.bytes != second->extent.bytes ||
-            first->extent.width != second->extent.width)
+            first->extent.width != second->extent.width ||
+            first->extent.depth != second->extent.depth)
             return GT_FAIL_AT(error, step->position,
                               "'%s' has %zu bytes and '%s' %zu: only buffers of one size and "
                               "shape can be swapped",
@@ -246,7 +247,10 @@ gt_memory_spec gt_placed_memory(const gt_placed *placed, gt_transfer storage)
         .image = placed->buffer->image && placed->extent.width > 0, /* not in a calls_only plan */
         .width = placed->extent.width,
         .height = placed->extent.height,
+        .depth = placed->extent.depth,
         .channels = placed->buffer->channels,
+        .normalized = placed->buffer->normalized,
+        .bgra = placed->buffer->bgra,
         .scalar = placed->buffer->type.scalar,
     };
 }

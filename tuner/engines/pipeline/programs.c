@@ -107,11 +107,12 @@ static bool check_images(const gt_pipeline *pipeline, const gt_build *build, con
         const gt_argument *argument = &step->arguments[i];
         const gt_buffer *buffer = &pipeline->workload->buffers[argument->buffer];
         if (argument->kind != GT_ARGUMENT_BUFFER || !buffer->image ||
-            pipeline->ops->check_image(built->program, build, step->kernel, i, buffer->type.scalar,
-                                       error))
+            pipeline->ops->check_image(built->program, build, step->kernel, i,
+                                       buffer->normalized ? GT_FLOAT : buffer->type.scalar, error))
             continue;
         if (error->kind == GT_ERROR_INPUT)
-            gt_error_at(error, argument->position, "'%s' is an image of %s, and %s", buffer->name,
+            gt_error_at(error, argument->position, "'%s' is an image of %s%s, and %s", buffer->name,
+                        buffer->normalized ? "normalized " : "",
                         gt_type_name(&built->arena, buffer->type),
                         gt_arena_copy(&built->arena, error->message));
         return false;

@@ -22,7 +22,7 @@ typedef struct survey {
 
 bool gt_buffer_data_uses(const gt_buffer *buffer, const gt_data *data, const char *knob)
 {
-    const gt_expr *const parts[] = {buffer->size, buffer->width, buffer->height,
+    const gt_expr *const parts[] = {buffer->size, buffer->width, buffer->height, buffer->depth,
                                     data->value,  data->low,     data->high};
     for (size_t i = 0; i < GT_COUNT(parts); i++) {
         if (gt_expr_uses(parts[i], knob))
@@ -52,7 +52,7 @@ static void survey_buffer(const gt_buffer *buffer, const gt_extent *extent, bool
                           survey *seen)
 {
     const gt_data *init = &buffer->init;
-    const bool is_file = init->kind == GT_DATA_FILE && buffer->per_item;
+    const bool is_file = init->kind == GT_DATA_FILE && gt_buffer_takes_turns(buffer);
     const uint64_t file_items = is_file ? init->file_scalars / extent->item_scalars : 0;
     const bool several = init->kind == GT_DATA_RANDOM || file_items > 1;
     *varies = several && gt_role_is_uploaded(buffer->role);
@@ -61,7 +61,7 @@ static void survey_buffer(const gt_buffer *buffer, const gt_extent *extent, bool
     if (*varies) {
         seen->varies = true;
         seen->count_varies = seen->count_varies || !buffer->per_item;
-        seen->item_bytes += buffer->per_item ? extent->item_bytes : 0;
+        seen->item_bytes += gt_buffer_takes_turns(buffer) ? extent->item_bytes : 0;
         seen->file_items = file_items > seen->file_items ? file_items : seen->file_items;
     } else if (several || init->kind == GT_DATA_EXPR) {
         seen->depends_on_place =

@@ -21,6 +21,8 @@ typedef struct gt_generated {
     gt_arena arena;
     const char *key;
     uint8_t *bytes;
+    size_t same_head_bytes; /* as in its table */
+    size_t same_tail_bytes;
     gt_memory *memory; /* the same on the device, once it has been asked for */
     size_t memory_bytes;
 } gt_generated;

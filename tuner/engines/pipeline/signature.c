@@ -35,13 +35,14 @@ static gt_parameter_kind kind_given(const pairing *pair)
     }
 }
 
-/* The kind of image, other than a plain 2D one, that a type's name gives; or NULL. */
+/* The kind of image, other than a plain 2D or 3D one, that a type's name gives; or NULL. */
 static const char *other_image_type(const char *type_name)
 {
     static const char *const others[][2] = {
-        {"image1d_", "a 1D image"},          {"image2d_array_", "an array of images"},
-        {"image2d_depth_", "a depth image"}, {"image2d_msaa_", "a multi-sample image"},
-        {"image3d_t", "a 3D image"},
+        {"image1d_", "a 1D image"},
+        {"image2d_array_", "an array of images"},
+        {"image2d_depth_", "a depth image"},
+        {"image2d_msaa_", "a multi-sample image"},
     };
     for (size_t i = 0; i < GT_COUNT(others); i++) {
         if (strstr(type_name, others[i][0]) != NULL)
@@ -64,8 +65,15 @@ static bool check_kind(const pairing *pair, gt_error *error)
     const char *other = other_image_type(pair->parameter->type_name);
     if (wanted == GT_PARAMETER_IMAGE && other != NULL)
         return GT_FAIL_AT(error, pair->argument->position,
-                          "%s takes %s, but a workload's images are plain 2D ones, for image2d_t",
+                          "%s takes %s, but a workload's images are plain 2D or 3D ones",
                           pair->subject, other);
+    const bool is_3d = strstr(pair->parameter->type_name, "image3d_t") != NULL;
+    const bool is_2d = strstr(pair->parameter->type_name, "image2d_t") != NULL;
+    if (wanted == GT_PARAMETER_IMAGE && given == wanted &&
+        (pair->workload->buffers[pair->argument->buffer].depth != NULL ? is_2d : is_3d))
+        return GT_FAIL_AT(error, pair->argument->position, "%s takes %s", pair->subject,
+                          is_3d ? "a 3D image, so give this one a depth"
+                                : "a 2D image, but this one has a depth");
     if (wanted == GT_PARAMETER_UNKNOWN || wanted == given)
         return true;
     return GT_FAIL_AT(error, pair->argument->position, "%s takes %s, but this is %s", pair->subject,
@@ -94,7 +102,7 @@ static bool check_type(const pairing *pair, gt_error *error)
         return true;
     if (argument->kind == GT_ARGUMENT_BUFFER && parameter->kind == GT_PARAMETER_POINTER) {
         const gt_buffer *buffer = &pair->workload->buffers[argument->buffer];
-        return same_scalar(parameter, buffer->type.scalar) ||
+        return argument->cast || same_scalar(parameter, buffer->type.scalar) ||
                GT_FAIL_AT(error, argument->position, "%s points to %s, but '%s' holds %s",
                           pair->subject, gt_type_name(pair->arena, parameter->type), buffer->name,
                           gt_type_name(pair->arena, buffer->type));

@@ -29,6 +29,9 @@ typedef struct gt_table {
     uint64_t places; /* items in a request */
     gt_layout layout;
     size_t overlap_bytes; /* each item starts this far before the end of the one before it */
+    /* If it is probed: bytes at the start and at the end that all its items have in common. */
+    size_t same_head_bytes;
+    size_t same_tail_bytes;
 } gt_table;
 
 const uint8_t *gt_table_item(const gt_table *table, uint64_t variant, uint64_t place);
