@@ -2,6 +2,7 @@
 #ifndef GT_WATCH_CALL_H
 #define GT_WATCH_CALL_H
 
+#include "watch/capture/operands.h"
 #include "watch/process.h"
 
 /* Bytes in the host's memory: slices of rows. */
@@ -54,7 +55,8 @@ typedef struct gt_api_call {
 
     const char *text;
     gt_query query;
-    void *more;                                 /* further arguments, for the hooks */
+    void *more; /* further arguments, for the hooks */
+    const gt_call_operands *operands;
     void (*describe)(struct gt_api_call *call); /* fills in what takes more than a copy */
     void (*conclude)(struct gt_api_call *call); /* likewise, once the call has succeeded */
 

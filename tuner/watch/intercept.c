@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "watch/capture/recorder.h"
 #include "watch/contents.h"
 #include "watch/digest.h"
 #include "watch/fixes/fixes.h"
@@ -37,6 +38,8 @@ static void identify(gt_api_call *call, const void *caller)
 static void begin_watching(gt_api_call *call, uint32_t modes, const void *caller)
 {
     identify(call, caller);
+    if (modes & GT_MODE_CAPTURE)
+        gt_capture_before(call);
     if (modes & GT_MODE_DETAILS)
         gt_sample_choose(call, gt_now_ns());
     if (modes & GT_MODE_TIMELINE)
@@ -125,6 +128,8 @@ static void end_watching(gt_api_call *call, uint32_t modes)
         gt_sample_objects();
     if (call->status == 0 && (modes & GT_MODE_DIGEST))
         gt_digest_follow(call);
+    if (modes & GT_MODE_CAPTURE)
+        gt_capture_after(call);
     record(call, end_ns);
     if (modes & GT_MODE_TIMELINE)
         gt_timeline_after(call);

@@ -37,7 +37,7 @@ static struct {
 /* Now, since looking later could wait for dlopen: see stack.c. */
 __attribute__((constructor)) static void find_python(void)
 {
-    if ((gt_this_process()->modes & GT_MODE_DETAILS) == 0)
+    if ((gt_this_process()->modes & (GT_MODE_DETAILS | GT_MODE_CAPTURE)) == 0)
         return;
     gt_dlsym_function *find = gt_real_dlsym();
     python.this_thread = (void *(*)(void))find(RTLD_DEFAULT, "PyGILState_GetThisThreadState");

@@ -25,6 +25,7 @@ enum {
     GT_MODE_DETAILS = 1 << 0,  /* samples stacks, contents and waits, in 1% of the time */
     GT_MODE_TIMELINE = 1 << 1, /* has the device time some of its commands */
     GT_MODE_DIGEST = 1 << 2,   /* hashes all that is read back, and waits for it to do so */
+    GT_MODE_CAPTURE = 1 << 3,  /* writes the folder of capture/log.h */
 };
 
 typedef enum gt_api {
