@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "advisors/advisor.h"
+#include "advisors/pointers.h"
 
 /* What rules are run on, and the sets of those that the table names. */
 enum {
@@ -44,6 +44,7 @@ bool gt_advise(gt_advisor *advisor)
         if (rules[i].scope & scope_of(advisor))
             rules[i].run(advisor);
     }
+    gt_point_findings(advisor);
     gt_advice_sort(&advisor->advice);
     bool settled = true;
     for (size_t i = 0; i < advisor->question_count; i++)

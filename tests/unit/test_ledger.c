@@ -260,6 +260,8 @@ START_TEST(an_idle_device_gains_only_what_can_overlap)
     const gt_facts facts = finish();
     assert_near(cost_of(&facts, "host-bound")->share, 0.8);
     assert_near(cost_of(&facts, "host-bound")->predicted_gain, 1.25);
+    const gt_advice advice = advice_on(&facts);
+    assert_contains(assert_found(&advice, "host-bound")->action, "'gputune capture' writes");
 }
 END_TEST
 

@@ -43,6 +43,10 @@ START_TEST(pageable_copies_are_tried_pinned)
     assert_gain(finding, 419.6 / 112.4, "transfer=pinned");
     assert_contains(finding->evidence, "8 MiB in all: 10 GB/s end to end, against 37.3 GB/s");
     assert_contains(finding->action, "CL_MEM_ALLOC_HOST_PTR");
+    gt_evidence captured = *run;
+    captured.lines = (const char *const[]){"a.c:7", "a.c:8", "a.c:9"};
+    advice = made_up_advice(&captured, linked);
+    assert_contains(assert_found(&advice, "pageable-copies")->action, "a.c:7 and a.c:9: ");
     advice = made_up_advice(run, NULL);
     assert_unmeasured(&advice, "pageable-copies", GT_NO_TIME_LEFT);
     advice = made_up_advice(made_up_run(unified, "", ""), unified);

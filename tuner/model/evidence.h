@@ -35,6 +35,7 @@ typedef struct gt_evidence {
     gt_goal goal;
     const gt_machine *machine;
     const char *workload_digest;
+    const char *const *lines; /* by stage: of the program that it was captured from; or NULL */
     gt_trials trials;
 
     gt_verdict verdict;
