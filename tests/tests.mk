@@ -97,15 +97,16 @@ $(BUILD)/tests/simulated/gputune: $(call objects_of,$(wildcard tests/simulated/*
 # Programs to watch. Their debugging information is what the tests look lines up in.
 WATCHED := $(BUILD)/tests/watch
 WATCHED_API := tests/watch/api.c tests/watch/opencl.c tests/watch/cuda.c
-WATCH_TOOLS := $(addprefix $(WATCHED)/,cases sequences drive slow-program plain plain-static module.so \
+WATCH_TOOLS := $(addprefix $(WATCHED)/,cases sequences loops drive slow-program plain plain-static module.so \
 	threads/sequences threads/$(notdir $(WATCH_LIBRARY)) checked/$(notdir $(WATCH_LIBRARY)))
 UNSANITIZED = $(CC) $(GT_CPPFLAGS) $(GT_CFLAGS) $(filter-out -fsanitize%,$(CFLAGS)) -g -o $@ $(filter-out %.h,$^)
 
 $(WATCHED)/%.o: override CFLAGS += -g
 $(WATCHED)/cases: $(call objects_of,$(wildcard tests/watch/cases*.c) $(WATCHED_API))
 $(WATCHED)/sequences: $(call objects_of,tests/watch/sequences.c $(WATCHED_API))
+$(WATCHED)/loops: $(call objects_of,tests/watch/loops.c $(WATCHED_API))
 $(WATCHED)/drive: $(WATCHED)/drive.o $(BUILD)/core.a
-$(WATCHED)/cases $(WATCHED)/sequences $(WATCHED)/drive:
+$(WATCHED)/cases $(WATCHED)/sequences $(WATCHED)/loops $(WATCHED)/drive:
 	$(LINK) $(GT_LIBS)
 
 # These never have the build's sanitizers, nor has this copy of the stand-in driver, which they load.

@@ -355,7 +355,8 @@ gt_cu_status cuModuleLoadDataEx(gt_cu_module **module, const void *image, unsign
 {
     const gt_cu_status status = enter();
     const bool cubin = strncmp(image, "\177ELF", 4) == 0;
-    if (!cubin && strstr(image, ".version") == NULL) {
+    const bool fat = strncmp(image, "\x50\xed\x55\xba", 4) == 0;
+    if (!cubin && !fat && strstr(image, ".version") == NULL) {
         if (option_count == 2 && options[0] == GT_CU_JIT_ERROR_LOG)
             snprintf(values[0], (uintptr_t)values[1], "Missing .version directive");
         return leave(GT_CU_INVALID_PTX);
