@@ -3,7 +3,9 @@
 
 static const size_t origin[3] = {0, 0, 0};
 
-#define REGION(memory) ((const size_t[3]){(memory)->spec.width, (memory)->spec.height, 1})
+#define SLICES(memory) ((memory)->spec.depth > 0 ? (memory)->spec.depth : 1)
+#define REGION(memory)                                                                             \
+    ((const size_t[3]){(memory)->spec.width, (memory)->spec.height, SLICES(memory)})
 
 static gt_cl_watch watch_if(bool awaited, gt_cl_watch watch)
 {
@@ -58,13 +60,19 @@ bool gt_cl_copy(gt_lane *lane, gt_memory *to, size_t to_offset, gt_memory *from,
 
 static cl_int fill_image(gt_lane *lane, gt_memory *image, const void *pattern, cl_event *event)
 {
+    static const double full_scales[GT_SCALAR_COUNT] = {[GT_CHAR] = INT8_MAX,
+                                                        [GT_UCHAR] = UINT8_MAX,
+                                                        [GT_SHORT] = INT16_MAX,
+                                                        [GT_USHORT] = UINT16_MAX};
     const double value = gt_scalar_load(image->spec.scalar, pattern);
     union {
         cl_float real[4];
         cl_uint whole[4];
     } colour;
     for (size_t i = 0; i < 4; i++) {
-        if (gt_scalar_is_real(image->spec.scalar))
+        if (image->spec.normalized)
+            colour.real[i] = (cl_float)(value / full_scales[image->spec.scalar]);
+        else if (gt_scalar_is_real(image->spec.scalar))
             colour.real[i] = (cl_float)value;
         else
             colour.whole[i] = (cl_uint)(int64_t)value;
@@ -98,11 +106,13 @@ bool gt_cl_map(gt_lane *lane, gt_memory *memory, gt_access access, void **host, 
         return gt_cl_enqueued(lane, GT_CL_WATCH_MAP, status, "clEnqueueMapBuffer", error);
     }
     size_t row_bytes = 0;
+    size_t slice_bytes = 0;
     *host = clEnqueueMapImage(lane->queue, memory->handle, CL_FALSE, flags[access], origin,
-                              REGION(memory), &row_bytes, NULL, 0, NULL, event, &status);
+                              REGION(memory), &row_bytes, &slice_bytes, 0, NULL, event, &status);
     if (!gt_cl_enqueued(lane, GT_CL_WATCH_MAP, status, "clEnqueueMapImage", error))
         return false;
-    return row_bytes * memory->spec.height == memory->spec.bytes ||
+    return (row_bytes * memory->spec.height * SLICES(memory) == memory->spec.bytes &&
+            (memory->spec.depth == 0 || slice_bytes == row_bytes * memory->spec.height)) ||
            GT_FAIL(error, GT_ERROR_UNSUPPORTED, "the driver pads the rows of a mapped image");
 }
 

@@ -20,7 +20,8 @@ static void patch_item(const gt_table *table, bool whole, uint64_t variant, uint
     const uint8_t *from = gt_table_item(table, variant, place);
     uint8_t *to = request + place * table->item_bytes;
     if (whole || table->item_bytes <= 2 * (size_t)GT_PATCH_BYTES) {
-        memcpy(to, from, table->item_bytes);
+        const size_t head = table->same_head_bytes;
+        memcpy(to + head, from + head, table->item_bytes - head - table->same_tail_bytes);
         return;
     }
     const size_t tail = table->item_bytes - GT_PATCH_BYTES;
