@@ -100,16 +100,20 @@ static void count_setback(gt_session *session, const gt_request *request, const 
 static bool run_command(gt_session *session, const gt_request *request, int64_t patience_ns,
                         gt_result *result, gt_error *error)
 {
+    const gt_series *series = gt_store_find(&session->store, &request->setting);
     const gt_command_spec spec = {session->workload,
                                   session->host,
                                   &session->sweep.reference,
                                   gt_pool_folder(session, error),
                                   patience_ns,
-                                  session->cutoff_ns};
+                                  session->cutoff_ns,
+                                  &session->servers,
+                                  series != NULL && series->warm};
     if ((spec.folder == NULL && session->workload->command.output_count > 0) ||
         !gt_command_run(session->arena, &spec, request, result, error))
         return false;
-    explain_lateness(session, patience_ns, result);
+    if (!gt_servers_gave(&session->servers, result))
+        explain_lateness(session, patience_ns, result);
     return true;
 }
 

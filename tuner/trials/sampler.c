@@ -53,6 +53,8 @@ int64_t gt_session_cost_ns(const gt_session *session, const gt_request *request,
             seen_ns = gt_min_ns(seen_ns, trial->cost_ns);
     }
     const int64_t opening_ns = request->new_process ? session->opening_ns : 0;
+    if (likely_ns < GT_FOREVER && gt_servers_must_start(&session->servers, series->setting))
+        return session->servers.start_ns + 2 * likely_ns; /* with its warm-up */
     if (likely_ns < GT_FOREVER)
         return opening_ns + (seen_ns < GT_FOREVER ? seen_ns : likely_ns);
     if (gt_session_device(session, series->setting) != NULL)

@@ -29,6 +29,8 @@ bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_erro
         gt_listers_stop(&session->listers);
     session->start_ns += session->machine.lost_ns;
     session->devices = GT_NEW(session->arena, gt_device_record, session->machine.device_count);
+    session->servers = (gt_servers){session->arena, session->workload, session->host,
+                                    .memory_bytes = (double)session->machine.memory_bytes};
     if (!gt_sweep_init(&session->sweep, session->arena, session->workload, &session->machine,
                        session->host, overrides, error))
         return false;
@@ -38,6 +40,7 @@ bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_erro
 
 void gt_session_release(gt_session *session)
 {
+    gt_servers_release(&session->servers);
     gt_pool_release(session);
     gt_trial_file_release(&session->trial_file);
     if (session->host != NULL)

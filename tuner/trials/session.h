@@ -4,6 +4,7 @@
 
 #include "base/scratch.h"
 #include "decide/samples.h"
+#include "engines/command/servers.h"
 #include "sweep/sweep.h"
 #include "trials/survey.h"
 #include "trials/trial_file.h"
@@ -68,6 +69,7 @@ typedef struct gt_session {
     int64_t opening_ns;    /* what a new one adds to a trial, as last seen */
     gt_pooled_worker workers[GT_WORKERS_KEPT];
     gt_listers listers; /* until the first of those is open */
+    gt_servers servers;
 } gt_session;
 
 /* The first loads the workload; the second surveys the machine and builds the sweep. The session

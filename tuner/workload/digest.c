@@ -152,9 +152,18 @@ static uint64_t hash_template(uint64_t hash, const gt_template *piece)
     return hash;
 }
 
+static uint64_t hash_server(uint64_t hash, const gt_command_server *server)
+{
+    for (size_t i = 0; i < server->word_count; i++)
+        hash = hash_template(gt_hash_text(hash, "server"), server->words[i]);
+    return gt_hash_text(gt_hash_text(gt_hash_number(hash, server->port), server->http_path),
+                        server->regex);
+}
+
 /* Each adds nothing where it is left out. */
 static uint64_t hash_optional_keys(uint64_t hash, const gt_command *command)
 {
+    hash = command->server != NULL ? hash_server(hash, command->server) : hash;
     for (size_t i = 0; i < command->prepare_count; i++)
         hash = hash_template(gt_hash_text(hash, "prepare"), command->prepare[i]);
     for (size_t code = 0; command->ok_exits != NULL && code < GT_EXIT_CODES; code++)

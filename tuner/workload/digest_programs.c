@@ -414,6 +414,8 @@ gt_command_files gt_workload_command_files(gt_arena *arena, const gt_workload *w
             read_texts(&(piece_reader){&search, .searches_path = true}, texts);
     }
     search.nothing_has_run = true;
+    if (command->server != NULL)
+        read_line(&search, &fill, command->server->words, command->server->word_count);
     read_line(&search, &fill, command->prepare, command->prepare_count);
     search.nothing_has_run = command->prepare_count == 0;
     read_line(&search, &fill, command->words, command->word_count);

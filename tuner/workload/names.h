@@ -11,6 +11,7 @@ typedef uint64_t gt_uses;
 #define GT_USES_LOOP GT_USES(GT_MAX_KNOBS)
 #define GT_USES_ELEMENT GT_USES(GT_MAX_KNOBS + 1)
 #define GT_USES_COPY GT_USES(GT_MAX_KNOBS + 2)
+#define GT_USES_PORT GT_USES(GT_MAX_KNOBS + 3)
 
 #define GT_NO_SLOT SIZE_MAX
 
@@ -19,7 +20,7 @@ typedef enum gt_name_kind {
     GT_NAME_PARAMETER,
     GT_NAME_CONSTANT,
     GT_NAME_BUFFER, /* its slot holds its length */
-    GT_NAME_LOCAL,  /* seen only in places: a loop index, `i`, `copy` and `cores` */
+    GT_NAME_LOCAL,  /* seen only in places: a loop index, `i`, `copy`, `cores` and `port` */
 } gt_name_kind;
 
 typedef struct gt_name {
@@ -37,7 +38,7 @@ typedef struct gt_names {
     size_t knob_count;   /* with the parameters */
     size_t global_count; /* all but the local ones, which come last */
     size_t element_slot;
-    size_t copy_slot; /* `cores` has the next */
+    size_t copy_slot; /* `cores` and `port` have the next */
     gt_scope start;   /* the baseline's knobs, and all that depends on no knob; no loop indexes */
     size_t *derived;  /* the other constants and lengths, each after those that it needs */
     size_t derived_count;

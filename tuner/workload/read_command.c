@@ -22,8 +22,8 @@ static bool check_no_shell(gt_reader *r, const gt_word *word, bool first)
     return true;
 }
 
-static bool read_line(gt_reader *r, const gt_node *node, const char *key,
-                      const gt_template ***templates, size_t *count)
+bool gt_read_command_line(gt_reader *r, const gt_node *node, const char *key,
+                          const gt_template ***templates, size_t *count)
 {
     gt_word *words = NULL;
     if (node == NULL || !gt_read_words(r, node, key, true, &words, count))
@@ -162,20 +162,24 @@ bool gt_read_command(gt_reader *r, const gt_node *block, const gt_node *verify)
     const gt_node *prepare = gt_read_find(block, "prepare");
     r->locals[r->local_count++] = r->names->copy_slot;
     r->locals[r->local_count++] = r->names->copy_slot + 1;
-    const bool ok = gt_read_map(r, block, "command",
-                                GT_WORDS("run", "prepare", "env", "files", "items", "ok_exit",
-                                         "metrics", "outputs")) &&
-                    read_line(r, gt_read_need(r, block, "run", "command"), "run", &command->words,
-                              &command->word_count) &&
-                    (prepare == NULL || read_line(r, prepare, "prepare", &command->prepare,
-                                                  &command->prepare_count)) &&
-                    read_variables(r, gt_read_find(block, "env")) &&
-                    gt_read_paths(r, gt_read_find(block, "files"), "files", &command->files,
-                                  &command->file_count) &&
-                    gt_read_count(r, gt_read_find(block, "items"), "items", 1, &command->items) &&
-                    read_ok_exits(r, gt_read_find(block, "ok_exit")) &&
-                    read_metrics(r, gt_read_find(block, "metrics")) &&
-                    gt_read_outputs(r, gt_read_find(block, "outputs"), verify);
+    if (gt_read_find(block, "server") != NULL)
+        r->locals[r->local_count++] = r->names->copy_slot + 2;
+    const bool ok =
+        gt_read_map(r, block, "command",
+                    GT_WORDS("run", "prepare", "env", "files", "items", "ok_exit", "metrics",
+                             "outputs", "server")) &&
+        gt_read_command_line(r, gt_read_need(r, block, "run", "command"), "run", &command->words,
+                             &command->word_count) &&
+        (prepare == NULL ||
+         gt_read_command_line(r, prepare, "prepare", &command->prepare, &command->prepare_count)) &&
+        read_variables(r, gt_read_find(block, "env")) &&
+        gt_read_server(r, gt_read_find(block, "server")) &&
+        gt_read_paths(r, gt_read_find(block, "files"), "files", &command->files,
+                      &command->file_count) &&
+        gt_read_count(r, gt_read_find(block, "items"), "items", 1, &command->items) &&
+        read_ok_exits(r, gt_read_find(block, "ok_exit")) &&
+        read_metrics(r, gt_read_find(block, "metrics")) &&
+        gt_read_outputs(r, gt_read_find(block, "outputs"), verify);
     r->local_count = 0;
     return ok;
 }

@@ -76,12 +76,14 @@ bool gt_read_declarations(gt_reader *r, const gt_node *root)
     names->element_slot = declare(r, (gt_name){"i", GT_NAME_LOCAL, .uses = GT_USES_ELEMENT});
     names->copy_slot = declare(r, (gt_name){"copy", GT_NAME_LOCAL, .uses = GT_USES_COPY});
     declare(r, (gt_name){"cores", GT_NAME_LOCAL, .uses = GT_USES_COPY});
+    declare(r, (gt_name){"port", GT_NAME_LOCAL, .uses = GT_USES_PORT});
     names->start = (gt_scope){GT_NEW(r->arena, gt_value, names->count), names->count};
     for (size_t i = 0; i < GT_KNOB_COUNT; i++) {
         const char *word = gt_setting_word(&r->workload->baseline, (gt_knob_id)i);
         names->start.slots[i] = gt_knobs[i].most > 0 ? gt_integer(1) : gt_string(word);
     }
     gt_scope_bind_copy(&names->start, r->workload, 0, 1);
+    gt_scope_bind_port(&names->start, r->workload, GT_SHOWN_PORT);
     return true;
 }
 

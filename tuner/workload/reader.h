@@ -132,6 +132,9 @@ const gt_template *gt_read_template(gt_reader *r, const gt_node *node, const cha
 
 bool gt_read_kernels(gt_reader *r, const gt_node *block);
 bool gt_read_command(gt_reader *r, const gt_node *block, const gt_node *verify);
+bool gt_read_command_line(gt_reader *r, const gt_node *node, const char *key,
+                          const gt_template ***templates, size_t *count);
+bool gt_read_server(gt_reader *r, const gt_node *map);
 bool gt_read_outputs(gt_reader *r, const gt_node *node, const gt_node *verify);
 bool gt_read_buffer_shapes(gt_reader *r, const gt_node *buffers);
 bool gt_read_buffer_contents(gt_reader *r, const gt_node *root);

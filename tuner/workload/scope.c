@@ -95,6 +95,11 @@ void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t co
     scope->slots[workload->names->copy_slot + 1] = gt_integer(cores);
 }
 
+void gt_scope_bind_port(gt_scope *scope, const gt_workload *workload, uint16_t port)
+{
+    scope->slots[workload->names->copy_slot + 2] = gt_integer(port);
+}
+
 bool gt_buffer_extent(const gt_workload *workload, const gt_buffer *buffer, const gt_scope *scope,
                       gt_extent *extent, gt_error *error)
 {

@@ -224,15 +224,28 @@ typedef struct gt_command_output {
 } gt_command_output;
 
 enum {
-    GT_EXIT_CODES = 256
+    GT_EXIT_CODES = 256,
+    GT_MAX_SERVERS = 64,  /* alive at once */
+    GT_SHOWN_PORT = 8080, /* stands for {port} where no server runs */
 };
+
+/* It is ready once it listens, and has done what the last two say. Each may be NULL. */
+typedef struct gt_command_server {
+    const gt_template **words;
+    size_t word_count;
+    int64_t keep;  /* 0 if left out */
+    uint16_t port; /* 0: any that is free */
+    const char *http_path;
+    const char *regex;
+} gt_command_server;
 
 typedef struct gt_command {
     const gt_template **words;
     size_t word_count;
     const gt_template **prepare; /* words too */
     size_t prepare_count;
-    const bool *ok_exits; /* by exit code; NULL if left out */
+    const gt_command_server *server; /* or NULL */
+    const bool *ok_exits;            /* by exit code; NULL if left out */
     gt_command_output *outputs;
     size_t output_count;
     gt_command_variable *variables;
@@ -303,6 +316,7 @@ bool gt_scope_bind(gt_scope *scope, const gt_workload *workload, const gt_settin
 
 /* Sets a command's `copy` and `cores`. */
 void gt_scope_bind_copy(gt_scope *scope, const gt_workload *workload, int64_t copy, int64_t cores);
+void gt_scope_bind_port(gt_scope *scope, const gt_workload *workload, uint16_t port);
 
 /* A buffer's size in a bound scope. A `count` buffer or an image is one item. */
 typedef struct gt_extent {

@@ -16,6 +16,7 @@ typedef struct run {
     gt_arena scratch;
     gt_copies copies;
     gt_results results;
+    gt_server_lease lease;
     bool preparing;
     bool fatal; /* its failure is one that no setting can help */
     gt_error failure;
@@ -46,21 +47,44 @@ static bool prepare(run *self, const gt_launch *preparation)
     return true;
 }
 
-static bool run_setting(run *self, const gt_setting *setting)
+static bool run_once(run *self, const gt_setting *setting)
 {
     const gt_command_spec *spec = self->spec;
+    const uint16_t port = self->lease.server != NULL ? self->lease.server->port : 0;
     size_t count = 0;
     self->results = (gt_results){.arena = &self->scratch, .folder = spec->folder};
     const gt_launch *launches = gt_launches_plan(&self->scratch, spec->workload, spec->host,
-                                                 setting, &count, &self->failure);
+                                                 setting, port, &count, &self->failure);
     if (launches == NULL || !prepare(self, launches->preparation))
         return false;
     gt_results_await(&self->results, spec->workload, launches, count);
     return run_launches(self, launches, count);
 }
 
+/* A server that is started again is as cold as it was the first time. */
+static bool run_setting(run *self, const gt_setting *setting)
+{
+    const gt_command_spec *spec = self->spec;
+    if (spec->workload->command.server == NULL)
+        return run_once(self, setting);
+    self->fatal = !gt_servers_take(spec->servers, setting, spec->patience_ns, spec->cutoff_ns,
+                                   &self->lease, &self->failure);
+    self->copies.server = self->lease.server;
+    if (self->lease.server == NULL)
+        return false;
+    if (self->lease.fresh && spec->warm) {
+        if (!run_once(self, setting))
+            return false;
+        gt_results_release(&self->results);
+        gt_copies_release(&self->copies);
+    }
+    return run_once(self, setting);
+}
+
 static void run_release(run *self)
 {
+    if (self->lease.server != NULL)
+        gt_servers_give_back(self->spec->servers, self->copies.status == GT_STATUS_OK);
     gt_results_release(&self->results);
     gt_copies_release(&self->copies);
     gt_arena_release(&self->scratch);
@@ -96,17 +120,18 @@ static bool read_figures(run *self, gt_metrics *joined)
 static gt_result describe_failure(gt_arena *arena, run *self)
 {
     const gt_copy *culprit = self->copies.culprit;
+    if (self->lease.failure.status != GT_STATUS_OK)
+        return self->lease.failure;
+    const bool servers = self->lease.server != NULL && culprit == &self->lease.server->copy;
     if (self->preparing)
         gt_error_prepend(&self->failure, "prepare: ");
-    else if (culprit != NULL && self->copies.count > 1)
+    else if (culprit != NULL && !servers && self->copies.count > 1)
         gt_error_prepend(&self->failure, "copy %td: ", culprit - self->copies.items);
     gt_result result = gt_result_from_error(arena, &self->failure);
     if (self->copies.status != GT_STATUS_OK)
         result.status = self->copies.status;
-    const char *log = culprit != NULL ? gt_copy_log(&self->scratch, culprit) : NULL;
-    const char *cause = culprit != NULL ? gt_copy_cause(&self->scratch, culprit) : NULL;
-    result.log = log != NULL ? gt_arena_copy(arena, log) : NULL;
-    result.cause = cause != NULL ? gt_arena_copy(arena, cause) : NULL;
+    if (culprit != NULL)
+        gt_copy_describe(arena, culprit, &result);
     return result;
 }
 
@@ -162,6 +187,11 @@ static bool check_outputs(gt_arena *arena, run *self, gt_result *result, uint64_
 bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_request *request,
                     gt_result *result, gt_error *error)
 {
+    if (request->kind == GT_TRIAL_START && spec->workload->command.server != NULL) {
+        *result = (gt_result){.status = GT_STATUS_UNSUPPORTED,
+                              .detail = "a server's start is no part of a trial"};
+        return true;
+    }
     if (!ensure_reference(spec, request, error))
         return false;
     run self = {.spec = spec, .request = request};

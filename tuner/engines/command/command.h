@@ -2,6 +2,7 @@
 #ifndef GT_ENGINES_COMMAND_COMMAND_H
 #define GT_ENGINES_COMMAND_COMMAND_H
 
+#include "engines/command/servers.h"
 #include "host/host.h"
 #include "model/trial.h"
 #include "workload/workload.h"
@@ -15,6 +16,8 @@ typedef struct gt_command_spec {
     const char *folder;
     int64_t patience_ns; /* for `prepare`, and then again for the command */
     int64_t cutoff_ns;   /* on gt_clock_ns */
+    gt_servers *servers; /* the run's, if the command has one */
+    bool warm;           /* the setting has had its warm-up, so this trial is to count */
 } gt_command_spec;
 
 /* Runs the request's setting once, in all its copies. When its time is up it is timed out, and on

@@ -2,13 +2,15 @@
 #ifndef GT_ENGINES_COMMAND_COPIES_H
 #define GT_ENGINES_COMMAND_COPIES_H
 
-#include "engines/command/copy.h"
+#include "engines/command/server.h"
 #include "engines/command/strays.h"
 #include "engines/command/sweeper.h"
 #include "host/watch.h"
 
-/* Start with {0}. */
+/* Start with {0}, or with their server. */
 typedef struct gt_copies {
+    gt_server *server; /* which must live for as long as they run, and counts as one of them */
+    int64_t server_cpu_ns;
     gt_arena arena;
     gt_copy *items;
     size_t count;

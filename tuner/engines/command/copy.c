@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "engines/command/cause.h"
 
@@ -131,8 +132,14 @@ bool gt_copy_is_ending(gt_copy *copy)
     return ending;
 }
 
+/* For a program to let go of what it holds outside its own processes, such as a container. */
+int64_t gt_copy_grace_ns(void)
+{
+    return gt_interrupted() ? 300 * GT_MS : 2 * GT_SECOND;
+}
+
 /* Stderr comes last, where it is apart. */
-const char *gt_copy_cause(gt_arena *arena, const gt_copy *copy)
+static const char *cause_of(gt_arena *arena, const gt_copy *copy)
 {
     gt_text text = {.arena = arena};
     for (size_t i = 0; i < copy->output_count; i++) {
@@ -142,7 +149,7 @@ const char *gt_copy_cause(gt_arena *arena, const gt_copy *copy)
     return gt_cause_in(arena, gt_text_string(&text));
 }
 
-const char *gt_copy_log(gt_arena *arena, const gt_copy *copy)
+static const char *log_of(gt_arena *arena, const gt_copy *copy)
 {
     gt_text log = {.arena = arena};
     for (size_t i = 0; i < copy->output_count; i++) {
@@ -151,4 +158,14 @@ const char *gt_copy_log(gt_arena *arena, const gt_copy *copy)
             gt_text_format(&log, "%s%s", log.length > 0 ? "\n" : "", tail);
     }
     return log.bytes;
+}
+
+void gt_copy_describe(gt_arena *arena, const gt_copy *copy, gt_result *result)
+{
+    gt_arena scratch = {0};
+    const char *log = log_of(&scratch, copy);
+    const char *cause = cause_of(&scratch, copy);
+    result->log = log != NULL ? gt_arena_copy(arena, log) : NULL;
+    result->cause = cause != NULL ? gt_arena_copy(arena, cause) : NULL;
+    gt_arena_release(&scratch);
 }

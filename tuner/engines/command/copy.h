@@ -40,10 +40,10 @@ bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_erro
 /* Once it has been asked to end: whether it, or anything that shares its output, has yet to. */
 bool gt_copy_is_ending(gt_copy *copy);
 
-/* What it printed about its failure, or NULL. */
-const char *gt_copy_cause(gt_arena *arena, const gt_copy *copy);
+/* How long it is given for that. */
+int64_t gt_copy_grace_ns(void);
 
-/* The end of its output, or NULL if there was none. */
-const char *gt_copy_log(gt_arena *arena, const gt_copy *copy);
+/* Gives a failed result the end of its output, and the line that tells the cause. */
+void gt_copy_describe(gt_arena *arena, const gt_copy *copy, gt_result *result);
 
 #endif

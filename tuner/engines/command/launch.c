@@ -99,26 +99,46 @@ static bool fill_launch(gt_arena *arena, const gt_command *command, const gt_sco
            name_output_files(arena, command, scope, launch, error);
 }
 
+static bool bind_scope(gt_scope *scope, const gt_workload *workload, const gt_setting *setting,
+                       uint16_t port, gt_error *error)
+{
+    const gt_expr *broken = NULL;
+    gt_scope_bind_port(scope, workload, port);
+    return gt_scope_bind(scope, workload, setting, &broken, error) &&
+           (broken == NULL ||
+            GT_FAIL(error, GT_ERROR_UNSUPPORTED, "it breaks the rule '%s'", gt_expr_text(broken)));
+}
+
+static gt_placement placement_of(gt_arena *arena, const gt_setting *setting)
+{
+    const gt_value *device = gt_setting_get(setting, gt_knobs[GT_KNOB_DEVICE].name);
+    return (gt_placement){.affinity = gt_setting_word(setting, GT_KNOB_AFFINITY),
+                          .pci = device != NULL ? gt_value_text(arena, *device) : "",
+                          .shares = 1};
+}
+
+static bool place(gt_arena *arena, const gt_host *host, const gt_placement *placement,
+                  gt_launch *launch, gt_error *error)
+{
+    launch->bound = placement->shares > 1 || strcmp(placement->affinity, "inherit") != 0;
+    return gt_host_resolve(host, arena, placement, &launch->binding, error);
+}
+
 const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, const gt_host *host,
-                                  const gt_setting *setting, size_t *count, gt_error *error)
+                                  const gt_setting *setting, uint16_t port, size_t *count,
+                                  gt_error *error)
 {
     gt_scope scope = gt_scope_new(arena, workload);
-    const gt_expr *broken = NULL;
-    if (!gt_scope_bind(&scope, workload, setting, &broken, error))
+    if (!bind_scope(&scope, workload, setting, port, error))
         return NULL;
-    if (broken != NULL) {
-        gt_error_set(error, GT_ERROR_UNSUPPORTED, "it breaks the rule '%s'", gt_expr_text(broken));
-        return NULL;
-    }
-    const gt_value *device = gt_setting_get(setting, gt_knobs[GT_KNOB_DEVICE].name);
-    gt_placement placement = {.affinity = gt_setting_word(setting, GT_KNOB_AFFINITY),
-                              .pci = device != NULL ? gt_value_text(arena, *device) : "",
-                              .shares = (uint32_t)gt_setting_count(setting, GT_KNOB_COPIES)};
+    gt_placement placement = placement_of(arena, setting);
+    placement.shares = (uint32_t)gt_setting_count(setting, GT_KNOB_COPIES);
+    if (workload->command.server != NULL) /* the affinity is the server's */
+        placement.affinity = "inherit";
     gt_launch *launches = GT_NEW(arena, gt_launch, placement.shares);
     for (; placement.share < placement.shares; placement.share++) {
         gt_launch *launch = &launches[placement.share];
-        launch->bound = placement.shares > 1 || strcmp(placement.affinity, "inherit") != 0;
-        if (!gt_host_resolve(host, arena, &placement, &launch->binding, error))
+        if (!place(arena, host, &placement, launch, error))
             return NULL;
         gt_scope_bind_copy(&scope, workload, placement.share, launch->binding.cpu_count);
         if (!fill_launch(arena, &workload->command, &scope, launch, error) ||
@@ -128,4 +148,23 @@ const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, 
     }
     *count = placement.shares;
     return launches;
+}
+
+const gt_launch *gt_server_launch_plan(gt_arena *arena, const gt_workload *workload,
+                                       const gt_host *host, const gt_setting *setting,
+                                       uint16_t port, gt_error *error)
+{
+    const gt_command *command = &workload->command;
+    const gt_placement placement = placement_of(arena, setting);
+    gt_scope scope = gt_scope_new(arena, workload);
+    gt_launch *launch = GT_NEW(arena, gt_launch, 1);
+    if (!bind_scope(&scope, workload, setting, port, error) ||
+        !place(arena, host, &placement, launch, error))
+        return NULL;
+    gt_scope_bind_copy(&scope, workload, 0, launch->binding.cpu_count);
+    return fill_words(arena, command->server->words, command->server->word_count, &scope, launch,
+                      error) &&
+                   fill_variables(arena, command, &scope, launch, error)
+               ? launch
+               : NULL;
 }

@@ -20,8 +20,15 @@ typedef struct gt_launch {
     const struct gt_launch *preparation; /* of the first copy; NULL if there is none */
 } gt_launch;
 
-/* One for each of the setting's `copies`. */
+/* One for each of the setting's `copies`. `port` is that of their server, if they have one. */
 const gt_launch *gt_launches_plan(gt_arena *arena, const gt_workload *workload, const gt_host *host,
-                                  const gt_setting *setting, size_t *count, gt_error *error);
+                                  const gt_setting *setting, uint16_t port, size_t *count,
+                                  gt_error *error);
+const gt_launch *gt_server_launch_plan(gt_arena *arena, const gt_workload *workload,
+                                       const gt_host *host, const gt_setting *setting,
+                                       uint16_t port, gt_error *error);
+
+/* For a POSIX shell. */
+const char *gt_launch_line(gt_arena *arena, const gt_launch *launch);
 
 #endif

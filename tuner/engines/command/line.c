@@ -43,14 +43,32 @@ static void add_launch(gt_text *line, const gt_launch *launch)
     }
 }
 
+const char *gt_launch_line(gt_arena *arena, const gt_launch *launch)
+{
+    gt_text line = {.arena = arena};
+    add_launch(&line, launch);
+    return gt_text_string(&line);
+}
+
 const char *gt_command_line(gt_arena *arena, const gt_workload *workload, const gt_host *host,
                             const gt_setting *setting, gt_error *error)
 {
+    const gt_command_server *served = workload->command.server;
+    const uint16_t port = served != NULL && served->port != 0 ? served->port : GT_SHOWN_PORT;
     size_t count = 0;
-    const gt_launch *launches = gt_launches_plan(arena, workload, host, setting, &count, error);
+    const gt_launch *launches =
+        gt_launches_plan(arena, workload, host, setting, port, &count, error);
     if (launches == NULL)
         return NULL;
     gt_text line = {.arena = arena};
+    if (served != NULL) {
+        const gt_launch *server =
+            gt_server_launch_plan(arena, workload, host, setting, port, error);
+        if (server == NULL)
+            return NULL;
+        add_launch(&line, server);
+        gt_text_add(&line, "  # measured with: ");
+    }
     for (size_t i = 0; i < count; i++) {
         add_launch(&line, &launches[i]);
         gt_text_add(&line, count > 1 ? " & " : "");

@@ -123,3 +123,12 @@ void gt_sweeper_stop(gt_sweeper *sweeper)
     close(sweeper->lifeline);
     sweeper->pid = 0;
 }
+
+void gt_sweeper_sweep(gt_sweeper *sweeper)
+{
+    if (sweeper->pid == 0)
+        return;
+    close(sweeper->lifeline);
+    TEMP_FAILURE_RETRY(waitpid(sweeper->pid, NULL, 0));
+    sweeper->pid = 0;
+}

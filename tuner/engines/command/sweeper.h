@@ -18,4 +18,7 @@ typedef struct gt_sweeper {
 gt_sweeper gt_sweeper_start(gt_arena *arena);
 void gt_sweeper_stop(gt_sweeper *sweeper);
 
+/* Has it do its work now, and waits for that. */
+void gt_sweeper_sweep(gt_sweeper *sweeper);
+
 #endif
