@@ -99,6 +99,66 @@ static const char *fewer_launches(const gt_advisor *advisor)
     return gt_say_in_language(advisor, &change);
 }
 
+/* One that is launched directly, and could be recorded. */
+static bool suits_graph(const gt_advisor *advisor, const gt_measured *baseline)
+{
+    const gt_value *launch = gt_setting_get(&baseline->setting, gt_knobs[GT_KNOB_LAUNCH].name);
+    return gt_device_of(advisor, &baseline->setting)->has_graphs &&
+           (launch == NULL || gt_value_equal(*launch, gt_string("direct"))) &&
+           baseline->result.traffic.launches >= MANY_LAUNCHES &&
+           baseline->result.traffic.waits == 0;
+}
+
+static const char *record_once(const gt_advisor *advisor)
+{
+    return gt_arena_format(
+        advisor->arena, "Record a request once, and replay it with %s.%s",
+        gt_say_for_engine(advisor, "clEnqueueCommandBufferKHR", "cudaGraphLaunch"),
+        gt_setting_get(&advisor->evidence->verdict.baseline.setting, "launch") != NULL
+            ? ""
+            : " To tune for that, add `launch: [direct, graph]` to `sweep`.");
+}
+
+/* What is left to do about the number of launches. `graph` is NULL if none was asked for. */
+static const char *after_graph(const gt_advisor *advisor, const gt_change *graph)
+{
+    if (graph == NULL || isnan(graph->gain.ratio))
+        return gt_setting_uses_graph(&advisor->evidence->verdict.baseline.setting)
+                   ? "Fuse kernels."
+                   : fewer_launches(advisor);
+    return gt_arena_format(advisor->arena, "As a graph, a request is %s. %s",
+                           gt_say_change(advisor, graph),
+                           gt_change_pays(advisor, graph) ? record_once(advisor) : "Fuse kernels.");
+}
+
+static const char *batching_action(const gt_advisor *advisor, int64_t batch, double launches,
+                                   const gt_change *graph)
+{
+    const char *action = gt_arena_format(
+        advisor->arena, "Put at least %lld items in a request. Give each %s all of them.",
+        (long long)batch, gt_say_for_engine(advisor, "clEnqueueNDRangeKernel", "launch's grid"));
+    if (launches < MANY_LAUNCHES)
+        return action;
+    return gt_arena_format(advisor->arena, "%s Items that can't wait need fewer launches%s. %s",
+                           action,
+                           graph != NULL && !isnan(graph->gain.ratio) ? "" : ", which wasn't tried",
+                           after_graph(advisor, graph));
+}
+
+static const char *empty_evidence(const gt_advisor *advisor, double launches, double empty_ns,
+                                  double share)
+{
+    return gt_arena_format(
+        advisor->arena,
+        "A request has %.0f launch%s. With empty kernels and no data it still takes %s%s, which is "
+        "%.0f%% of its time.",
+        launches, launches == 1 ? "" : "es", gt_say_time(advisor, empty_ns),
+        launches > 1 ? gt_arena_format(advisor->arena, " (%s a launch)",
+                                       gt_say_time(advisor, empty_ns / launches))
+                     : "",
+        100 * share);
+}
+
 static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int64_t batch)
 {
     gt_arena *arena = advisor->arena;
@@ -116,8 +176,16 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
     const double empty_ns = request_ns(baseline, &empty->result);
     const double full_ns = request_ns(baseline, &baseline->result);
     const double share = fmin(empty_ns / full_ns, 1);
+    const gt_setting recorded = gt_with_word(&baseline->setting, GT_KNOB_LAUNCH, "graph");
+    const gt_change *graph = NULL;
+    if (share >= notable_share && suits_graph(advisor, baseline) &&
+        (graph = gt_ask_change(advisor, &baseline->setting, &recorded, 1 / (1.1 - share))) == NULL)
+        return;
     const bool pays = change != NULL && gt_change_pays(advisor, change);
-    if (share < (pays ? notable_share : binding_share)) {
+    const gt_change *fix = pays                                              ? change
+                           : graph != NULL && gt_change_pays(advisor, graph) ? graph
+                                                                             : NULL;
+    if (share < (fix != NULL ? notable_share : binding_share)) {
         gt_find_fine(advisor, "The calls alone take %s of a request's %s.",
                      gt_say_time(advisor, empty_ns), gt_say_time(advisor, full_ns));
         return;
@@ -127,30 +195,17 @@ static void judge_pipeline(gt_advisor *advisor, const gt_measured *baseline, int
             gt_find_no_change(advisor, change, "A larger batch alone");
         return;
     }
-    gt_finding *finding = pays ? gt_find_change(advisor, change, summary)
-                               : gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
-    finding->evidence = gt_arena_format(
-        arena,
-        "A request has %.0f launch%s. With empty kernels and no data it still takes %s%s, which is "
-        "%.0f%% of its time.",
-        launches, launches == 1 ? "" : "es", gt_say_time(advisor, empty_ns),
-        launches > 1
-            ? gt_arena_format(arena, " (%s a launch)", gt_say_time(advisor, empty_ns / launches))
-            : "",
-        100 * share);
+    gt_finding *finding = fix != NULL ? gt_find_change(advisor, fix, summary)
+                                      : gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
+    finding->evidence = empty_evidence(advisor, launches, empty_ns, share);
     finding->cause = cause;
-    if (!pays) {
-        finding->action = gt_arena_format(arena, "Launch less often. %s", fewer_launches(advisor));
-        finding->not_tried = "It needs a change to the kernels or their calls.";
+    if (fix != NULL) {
+        finding->action =
+            pays ? batching_action(advisor, batch, launches, graph) : record_once(advisor);
         return;
     }
-    finding->action = gt_arena_format(
-        arena, "Put at least %lld items in a request. Give each %s all of them.%s%s",
-        (long long)batch, gt_say_for_engine(advisor, "clEnqueueNDRangeKernel", "launch's grid"),
-        launches >= MANY_LAUNCHES
-            ? " Items that can't wait need fewer launches, which wasn't tried. "
-            : "",
-        launches >= MANY_LAUNCHES ? fewer_launches(advisor) : "");
+    finding->action = gt_arena_format(arena, "Launch less often. %s", after_graph(advisor, graph));
+    finding->not_tried = "It needs a change to the kernels or their calls.";
 }
 
 /* Either the device keeps up with a run of launches, or each is waited for and is next to empty. */

@@ -42,6 +42,11 @@ static bool is_pageable_for_pinned(const gt_evidence *evidence, const gt_variati
            slower->also.count == 0 && copies_to_own_memory(evidence);
 }
 
+static bool is_direct_for_graph(const gt_evidence *evidence, const gt_variation *slower)
+{
+    return gt_setting_uses_graph(&evidence->verdict.winner.setting) && slower->also.count == 0;
+}
+
 static const struct {
     gt_knob_id knob;
     bool (*holds)(const gt_evidence *evidence, const gt_variation *slower);
@@ -52,6 +57,7 @@ static const struct {
     {GT_KNOB_QUEUES, is_one_queue_for_copies, "with 1 queue, copies and kernels take turns"},
     {GT_KNOB_TRANSFER, is_pageable_for_pinned,
      "the device can't copy straight from or to pageable memory"},
+    {GT_KNOB_LAUNCH, is_direct_for_graph, "each launch is then a call of its own"},
 };
 
 const char *gt_mechanism_of(const gt_evidence *evidence, const char *knob,

@@ -123,6 +123,29 @@ def test_fills_and_items_give_the_right_values(gputune: Gputune, transfer: str) 
     assert measure(gputune, f"batch=3 in_flight=2 transfer={transfer}")["result"]["verified"]
 
 
+@pytest.mark.parametrize("transfer, copies", [("pageable", 0), ("pinned", 2), ("zero_copy", 0)])
+def test_a_graph_holds_the_request(gputune: Gputune, transfer: str, copies: int) -> None:
+    setting = f"batch=3 in_flight=4 host_threads=2 transfer={transfer} launch=graph"
+    assert measure(gputune, setting)["result"]["verified"]
+    assert calls(gputune, "graph") == {f"graph with {copies} copies"}
+
+
+def test_graphs_are_swept_where_asked_for_with_ceilings_and_timelines(gputune: Gputune) -> None:
+    sweep = {**ONE_SETTING, "transfer": "pinned", "launch": "graph"}
+    write(gputune, "{rounds: [1, -1]}", f"{{rounds: [1]}}\n    sweep: {sweep}")
+    assert gputune.json("run", "--csv=trials.csv")["settings"]["launch"] == "graph"
+    for kind in "timeline", "kernels", "launches":
+        assert {row["status"] for row in gputune.trials("advise", kind=kind)} == {"ok"}
+
+
+@pytest.mark.parametrize("section", ["parameters: {launch: [graph], rounds: [1]}",
+                                     "constants: {launch: 1, rounds: launch}"])
+def test_a_workload_may_have_a_launch_of_its_own(gputune: Gputune, section: str) -> None:
+    write(gputune, "parameters: {rounds: [1, -1]}", section)
+    assert measure(gputune)["result"]["verified"]
+    assert calls(gputune, "graph") == set()
+
+
 def test_a_sticky_error_costs_only_its_own_trials(gputune: Gputune) -> None:
     fixed = "batch: 1, in_flight: 1, queues: 1, affinity: inherit, transfer: pinned, wait: block"
     sweep = f"sweep: {{{fixed}, transfer_out: same, flush: each, host_threads: 1}}"

@@ -106,6 +106,18 @@ def test_gives_the_expected_values(gputune: Gputune, name: str) -> None:
         assert (measured["status"], measured["result"]["verified"]) == ("ok", True), setting
 
 
+@pytest.mark.skipif(DEVICE != "cpu", reason="few drivers have command buffers")
+@pytest.mark.parametrize("name", ["odd passes", "atomics", "unaligned items", "aligned items",
+                                  "fill, if and offset", "until"])
+def test_a_graph_gives_the_expected_values(gputune: Gputune, name: str) -> None:
+    prepare(gputune, name)
+    setting = f"{SETTINGS[list(CASES).index(name) % 4]} launch=graph"
+    if name == "until":
+        assert "as `until` does" in measure(gputune, setting, code=1)["result"]["detail"]
+    else:
+        assert measure(gputune, setting)["result"]["verified"]
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_catches_the_wrong_twin(gputune: Gputune, name: str) -> None:
     """The twin is the baseline here, so only the expected data can give it away."""

@@ -149,6 +149,12 @@ gt_cu_status cuCtxSynchronize(void)
     return leave(status != GT_CU_SUCCESS ? status : drain_all());
 }
 
+static gt_cu_status run_copy(const command *self)
+{
+    memcpy(self->to, self->from, self->count);
+    return GT_CU_SUCCESS;
+}
+
 gt_cu_status cuStreamBeginCapture_v2(gt_cu_stream *stream, unsigned mode)
 {
     (void)mode;
@@ -167,7 +173,7 @@ gt_cu_status cuStreamIsCapturing(gt_cu_stream *stream, unsigned *state)
     return leave(status);
 }
 
-/* A graph, instantiated or not, is a list of commands. */
+/* A graph is a list of commands. */
 gt_cu_status cuStreamEndCapture(gt_cu_stream *stream, command **graph)
 {
     const gt_cu_status status = enter();
@@ -182,13 +188,21 @@ gt_cu_status cuStreamEndCapture(gt_cu_stream *stream, command **graph)
 
 gt_cu_status cuGraphInstantiateWithFlags(command **made, command *graph, unsigned long long flags)
 {
-    *made = graph;
+    for (*made = NULL; graph != NULL; graph = graph->next, made = &(*made)->next) {
+        if ((*made = malloc(sizeof **made)) == NULL)
+            abort();
+        **made = *graph;
+    }
     return flags == 0 ? GT_CU_SUCCESS : GT_CU_INVALID_VALUE;
 }
 
 gt_cu_status cuGraphLaunch(const command *graph, gt_cu_stream *stream)
 {
     gt_cu_status status = enter();
+    size_t copies = 0;
+    for (const command *at = graph; at != NULL; at = at->next)
+        copies += at->run == run_copy;
+    note("graph with %zu copies", copies);
     for (; graph != NULL; graph = graph->next) {
         command copy = *graph;
         copy.next = NULL;
@@ -204,6 +218,11 @@ gt_cu_status cuGraphDestroy(command *graph)
         free(graph);
     }
     return GT_CU_SUCCESS;
+}
+
+gt_cu_status cuGraphExecDestroy(command *launchable)
+{
+    return cuGraphDestroy(launchable);
 }
 
 gt_cu_status cuStreamDestroy_v2(gt_cu_stream *stream)
@@ -286,12 +305,6 @@ gt_cu_status cuEventElapsedTime(float *ms, gt_cu_event *start, gt_cu_event *end)
         return leave(INVALID_HANDLE);
     *ms = (float)(end->tick - start->tick) / 1000;
     return leave(start->tick == 0 || end->tick == 0 ? GT_CU_NOT_READY : status);
-}
-
-static gt_cu_status run_copy(const command *self)
-{
-    memcpy(self->to, self->from, self->count);
-    return GT_CU_SUCCESS;
 }
 
 /* As in the real driver, the call itself waits for a copy to or from pageable memory. */

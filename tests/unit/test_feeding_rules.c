@@ -101,6 +101,34 @@ START_TEST(launch_bound_claims_no_gain_without_a_larger_batch)
 }
 END_TEST
 
+static void quicker_as_graph(const gt_request *request, gt_result *result)
+{
+    recurrent(request, result);
+    if (gt_setting_uses_graph(&request->setting))
+        made_up_rate(result, 140 * batch_of(request));
+}
+
+static gt_evidence *run_with_graphs(made_up_machine *machine, const char *winner)
+{
+    gt_evidence *run = made_up_run(machine, "", winner);
+    run->machine->devices[0].has_graphs = true;
+    return run;
+}
+
+START_TEST(launch_bound_tries_a_graph)
+{
+    gt_advice advice = made_up_advice(run_with_graphs(quicker_as_graph, ""), quicker_as_graph);
+    assert_gain(assert_found(&advice, "launch-bound"), 4, "launch=graph");
+    assert_contains(assert_found(&advice, "launch-bound")->action, "launch: [direct, graph]");
+    advice = made_up_advice(run_with_graphs(quicker_as_graph, "batch=1024"), quicker_as_graph);
+    assert_gain(assert_found(&advice, "launch-bound"), 64, "batch=64");
+    assert_contains(assert_found(&advice, "launch-bound")->action, "a request is 4 times faster");
+    advice = made_up_advice(run_with_graphs(recurrent, ""), recurrent);
+    ck_assert_double_nan(assert_found(&advice, "launch-bound")->gain);
+    assert_contains(assert_found(&advice, "launch-bound")->action, "about as fast. Fuse kernels.");
+}
+END_TEST
+
 /* Three stages of 1 us, which overlap only with all three obstacles gone. */
 static void staged(const gt_request *request, gt_result *result)
 {
@@ -312,6 +340,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, device_choice_gives_both_comparisons_and_the_flip);
     tcase_add_test(tests, device_choice_needs_a_second_device_that_is_better);
     tcase_add_test(tests, launch_bound_counts_launches_and_tries_a_batch);
+    tcase_add_test(tests, launch_bound_tries_a_graph);
     tcase_add_test(tests, launch_bound_claims_no_gain_without_a_larger_batch);
     tcase_add_test(tests, no_overlap_names_each_obstacle);
     tcase_add_test(tests, no_overlap_advises_no_queues_that_do_harm);

@@ -24,6 +24,7 @@ static void graph(const test_api *api, void *queue, char **words)
         api->finish(stream);
         EXPECT(results[0] == floats[0] * 0.999F + 0.5F);
     }
+    CU(cuGraphExecDestroy, (void *), launchable);
     CU(cuGraphDestroy, (void *), captured);
     api->queue_free(stream);
     api->memory_free(memory);

@@ -24,7 +24,7 @@ static bool adopt(gt_session *session, const gt_choice *choice, gt_setting *sett
                   gt_error *error)
 {
     const gt_workload *workload = session->workload;
-    const gt_knob *knob = gt_knob_find(choice->name);
+    const gt_knob *knob = gt_workload_knob(workload, choice->name);
     gt_value value = choice->value;
     if (knob == NULL && gt_setting_get(setting, choice->name) == NULL)
         return GT_FAIL(error, GT_ERROR_INPUT, "'%s' is no parameter of %s", choice->name,

@@ -14,6 +14,7 @@ static const char *const affinities[] = {
     "inherit", "one_core", "one_cache", "device_local", "performance_cores", "no_smt", "all"};
 static const char *const waits[] = {"block", "poll", "sleep"};
 static const char *const flushes[] = {"each", "late"};
+static const char *const launches[] = {"direct", "graph"};
 
 static bool spells(const char *text, const char *word)
 {
@@ -134,6 +135,8 @@ const gt_knob gt_knobs[GT_KNOB_COUNT] = {
     [GT_KNOB_HOST_THREADS] = {"host_threads",
                               "threads that fill, submit and read, at most in_flight", .most = 1024,
                               .most_swept = 8, .parse = parse_count},
+    [GT_KNOB_LAUNCH] = {"launch", "a call for each step, or one for a recorded request",
+                        WORDS(launches), .optional = true, .parse = parse_word},
     [GT_KNOB_COPIES] = {"copies", "processes of a command side by side", .most = 1024,
                         .most_swept = 1, .commands_only = true, .parse = parse_count},
 };

@@ -16,6 +16,7 @@ typedef enum gt_knob_id {
     GT_KNOB_WAIT,
     GT_KNOB_FLUSH,
     GT_KNOB_HOST_THREADS,
+    GT_KNOB_LAUNCH,
     GT_KNOB_COPIES,
     GT_KNOB_COUNT,
 } gt_knob_id;
@@ -55,6 +56,8 @@ typedef struct gt_knob {
     int64_t most_swept; /* a count's default sweep doubles up to this, as the machine allows */
     bool own_worker;    /* changing it needs another worker process, the slowest change */
     bool commands_only;
+    /* A setting has it only where it is asked for, and a workload may use its name otherwise. */
+    bool optional;
     bool (*parse)(const struct gt_knob *knob, gt_arena *arena, const char *text, gt_value *value,
                   gt_error *error);
 } gt_knob;

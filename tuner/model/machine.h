@@ -27,6 +27,7 @@ typedef struct gt_device_info {
     uint64_t memory_bytes;
     uint64_t largest_buffer_bytes;
     bool shares_host_memory;
+    bool has_graphs; /* for `launch: graph` */
     bool transfers[GT_TRANSFER_COUNT];
     /* The survey adds these, which alone may be NULL. */
     const char *near_cpus;      /* the cgroup's cores that are nearest to it */

@@ -89,6 +89,11 @@ gt_flush gt_setting_flush(const gt_setting *setting)
     return (gt_flush)word_index(setting, GT_KNOB_FLUSH);
 }
 
+bool gt_setting_uses_graph(const gt_setting *setting)
+{
+    return word_index(setting, GT_KNOB_LAUNCH) != 0;
+}
+
 static bool has_choice(const gt_setting *setting, const gt_choice *choice)
 {
     const gt_value *value = gt_setting_get(setting, choice->name);

@@ -6,7 +6,7 @@
 
 /* Built-in knobs and parameters together. */
 enum {
-    GT_MAX_KNOBS = 48
+    GT_MAX_KNOBS = 52
 };
 
 typedef struct gt_choice {
@@ -38,6 +38,7 @@ gt_transfer gt_setting_transfer(const gt_setting *setting);
 gt_transfer gt_setting_transfer_out(const gt_setting *setting); /* with `same` resolved */
 gt_wait gt_setting_wait(const gt_setting *setting);
 gt_flush gt_setting_flush(const gt_setting *setting);
+bool gt_setting_uses_graph(const gt_setting *setting);
 
 bool gt_setting_equal(const gt_setting *a, const gt_setting *b);
 

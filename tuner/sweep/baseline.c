@@ -20,7 +20,7 @@ static const gt_axis *own_parameter(const gt_workload *workload, const char *nam
 
 static gt_value assumed_value(const gt_sweep *sweep, const gt_axis *axis, const gt_axis *given)
 {
-    const gt_knob *knob = gt_knob_find(axis->name);
+    const gt_knob *knob = gt_workload_knob(sweep->workload, axis->name);
     const gt_value first = given != NULL ? given->values.items[0] : axis->values.items[0];
     const bool command = sweep->workload->engine == GT_ENGINE_COMMAND;
     if (knob == &gt_knobs[GT_KNOB_DEVICE])

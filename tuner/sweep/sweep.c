@@ -54,6 +54,9 @@ static bool add_knob(gt_sweep *sweep, const gt_overrides *overrides, gt_knob_id 
     const bool command = workload->engine == GT_ENGINE_COMMAND;
     const gt_axis *given = gt_sweep_given(sweep, overrides, knob->name);
     const gt_value *today = gt_setting_get(&workload->baseline, knob->name);
+    if (knob->optional &&
+        ((given == NULL && today == NULL) || gt_workload_knob(workload, knob->name) == NULL))
+        return true;
     sweep->given[id] = given != NULL;
     if (command ? given == NULL && today == NULL && id != GT_KNOB_AFFINITY : knob->commands_only)
         return true;

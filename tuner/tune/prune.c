@@ -64,8 +64,8 @@ static bool is_bound_by_calls(const gt_tuner *tuner, const gt_setting *setting)
     const double ceiling = most_calls_saved * requests *
                            (double)gt_setting_count(setting, GT_KNOB_HOST_THREADS) *
                            (double)gt_setting_count(setting, GT_KNOB_BATCH);
-    return requests > 0 && tuner->session->workload->parameter_count == 0 &&
-           ceiling < gt_tuner_rate_to_beat(tuner);
+    return requests > 0 && !gt_setting_uses_graph(setting) &&
+           tuner->session->workload->parameter_count == 0 && ceiling < gt_tuner_rate_to_beat(tuner);
 }
 
 /* Threads that share one core are no faster than the same threads with cores to spare. */

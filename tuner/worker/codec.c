@@ -44,6 +44,7 @@ static const field device_fields[] = {
     FIELD(gt_device_info, memory_bytes, INT64, 0),
     FIELD(gt_device_info, largest_buffer_bytes, INT64, 0),
     FIELD(gt_device_info, shares_host_memory, BOOLEAN, 0),
+    FIELD(gt_device_info, has_graphs, BOOLEAN, 0),
 };
 
 static const field request_fields[] = {

@@ -26,10 +26,11 @@ static const char *reserved_use(const gt_reader *r, const char *text, gt_name_ki
         return "a placeholder's own name";
     if (!command && kind < GT_NAME_BUFFER && strcmp(text, "i") == 0)
         return "the element's index in init and expect";
-    if (kind == GT_NAME_PARAMETER && gt_knob_find(text) != NULL)
+    const gt_knob *knob = gt_knob_find(text);
+    if (kind == GT_NAME_PARAMETER && knob != NULL && !knob->optional)
         return "a built-in knob, whose values go under 'sweep'";
     const size_t slot = gt_names_find(r->names, text);
-    if (slot != GT_NO_SLOT)
+    if (slot != GT_NO_SLOT && !(slot < GT_KNOB_COUNT && gt_knobs[slot].optional))
         return kind_names[r->names->items[slot].kind];
     for (size_t i = 0; i < r->local_count; i++) {
         if (strcmp(r->names->items[r->locals[i]].text, text) == 0)
@@ -59,6 +60,9 @@ static bool declare_keys(gt_reader *r, const gt_node *root, const char *section,
                              GT_MAX_KNOBS - GT_KNOB_COUNT);
         if (!check_free(r, key, kind))
             return false;
+        const size_t hidden = gt_names_find(r->names, key->text); /* an optional knob */
+        if (hidden != GT_NO_SLOT)
+            r->names->items[hidden].text = "";
         declare(r, (gt_name){key->text, kind, key->start, .buffer = i});
     }
     return true;

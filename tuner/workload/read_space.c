@@ -197,7 +197,7 @@ static bool read_axis(gt_reader *r, const gt_node *node, size_t slot, gt_axis *a
 static bool find_knob(gt_reader *r, const gt_node *key, size_t *slot)
 {
     const gt_names *names = r->names;
-    const gt_knob *builtin = gt_knob_find(key->text);
+    const gt_knob *builtin = gt_workload_knob(r->workload, key->text);
     const char *known[GT_MAX_KNOBS];
     *slot = builtin != NULL ? (size_t)(builtin - gt_knobs) : gt_names_find(names, key->text);
     if (*slot < names->knob_count)

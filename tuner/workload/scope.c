@@ -4,6 +4,16 @@
 
 #include "workload/names.h"
 
+const gt_knob *gt_workload_knob(const gt_workload *workload, const char *name)
+{
+    const gt_knob *knob = gt_knob_find(name);
+    if (knob == NULL || !knob->optional)
+        return knob;
+    const size_t slot = gt_names_find(workload->names, name);
+    const bool taken = slot != GT_NO_SLOT && slot >= GT_KNOB_COUNT;
+    return taken || workload->names->items[knob - gt_knobs].text[0] == '\0' ? NULL : knob;
+}
+
 bool gt_workload_uses(const gt_workload *workload, const char *knob)
 {
     return (workload->names->used & gt_names_bit(workload->names, knob)) != 0;

@@ -295,6 +295,9 @@ const char *gt_workload_digest(gt_arena *arena, const gt_workload *workload, gt_
 bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *files,
                        gt_error *error);
 
+/* As gt_knob_find, but NULL for a name that the workload has given to something of its own. */
+const gt_knob *gt_workload_knob(const gt_workload *workload, const char *name);
+
 /* Whether a size, step, define or placeholder depends on that knob or parameter. */
 bool gt_workload_uses(const gt_workload *workload, const char *knob);
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "engines/cuda/stream.h"
+#include "engines/cuda/graph.h"
 
 static inline bool mark(gt_lane *lane, gt_error *error)
 {
@@ -108,6 +108,13 @@ static bool launch(gt_lane *lane, gt_kernel *kernel, const gt_range *range, bool
            mark(lane, error);
 }
 
+static bool launch_graph(gt_lane *lane, gt_graph *graph, gt_error *error)
+{
+    return mark(lane, error) &&
+           issued(lane, lane->cu->graph_launch(graph->launchable, lane->stream),
+                  "launching a graph", error);
+}
+
 /* CUDA has no such call: on Linux its driver holds no command back. */
 static bool flush(gt_lane *lane, gt_error *error)
 {
@@ -149,6 +156,11 @@ const gt_device_ops gt_cuda_ops = {
     .map = map,
     .unmap = unmap,
     .launch = launch,
+    .graph_begin = gt_cuda_graph_begin,
+    .graph_end = gt_cuda_graph_end,
+    .graph_free = gt_cuda_graph_free,
+    .graph_launch = launch_graph,
+    .records_pinned = true,
     .seal = gt_cuda_seal,
     .flush = flush,
     .ready = gt_cuda_ready,

@@ -107,6 +107,7 @@ static bool describe(gt_arena *arena, const gt_cu_driver *cu, int index, gt_devi
         .memory_bytes = bytes,
         .largest_buffer_bytes = bytes,
         .shares_host_memory = integrated,
+        .has_graphs = cu->has_graphs,
         .transfers = {[GT_TRANSFER_PAGEABLE] = true, [GT_TRANSFER_PINNED] = true},
     };
     info->transfers[GT_TRANSFER_ZERO_COPY] = attribute(cu, handle, GT_CU_CAN_MAP_HOST_MEMORY) != 0;

@@ -50,6 +50,15 @@ static const gt_symbol newer_symbols[] = {
     {"cuFuncGetParamInfo", offsetof(gt_cu_driver, function_parameter)},
 };
 
+static const gt_symbol graph_symbols[] = {
+    {"cuStreamBeginCapture_v2", offsetof(gt_cu_driver, capture_begin)},
+    {"cuStreamEndCapture", offsetof(gt_cu_driver, capture_end)},
+    {"cuGraphInstantiateWithFlags", offsetof(gt_cu_driver, graph_instantiate)},
+    {"cuGraphLaunch", offsetof(gt_cu_driver, graph_launch)},
+    {"cuGraphExecDestroy", offsetof(gt_cu_driver, graph_exec_destroy)},
+    {"cuGraphDestroy", offsetof(gt_cu_driver, graph_destroy)},
+};
+
 bool gt_cu_open(gt_cu_driver *driver, gt_error *error)
 {
     *driver = (gt_cu_driver){0};
@@ -64,6 +73,8 @@ bool gt_cu_open(gt_cu_driver *driver, gt_error *error)
         return GT_FAIL(error, GT_ERROR_MISSING,
                        "the CUDA driver lacks %s: install NVIDIA's driver 470 or later", lacking);
     (void)gt_library_bind(library, newer_symbols, GT_COUNT(newer_symbols), driver);
+    driver->has_graphs =
+        gt_library_bind(library, graph_symbols, GT_COUNT(graph_symbols), driver) == NULL;
 
     const gt_cu_status status = driver->init(0);
     if (gt_cu_check(driver, status, "starting the driver", error))

@@ -14,6 +14,8 @@ typedef struct gt_cu_module gt_cu_module;
 typedef struct gt_cu_function gt_cu_function;
 typedef struct gt_cu_stream gt_cu_stream;
 typedef struct gt_cu_event gt_cu_event;
+typedef struct gt_cu_graph gt_cu_graph;
+typedef struct gt_cu_graph_exec gt_cu_graph_exec;
 
 enum {
     GT_CU_SUCCESS = 0,
@@ -58,6 +60,7 @@ enum {
     GT_CU_EVENT_BLOCKING_SYNC = 1,
     GT_CU_EVENT_DISABLE_TIMING = 2,
     GT_CU_HOST_ALLOC_DEVICE_MAP = 2,
+    GT_CU_CAPTURE_RELAXED = 2,
     GT_CU_UUID_BYTES = 16,
 };
 
@@ -117,6 +120,15 @@ typedef struct gt_cu_driver {
                            unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,
                            unsigned shared_bytes, gt_cu_stream *stream, void **arguments,
                            void **extra);
+
+    gt_cu_status (*capture_begin)(gt_cu_stream *stream, unsigned mode);
+    gt_cu_status (*capture_end)(gt_cu_stream *stream, gt_cu_graph **graph);
+    gt_cu_status (*graph_instantiate)(gt_cu_graph_exec **launchable, gt_cu_graph *graph,
+                                      unsigned long long flags);
+    gt_cu_status (*graph_launch)(gt_cu_graph_exec *launchable, gt_cu_stream *stream);
+    gt_cu_status (*graph_exec_destroy)(gt_cu_graph_exec *launchable);
+    gt_cu_status (*graph_destroy)(gt_cu_graph *graph);
+    bool has_graphs; /* else one of those is NULL */
 } gt_cu_driver;
 
 /* Loads and starts the driver. GT_ERROR_MISSING if there is none, or it has no device. */

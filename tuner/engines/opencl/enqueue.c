@@ -45,6 +45,8 @@ bool gt_cl_download(gt_lane *lane, void *to, gt_memory *from, size_t bytes, bool
 bool gt_cl_copy(gt_lane *lane, gt_memory *to, size_t to_offset, gt_memory *from, size_t from_offset,
                 size_t bytes, bool awaited, gt_error *error)
 {
+    if (lane->recording != NULL)
+        return gt_cl_record_copy(lane->recording, to, to_offset, from, from_offset, bytes, error);
     const gt_cl_watch watch = watch_if(awaited, GT_CL_WATCH_WORK);
     cl_event *event = gt_cl_event_place(lane, watch);
     if (to->spec.image) {
@@ -84,6 +86,8 @@ static cl_int fill_image(gt_lane *lane, gt_memory *image, const void *pattern, c
 bool gt_cl_fill(gt_lane *lane, gt_memory *memory, const void *pattern, size_t pattern_bytes,
                 bool awaited, gt_error *error)
 {
+    if (lane->recording != NULL)
+        return gt_cl_record_fill(lane->recording, memory, pattern, pattern_bytes, error);
     const gt_cl_watch watch = watch_if(awaited, GT_CL_WATCH_WORK);
     cl_event *event = gt_cl_event_place(lane, watch);
     if (memory->spec.image)
@@ -128,6 +132,8 @@ bool gt_cl_launch(gt_lane *lane, gt_kernel *kernel, const gt_range *range, bool 
 {
     if (!kernel->local_size_checked && !gt_cl_kernel_check_local_size(kernel, error))
         return false;
+    if (lane->recording != NULL)
+        return gt_cl_record_launch(lane->recording, kernel, range, error);
     const gt_cl_watch kernel_watch = watch_if(awaited, GT_CL_WATCH_WORK);
     const bool has_offset = (range->offset[0] | range->offset[1] | range->offset[2]) != 0;
     const cl_int status = clEnqueueNDRangeKernel(lane->queue, kernel->handle, range->dimensions,

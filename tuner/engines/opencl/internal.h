@@ -140,6 +140,7 @@ struct gt_lane {
     gt_cl_events awaited[GT_CL_WATCH_NONE];
     gt_cl_events history; /* of a timed queue */
     cl_event newest;
+    gt_graph *recording; /* takes its commands, or is NULL */
 };
 
 gt_lane *gt_cl_lane_new(gt_queue *queue, gt_wait wait, gt_error *error);
@@ -166,5 +167,18 @@ bool gt_cl_map(gt_lane *lane, gt_memory *memory, gt_access access, void **host, 
 bool gt_cl_unmap(gt_lane *lane, gt_memory *memory, void *host, gt_error *error);
 bool gt_cl_launch(gt_lane *lane, gt_kernel *kernel, const gt_range *range, bool awaited,
                   gt_error *error);
+
+/* Of the device's command buffers; 0 if it has none. */
+cl_version gt_cl_graph_version(gt_arena *arena, cl_device_id id);
+gt_graph *gt_cl_graph_begin(gt_device *device, gt_lane *lane, gt_error *error);
+bool gt_cl_graph_end(gt_lane *lane, gt_graph *graph, gt_error *error);
+void gt_cl_graph_free(gt_graph *graph);
+bool gt_cl_graph_launch(gt_lane *lane, gt_graph *graph, gt_error *error);
+bool gt_cl_record_copy(gt_graph *graph, gt_memory *to, size_t to_offset, gt_memory *from,
+                       size_t from_offset, size_t bytes, gt_error *error);
+bool gt_cl_record_fill(gt_graph *graph, gt_memory *memory, const void *pattern,
+                       size_t pattern_bytes, gt_error *error);
+bool gt_cl_record_launch(gt_graph *graph, gt_kernel *kernel, const gt_range *range,
+                         gt_error *error);
 
 #endif

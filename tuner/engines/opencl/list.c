@@ -137,6 +137,7 @@ static void describe(gt_arena *arena, const char *platform, found_device *device
         .memory_bytes = device_size(id, CL_DEVICE_GLOBAL_MEM_SIZE),
         .largest_buffer_bytes = device_size(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
         .shares_host_memory = shares,
+        .has_graphs = gt_cl_graph_version(arena, id) != 0,
         .transfers = {true, true, true, true, device->zero_copy != GT_CL_ZERO_COPY_NONE},
     };
 }

@@ -17,6 +17,7 @@ typedef struct gt_memory gt_memory;
 typedef struct gt_pinned gt_pinned;
 typedef struct gt_queue gt_queue; /* in order; threads may share it */
 typedef struct gt_lane gt_lane;   /* one request at a time on a queue, used by one thread */
+typedef struct gt_graph gt_graph; /* commands of a lane, recorded once to be launched as one */
 
 typedef struct gt_build {
     const gt_kernels *kernels; /* sources, compiled together in this order, and options */
@@ -161,6 +162,16 @@ typedef struct gt_device_ops {
     bool (*unmap)(gt_lane *lane, gt_memory *memory, void *host, gt_error *error);
     bool (*launch)(gt_lane *lane, gt_kernel *kernel, const gt_range *range, bool awaited,
                    gt_error *error);
+
+    /* On a device that has graphs. Between these two, the lane's copies, fills and launches are
+     * recorded with their arguments as they are, and not run; nothing else may use its queue. A
+     * graph that has begun is always ended, and then freed once it is idle. */
+    gt_graph *(*graph_begin)(gt_device *device, gt_lane *lane, gt_error *error);
+    bool (*graph_end)(gt_lane *lane, gt_graph *graph, gt_error *error);
+    void (*graph_free)(gt_graph *graph);
+    /* One command, always awaited. */
+    bool (*graph_launch)(gt_lane *lane, gt_graph *graph, gt_error *error);
+    bool records_pinned; /* uploads and downloads of pinned memory may be recorded too */
 
     /* Follows the last command before each wait. */
     bool (*seal)(gt_lane *lane, gt_error *error);

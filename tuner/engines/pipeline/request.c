@@ -6,7 +6,8 @@
 
 enum {
     PAGE_BYTES = 4096,
-    POISONED_BYTES = 64
+    POISONED_BYTES = 64,
+    MOST_RECORDED_STEPS = 20000, /* a driver keeps kilobytes for each, in every slot */
 };
 
 static uint8_t *input_place(const gt_held *held)
@@ -140,7 +141,7 @@ bool gt_slot_poison(gt_slot *slot, gt_poison poison, gt_error *error)
     return gt_slot_poison_device(slot, poison, error);
 }
 
-static bool send_input(gt_slot *slot, size_t index, gt_error *error)
+static bool restore_buffer(gt_slot *slot, size_t index, gt_error *error)
 {
     const gt_resources *resources = slot->resources;
     const gt_placed *placed = &resources->plan->buffers[index];
@@ -151,13 +152,20 @@ static bool send_input(gt_slot *slot, size_t index, gt_error *error)
         return resources->ops->copy(slot->lane, held->memory, 0, source->original, 0,
                                     placed->extent.bytes, resources->awaits_work, error);
     }
-    if (source->refill) {
-        gt_slot_note(slot, GT_STAGE_KERNELS, "init");
-        return resources->ops->fill(slot->lane, held->memory, source->pattern,
-                                    gt_scalar_bytes(placed->buffer->type.scalar),
-                                    resources->awaits_work, error);
-    }
-    if (held->upload.host == NULL || !resources->parts.transfers)
+    if (!source->refill)
+        return true;
+    gt_slot_note(slot, GT_STAGE_KERNELS, "init");
+    return resources->ops->fill(slot->lane, held->memory, source->pattern,
+                                gt_scalar_bytes(placed->buffer->type.scalar),
+                                resources->awaits_work, error);
+}
+
+static bool send_input(gt_slot *slot, size_t index, gt_error *error)
+{
+    const gt_resources *resources = slot->resources;
+    const gt_placed *placed = &resources->plan->buffers[index];
+    const gt_held *held = &slot->held[index];
+    if (held->upload.host == NULL)
         return true;
     gt_slot_note(slot, GT_STAGE_UPLOAD, placed->buffer->name);
     return resources->ops->upload(slot->lane, held->memory, held->upload.host, placed->extent.bytes,
@@ -184,23 +192,50 @@ static bool fetch_output(gt_slot *slot, size_t name, gt_error *error)
                                error);
 }
 
-bool gt_slot_submit(gt_slot *slot, gt_error *error)
+bool gt_slot_issue(gt_slot *slot, bool transfers, gt_error *error)
 {
-    const gt_resources *resources = slot->resources;
-    const gt_plan *plan = resources->plan;
-    slot->requests_done++;
+    const gt_plan *plan = slot->resources->plan;
+    bool ok = true;
     slot->work_done = 0;
-    slot->command_count = 0;
-    bool ok = gt_slot_unmap(slot, error);
     for (size_t i = 0; ok && i < plan->buffer_count; i++) {
         slot->names[i] = i;
-        ok = send_input(slot, i, error);
+        ok = restore_buffer(slot, i, error) && (!transfers || send_input(slot, i, error));
     }
     ok =
         ok && (plan->calls_only ? gt_slot_run_empty_steps(slot, error)
                                 : gt_slot_run_steps(slot, &plan->pipeline->workload->steps, error));
-    for (size_t i = 0; ok && resources->parts.transfers && i < plan->buffer_count; i++)
+    for (size_t i = 0; ok && transfers && i < plan->buffer_count; i++)
         ok = fetch_output(slot, i, error);
+    return ok;
+}
+
+static bool replay(gt_slot *slot, gt_error *error)
+{
+    const gt_resources *resources = slot->resources;
+    const gt_recording *recording = &slot->recording;
+    const size_t buffers = resources->plan->buffer_count;
+    const bool transfers = resources->parts.transfers && !recording->has_transfers;
+    bool ok = true;
+    for (size_t i = 0; ok && transfers && i < buffers; i++)
+        ok = send_input(slot, i, error);
+    gt_slot_note(slot, GT_STAGE_KERNELS, "graph");
+    ok = ok && resources->ops->graph_launch(slot->lane, recording->graph, error);
+    slot->launches_done += recording->launches;
+    memcpy(slot->names, recording->names, buffers * sizeof *slot->names);
+    for (size_t i = 0; ok && transfers && i < buffers; i++)
+        ok = fetch_output(slot, i, error);
+    return ok;
+}
+
+bool gt_slot_submit(gt_slot *slot, gt_error *error)
+{
+    const gt_resources *resources = slot->resources;
+    slot->requests_done++;
+    slot->command_count = 0;
+    const bool ok =
+        gt_slot_unmap(slot, error) &&
+        (slot->recording.graph != NULL ? replay(slot, error)
+                                       : gt_slot_issue(slot, resources->parts.transfers, error));
     slot->flushed = resources->flush == GT_FLUSH_EACH;
     return ok && map_inputs(slot, error) && resources->ops->seal(slot->lane, error) &&
            (!slot->flushed || resources->ops->flush(slot->lane, error));
@@ -218,4 +253,55 @@ bool gt_slot_run(gt_slot *slot, uint64_t variant, gt_error *error)
     gt_slot_fill(slot, variant);
     return gt_slot_submit(slot, error) && gt_slot_wait(slot, error) &&
            (!resources->timed || resources->ops->take_times(slot->lane, NULL, 0, error));
+}
+
+/* A timeline is to show its transfers apart from its kernels. */
+static bool may_record_transfers(const gt_resources *resources)
+{
+    const gt_setting *feed = &resources->plan->feed;
+    return resources->ops->records_pinned && resources->parts.transfers && !resources->timed &&
+           gt_setting_transfer(feed) == GT_TRANSFER_PINNED &&
+           gt_setting_transfer_out(feed) == GT_TRANSFER_PINNED;
+}
+
+static bool record(gt_slot *slot, gt_error *error)
+{
+    const gt_resources *resources = slot->resources;
+    const gt_device_ops *ops = resources->ops;
+    gt_recording *recording = &slot->recording;
+    ops->graph_free(recording->graph);
+    *recording = (gt_recording){ops->graph_begin(resources->device, slot->lane, error),
+                                may_record_transfers(resources),
+                                GT_NEW(&slot->arena, size_t, resources->plan->buffer_count), 0};
+    if (recording->graph == NULL)
+        return false;
+    const uint64_t launches = slot->launches_done;
+    const bool ok = gt_slot_issue(slot, recording->has_transfers, error);
+    memcpy(recording->names, slot->names, resources->plan->buffer_count * sizeof *slot->names);
+    recording->launches = slot->launches_done - launches;
+    slot->launches_done = launches;
+    gt_error ignored;
+    return ops->graph_end(slot->lane, recording->graph, ok ? error : &ignored) && ok;
+}
+
+bool gt_resources_record(gt_resources *resources, gt_error *error)
+{
+    const gt_plan *plan = resources->plan;
+    const gt_device_info *device = plan->pipeline->spec.device;
+    if (!gt_setting_uses_graph(&plan->feed) ||
+        gt_workload_knob(plan->pipeline->workload, gt_knobs[GT_KNOB_LAUNCH].name) == NULL)
+        return true;
+    if (!device->has_graphs)
+        return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "%s has no graphs through %s", device->name,
+                       gt_engine_name(device->engine));
+    if (plan->has_until || plan->empty_waits > 0)
+        return GT_FAIL(error, GT_ERROR_UNSUPPORTED,
+                       "a graph can't wait for the host, as `until` does");
+    if (plan->work_count > MOST_RECORDED_STEPS)
+        return GT_FAIL(error, GT_ERROR_UNSUPPORTED, "a graph is limited to %d steps",
+                       MOST_RECORDED_STEPS);
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->in_flight; i++)
+        ok = record(&resources->slots[i], error);
+    return ok;
 }

@@ -175,7 +175,8 @@ bool gt_resources_init(gt_resources *resources, const gt_plan *plan, bool timed,
         ok = source_init(resources, i, error);
     for (size_t i = 0; ok && i < plan->in_flight; i++)
         ok = gt_slot_poison_device(&resources->slots[i], plan->poison, error);
-    return ok && gt_resources_each_slot(resources, poison_host, NULL, error);
+    return ok && gt_resources_record(resources, error) &&
+           gt_resources_each_slot(resources, poison_host, NULL, error);
 }
 
 /* A kernel that may write an input seldom does, and restoring it would lower the ceiling. */
@@ -211,7 +212,7 @@ bool gt_resources_keep_resident(gt_resources *resources, gt_error *error)
                             gt_plan_init_memory(plan, i, slot->lane, error)) == NULL)
             return false;
     }
-    return true;
+    return gt_resources_record(resources, error);
 }
 
 static void free_views(const gt_resources *resources, gt_held *held)
@@ -235,6 +236,7 @@ void gt_slot_replace_memory(gt_slot *slot, size_t buffer, gt_memory *memory)
 static void slot_release(const gt_resources *resources, gt_slot *slot)
 {
     const gt_plan *plan = resources->plan;
+    resources->ops->graph_free(slot->recording.graph);
     resources->ops->lane_free(slot->lane);
     for (size_t i = 0; i < plan->pipeline->workload->step_count; i++) {
         const gt_launch *launch = &slot->launches[i];

@@ -42,6 +42,14 @@ typedef struct gt_launch {
     bool values_vary;
 } gt_launch;
 
+/* A slot's request as a graph, which fits only the batch that it was recorded for. */
+typedef struct gt_recording {
+    gt_graph *graph;
+    bool has_transfers; /* else they are sent round it */
+    size_t *names;      /* as its swaps leave them */
+    uint64_t launches;
+} gt_recording;
+
 /* Where one request in flight lives. Slots sit on cache lines of their own. */
 typedef struct gt_slot {
     gt_arena arena;
@@ -53,6 +61,7 @@ typedef struct gt_slot {
     gt_launch *launches; /* by step id */
     gt_guarded *guarded; /* of a guarded plan */
     size_t guarded_count;
+    gt_recording recording;
     gt_scope scope;
     uint64_t variant;
     bool filled;
@@ -126,6 +135,11 @@ bool gt_slot_submit(gt_slot *slot, gt_error *error);
 bool gt_slot_wait(gt_slot *slot, gt_error *error);
 const uint8_t *gt_slot_output(const gt_slot *slot, size_t buffer);
 bool gt_slot_run(gt_slot *slot, uint64_t variant, gt_error *error);
+
+/* With `launch: graph`, records each slot's request as it now is. All must be idle. */
+bool gt_resources_record(gt_resources *resources, gt_error *error);
+/* A request's commands, with those of its transfers or without. */
+bool gt_slot_issue(gt_slot *slot, bool transfers, gt_error *error);
 
 /* After a request: has inputs that didn't survive it rewritten whole from now on. */
 void gt_slot_check_inputs_kept(gt_slot *slot);
