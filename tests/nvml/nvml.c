@@ -1,12 +1,15 @@
 /* A stand-in for libnvidia-ml.so.1, which knows the card of the stand-in for CUDA. The card is well
  * unless STAND_IN_AILING is set: then it is hot, has half its lanes, and another process is on it.
- * With STAND_IN_OLD_SLOT, the slot has a lower generation than the card.
+ * With STAND_IN_OLD_SLOT, the slot has a lower generation than the card. It draws as many watts as
+ * STAND_IN_WATTS says, and has no counter for that without it.
  */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
+    NOT_SUPPORTED = 3,
     NOT_FOUND = 6
 };
 
@@ -68,6 +71,18 @@ int nvmlDeviceGetCurrentClocksEventReasons(void *device, unsigned long long *rea
 {
     (void)device;
     *reasons = ailing() ? 0x20 : 0x02; /* heat; or clocks that were set so */
+    return 0;
+}
+
+/* It steps ten times a second, as a real one does. */
+int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millijoules)
+{
+    (void)device;
+    const char *watts = getenv("STAND_IN_WATTS");
+    struct timespec now;
+    if (watts == NULL || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+        return NOT_SUPPORTED;
+    *millijoules = strtoull(watts, NULL, 10) * (now.tv_sec * 1000 + now.tv_nsec / 100000000 * 100);
     return 0;
 }
 

@@ -1,9 +1,11 @@
 #include "base/child.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -302,6 +304,19 @@ void gt_child_stop(gt_child *child)
            gt_clock_ns() - began_ns < (gt_interrupted() ? 200 * GT_MS : 5 * GT_SECOND))
         doze(child, GT_SECOND);
     reap(child);
+}
+
+void gt_close_all_but(int kept)
+{
+    DIR *descriptors = opendir("/proc/self/fd");
+    if (descriptors == NULL)
+        return;
+    for (const struct dirent *entry; (entry = readdir(descriptors)) != NULL;) {
+        const int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (entry->d_name[0] != '.' && descriptor != kept && descriptor != dirfd(descriptors))
+            close(descriptor);
+    }
+    closedir(descriptors);
 }
 
 const char *gt_child_fate(gt_arena *arena, const gt_child *child)

@@ -57,6 +57,9 @@ bool gt_child_has_ended(const gt_child *child);
 /* Kills the group and reaps the child, unless it is stuck in a driver. Harmless if not running. */
 void gt_child_stop(gt_child *child);
 
+/* For a process that is forked and runs no program: it mustn't keep the run's locks or pipes. */
+void gt_close_all_but(int kept);
+
 /* For a child that has ended: "exited with code 3", "was killed by signal 6 (Aborted)". */
 const char *gt_child_fate(gt_arena *arena, const gt_child *child);
 

@@ -5,12 +5,13 @@
 #include <string.h>
 
 const gt_metrics gt_builtin_metrics = {
-    .count = 5,
+    .count = 6,
     .items = {{.name = GT_THROUGHPUT, .unit = GT_UNIT_NONE},
               {.name = GT_LATENCY_P50, .unit = GT_UNIT_TIME},
               {.name = GT_LATENCY_P99, .unit = GT_UNIT_TIME},
               {.name = GT_HOST_CORES, .unit = GT_UNIT_NONE},
-              {.name = GT_DEVICE_MEMORY, .unit = GT_UNIT_BYTES}},
+              {.name = GT_DEVICE_MEMORY, .unit = GT_UNIT_BYTES},
+              {.name = GT_ENERGY_PER_ITEM, .unit = GT_UNIT_NONE}},
 };
 
 const gt_metric *gt_metrics_find(const gt_metrics *metrics, const char *name)

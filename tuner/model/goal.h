@@ -10,10 +10,11 @@
 #define GT_LATENCY_P99 "latency_p99"
 #define GT_HOST_CORES "host_cores"
 #define GT_DEVICE_MEMORY "device_memory"
+#define GT_ENERGY_PER_ITEM "energy_per_item" /* in joules */
 
 /* The built-in ones and a command's own together. */
 enum {
-    GT_MAX_METRICS = 24
+    GT_MAX_METRICS = 25
 };
 
 typedef enum gt_bound {

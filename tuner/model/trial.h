@@ -122,6 +122,13 @@ typedef struct gt_startup {
     int64_t empty_launch_ns; /* without a workload: a later launch and the wait for it */
 } gt_startup;
 
+/* The stretch of gt_clock_ns that a trial's figures are of. It is not logged. */
+typedef struct gt_timed {
+    int64_t from_ns;
+    int64_t to_ns;
+    double items; /* that a command handled in it, where `items` tells; else 0 */
+} gt_timed;
+
 /* Start with {0}. A string is NULL when there is nothing to say. */
 typedef struct gt_result {
     gt_status status;
@@ -132,6 +139,7 @@ typedef struct gt_result {
     uint64_t wrong_like;
     const char *idle_parameters; /* of GT_TRIAL_CODE: a sentence on each that changes nothing */
     gt_metrics metrics;
+    gt_timed timed;
     uint64_t requests; /* timed ones; 0 for a command */
     bool rough;        /* too slow to warm up in its allowance: timed on its first requests */
     bool verified;

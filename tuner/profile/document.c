@@ -49,6 +49,7 @@ static const field result_fields[] = {
     {"latency_p99_requests", .kind = FIELD_NUMBER},
     {"host_cores", .kind = FIELD_NUMBER},
     {"device_memory_bytes", .kind = FIELD_NUMBER},
+    {"energy_per_item", .kind = FIELD_NUMBER},
     {"speedup", .kind = FIELD_NUMBER},
     {"speedup_ci", FIELD_INTERVAL, .inner = numbers},
     {"broken_limit", .kind = FIELD_STRING},

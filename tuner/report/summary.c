@@ -29,6 +29,9 @@ static const struct {
 const char *gt_section_metric(const gt_page *page, const gt_metric *metric)
 {
     const char *value = gt_format_quantity(page->arena, metric->value, metric->unit);
+    if (strcmp(metric->name, GT_ENERGY_PER_ITEM) == 0 &&
+        json_object_get(page->entry, "command") == NULL) /* which may print any unit */
+        value = gt_arena_format(page->arena, "%s J", value);
     return gt_page_unbroken(page, strcmp(metric->name, GT_THROUGHPUT) == 0
                                       ? gt_arena_format(page->arena, "%s items/s", value)
                                       : gt_arena_format(page->arena, "%s %s", metric->name, value));

@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "engines/command/command.h"
 #include "host/caches.h"
-#include "trials/session.h"
+#include "trials/energy.h"
 
 static const int64_t link_window_ns = 25 * GT_MS;
 /* Some drivers compile again when a kernel is launched at a new batch size. */
@@ -117,13 +117,34 @@ static bool run_command(gt_session *session, const gt_request *request, int64_t 
     return true;
 }
 
+/* One that is too short for the energy counters is run again. The last run gives the other figures.
+ */
+static bool run_commands(gt_session *session, const gt_request *request, int64_t patience_ns,
+                         gt_result *result, gt_error *error)
+{
+    const int64_t least_ns = gt_energy_window_ns(session, request);
+    gt_timed all = {0};
+    do {
+        if (!run_command(session, request, patience_ns, result, error))
+            return false;
+        all = (gt_timed){all.to_ns > 0 ? all.from_ns : result->timed.from_ns, result->timed.to_ns,
+                         all.items + result->timed.items};
+    } while (result->status == GT_STATUS_OK && all.to_ns - all.from_ns < least_ns);
+    result->timed = all;
+    return true;
+}
+
 static bool run_pipeline(gt_session *session, const gt_request *request, int64_t patience_ns,
                          gt_histogram *latencies, gt_result *result, gt_error *error)
 {
-    const gt_patience patience = {patience_ns + 2 * request->window_ns,
+    gt_request sent = *request;
+    const int64_t least_ns = gt_energy_window_ns(session, request);
+    sent.window_ns = gt_max_ns(sent.window_ns, least_ns);
+    sent.give_up_below = least_ns > 0 ? 0 : sent.give_up_below;
+    const gt_patience patience = {patience_ns + 2 * sent.window_ns,
                                   build_patience_for(session, request), session->cutoff_ns};
     gt_answer answer;
-    if (!gt_pool_run(session, request, patience, latencies, &answer, error))
+    if (!gt_pool_run(session, &sent, patience, latencies, &answer, error))
         return false;
     *result = answer.result;
     count_setback(session, request, &answer);
@@ -145,16 +166,21 @@ static bool run(gt_session *session, const gt_request *request, gt_histogram *la
 {
     const int64_t patience_ns = patience_for(session, request);
     bool ok = true;
+    if (!gt_energy_prepare(session, error))
+        return false;
     if (gt_clock_ns() >= session->cutoff_ns)
         *result = (gt_result){.status = GT_STATUS_NOT_MEASURED, .detail = "the budget had run out"};
     else if (!gt_sweep_admits(&session->sweep, &request->setting, error) ||
-             gt_sweep_memory_share(&session->sweep, request, error) > 1)
+             gt_sweep_memory_share(&session->sweep, request, error) > 1 ||
+             !gt_energy_admits(session, request, error))
         *result = (gt_result){.status = GT_STATUS_UNSUPPORTED,
                               .detail = gt_arena_copy(session->arena, error->message)};
     else if (session->workload->engine == GT_ENGINE_COMMAND)
-        ok = run_command(session, request, patience_ns, result, error);
+        ok = run_commands(session, request, patience_ns, result, error);
     else
         ok = run_pipeline(session, request, patience_ns, latencies, result, error);
+    if (ok)
+        gt_energy_put(session, request, result);
     return ok && (!gt_interrupted() || GT_FAIL(error, GT_ERROR_INTERRUPTED, "interrupted"));
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "decide/constants.h"
+#include "trials/energy.h"
 
 /* A pipeline's time alone is split into windows, each set up afresh, to give an interval. */
 enum {
@@ -42,13 +43,14 @@ static int64_t cost_by(const gt_trial *trial, int64_t window_ns)
 int64_t gt_session_cost_ns(const gt_session *session, const gt_request *request,
                            const gt_series *series)
 {
+    const int64_t window_ns = gt_max_ns(request->window_ns, gt_energy_window_ns(session, request));
     int64_t likely_ns = GT_FOREVER;
     int64_t seen_ns = GT_FOREVER;
     for (size_t i = 0; i < series->count; i++) {
         const gt_trial *trial = series->samples[i].trial;
         if (trial->result.status != GT_STATUS_OK)
             continue;
-        likely_ns = gt_min_ns(likely_ns, cost_by(trial, request->window_ns));
+        likely_ns = gt_min_ns(likely_ns, cost_by(trial, window_ns));
         if (i > 0 && trial->request.window_ns == request->window_ns && !trial->result.rough)
             seen_ns = gt_min_ns(seen_ns, trial->cost_ns);
     }
@@ -58,7 +60,7 @@ int64_t gt_session_cost_ns(const gt_session *session, const gt_request *request,
     if (likely_ns < GT_FOREVER)
         return opening_ns + (seen_ns < GT_FOREVER ? seen_ns : likely_ns);
     if (gt_session_device(session, series->setting) != NULL)
-        return opening_ns + 2 * request->window_ns +
+        return opening_ns + 2 * window_ns +
                (int64_t)gt_session_requests_ns(session, series->setting);
     const gt_series *baseline = gt_store_find(&session->store, &session->sweep.baseline);
     return baseline != NULL && baseline != series

@@ -41,6 +41,7 @@ bool gt_session_plan(gt_session *session, const gt_overrides *overrides, gt_erro
 void gt_session_release(gt_session *session)
 {
     gt_servers_release(&session->servers);
+    gt_energy_meter_stop(&session->meter);
     gt_pool_release(session);
     gt_trial_file_release(&session->trial_file);
     if (session->host != NULL)

@@ -6,6 +6,7 @@
 #include "decide/samples.h"
 #include "engines/command/servers.h"
 #include "sweep/sweep.h"
+#include "trials/meter.h"
 #include "trials/survey.h"
 #include "trials/trial_file.h"
 #include "trials/versions.h"
@@ -70,6 +71,7 @@ typedef struct gt_session {
     gt_pooled_worker workers[GT_WORKERS_KEPT];
     gt_listers listers; /* until the first of those is open */
     gt_servers servers;
+    gt_energy_meter meter;
 } gt_session;
 
 /* The first loads the workload; the second surveys the machine and builds the sweep. The session

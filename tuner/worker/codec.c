@@ -66,6 +66,8 @@ static const field result_fields[] = {
     FIELD(gt_result, wrong_like, INT64, 0),
     FIELD(gt_result, idle_parameters, STRING, 0),
     FIELD(gt_result, requests, INT64, 0),
+    FIELD(gt_result, timed.from_ns, INT64, 0),
+    FIELD(gt_result, timed.to_ns, INT64, 0),
     FIELD(gt_result, rough, BOOLEAN, 0),
     FIELD(gt_result, verified, BOOLEAN, 0),
     FIELD(gt_result, unverified_reason, STRING, 0),

@@ -21,12 +21,20 @@ static offer offered_metrics(const gt_workload *workload)
     return all;
 }
 
-/* From outside, only wall time and CPU time can be seen. With no metrics, a run is one request. */
+static bool has_items(const gt_command *command)
+{
+    return command->items != NULL || command->metric_count == 0 ||
+           gt_command_metric_find(command, GT_THROUGHPUT) != NULL;
+}
+
+/* From outside, only wall time, CPU time and energy can be seen. With no metrics, a run is one
+ * request. */
 static bool is_measured(const gt_workload *workload, const char *name)
 {
     return workload->engine != GT_ENGINE_COMMAND ||
            gt_command_metric_find(&workload->command, name) != NULL ||
            strcmp(name, GT_THROUGHPUT) == 0 || strcmp(name, GT_HOST_CORES) == 0 ||
+           (strcmp(name, GT_ENERGY_PER_ITEM) == 0 && has_items(&workload->command)) ||
            (strcmp(name, GT_LATENCY_P50) == 0 && workload->command.metric_count == 0);
 }
 

@@ -90,8 +90,9 @@ static void run_release(run *self)
     gt_arena_release(&self->scratch);
 }
 
-static bool read_figures(run *self, gt_metrics *joined)
+static bool read_figures(run *self, gt_result *result)
 {
+    gt_metrics *joined = &result->metrics;
     const gt_workload *workload = self->spec->workload;
     gt_copies *copies = &self->copies;
     gt_copy_figures *figures = GT_NEW(&self->scratch, gt_copy_figures, copies->count);
@@ -107,7 +108,10 @@ static bool read_figures(run *self, gt_metrics *joined)
         figures[i].items = copy->launch->items;
         figures[i].printed_ns = (by_wall ? copy->ended_ns : copy->printed_ns) - copy->began_ns;
         ended_ns = gt_max_ns(ended_ns, copy->ended_ns);
+        result->timed.items += isnan(copy->launch->items) ? 0 : copy->launch->items;
     }
+    result->timed.from_ns = copies->items[0].began_ns;
+    result->timed.to_ns = ended_ns;
     *joined = gt_join_figures(&workload->goal, figures, copies->count,
                               timed_outside && !isnan(figures->items));
     if (gt_metrics_find(joined, GT_HOST_CORES) == NULL)
@@ -197,7 +201,7 @@ bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_reque
     run self = {.spec = spec, .request = request};
     uint64_t wrong_like = 0;
     *result = (gt_result){0};
-    if (run_setting(&self, &request->setting) && read_figures(&self, &result->metrics) &&
+    if (run_setting(&self, &request->setting) && read_figures(&self, result) &&
         check_outputs(arena, &self, result, &wrong_like)) {
         result->observed = self.copies.observed;
         if (result->observed.cpus != NULL)

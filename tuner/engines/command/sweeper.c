@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/clock.h"
 
 /* A marked process may fork while it is being found, so the sweep is repeated. */
@@ -26,18 +27,6 @@ static int next_number(DIR *folder)
             return (int)strtol(entry->d_name, NULL, 10);
     }
     return -1;
-}
-
-/* It mustn't keep the run's locks, or the pipes that its output goes to. */
-static void close_all_but(int kept)
-{
-    DIR *descriptors = opendir("/proc/self/fd");
-    for (int descriptor; (descriptor = next_number(descriptors)) >= 0;) {
-        if (descriptor != kept && descriptor != dirfd(descriptors))
-            close(descriptor);
-    }
-    if (descriptors != NULL)
-        closedir(descriptors);
 }
 
 static bool is_marked(pid_t process, const char *mark)
@@ -76,7 +65,7 @@ static _Noreturn void stand_by(int lifeline, const char *mark)
 {
     setsid();
     prctl(PR_SET_NAME, "gt-sweeper");
-    close_all_but(lifeline);
+    gt_close_all_but(lifeline);
     char byte = 0;
     if (TEMP_FAILURE_RETRY(read(lifeline, &byte, 1)) == 0) {
         for (size_t sweeps = 0; sweeps < MOST_SWEEPS && kill_marked(mark); sweeps++)

@@ -1,5 +1,6 @@
 #include "engines/cuda/nvml.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "engines/cuda/library.h"
@@ -35,6 +36,7 @@ struct gt_nvml {
     int (*top_clock)(handle *device, int which, unsigned *mhz);
     int (*reasons)(handle *device, unsigned long long *bits);
     int (*processes)(handle *device, unsigned *count, process *list);
+    int (*energy)(handle *device, unsigned long long *millijoules);
     handle *device;
 };
 
@@ -55,6 +57,7 @@ static const gt_symbol optional_symbols[] = {
     {"nvmlDeviceGetCurrentClocksEventReasons", offsetof(gt_nvml, reasons)},
     {"nvmlDeviceGetComputeRunningProcesses_v3", offsetof(gt_nvml, processes)},
     {"nvmlDeviceGetGpuMaxPcieLinkGeneration", offsetof(gt_nvml, card_generation)},
+    {"nvmlDeviceGetTotalEnergyConsumption", offsetof(gt_nvml, energy)},
 };
 
 gt_nvml *gt_nvml_open(gt_arena *arena, const char *pci)
@@ -106,6 +109,14 @@ void gt_nvml_read(const gt_nvml *nvml, gt_card *card)
         card->hot = gt_figure_of((reasons & (REASON_SOFT_HEAT | REASON_HARD_HEAT)) != 0);
         card->capped = gt_figure_of((reasons & (REASON_POWER_CAP | REASON_POWER_BRAKE)) != 0);
     }
+}
+
+double gt_nvml_joules(const gt_nvml *nvml)
+{
+    unsigned long long millijoules = 0;
+    return nvml->energy != NULL && nvml->energy(nvml->device, &millijoules) == SUCCESS
+               ? (double)millijoules / 1000
+               : NAN;
 }
 
 /* A list without even this process is one that a container hides. A process may be in it once for

@@ -13,6 +13,9 @@ gt_nvml *gt_nvml_open(gt_arena *arena, const char *pci);
 /* Replaces what it knows, in a glimpse that gt_card_read has begun. */
 void gt_nvml_read(const gt_nvml *nvml, gt_card *card);
 
+/* Since the driver was loaded; NaN for a card before Volta. */
+double gt_nvml_joules(const gt_nvml *nvml);
+
 /* How many processes hold the device for computing besides this one, which must. */
 gt_figure gt_nvml_other_processes(const gt_nvml *nvml);
 

@@ -127,7 +127,11 @@ static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
         .give_up_below = self->request->give_up_below,
     };
     self->pipeline->warm = true;
-    return gt_loop_run(&self->resources, checker, &pace, self->result, self->latencies, error);
+    self->result->timed.from_ns = gt_clock_ns() + pace.warm_ns;
+    const bool ok =
+        gt_loop_run(&self->resources, checker, &pace, self->result, self->latencies, error);
+    self->result->timed.to_ns = gt_clock_ns();
+    return ok;
 }
 
 static void describe_traffic(const trial *self)
