@@ -8,7 +8,7 @@
 /* It holds three whole steps of NVML's counter, wherever it begins. */
 static const int64_t least_window_ns = 400 * GT_MS;
 
-static bool is_wanted(const gt_workload *workload)
+bool gt_energy_is_wanted(const gt_workload *workload)
 {
     return gt_command_metric_find(&workload->command, GT_ENERGY_PER_ITEM) == NULL &&
            (gt_text_equal(workload->goal.metric, GT_ENERGY_PER_ITEM) ||
@@ -68,7 +68,7 @@ static bool explain_lack(const gt_device_info *device, gt_error_kind kind, gt_er
 bool gt_energy_prepare(gt_session *session, gt_error *error)
 {
     gt_energy_meter *meter = &session->meter;
-    if (!is_wanted(session->workload) || meter->pid > 0)
+    if (!gt_energy_is_wanted(session->workload) || meter->pid > 0)
         return true;
     list_counters(session->arena, &session->machine, meter);
     if (!gt_energy_meter_start(meter, error))
@@ -84,8 +84,9 @@ bool gt_energy_prepare(gt_session *session, gt_error *error)
 
 int64_t gt_energy_window_ns(const gt_session *session, const gt_request *request)
 {
-    return request->kind == GT_TRIAL_THROUGHPUT && is_wanted(session->workload) ? least_window_ns
-                                                                                : 0;
+    return request->kind == GT_TRIAL_THROUGHPUT && gt_energy_is_wanted(session->workload)
+               ? least_window_ns
+               : 0;
 }
 
 bool gt_energy_admits(const gt_session *session, const gt_request *request, gt_error *why_not)

@@ -4,6 +4,8 @@
 
 #include "trials/session.h"
 
+bool gt_energy_is_wanted(const gt_workload *workload);
+
 /* Starts the meter if it is needed and isn't running. GT_ERROR_MISSING if no counter can be read.
  */
 bool gt_energy_prepare(gt_session *session, gt_error *error);

@@ -3,9 +3,12 @@
 #include <math.h>
 
 #include "decide/constants.h"
+#include "trials/energy.h"
 #include "tune/tuner.h"
 
 static const int64_t usual_budget_ns = 30 * GT_SECOND;
+/* A window for energy is twenty times a race's usual one. */
+static const int64_t energy_budget_ns = 240 * GT_SECOND;
 static const int64_t command_ceiling_ns = 1800 * GT_SECOND;
 static const int64_t usual_aim_ns = 13600 * GT_MS;
 static const int64_t least_after_search_ns = 6 * GT_SECOND;
@@ -31,7 +34,10 @@ static const struct {
 
 static int64_t given_budget_ns(const gt_workload *workload, const gt_tune_options *options)
 {
-    return options->budget_ns > 0 ? options->budget_ns : workload->budget_ns;
+    if (options->budget_ns > 0 || workload->budget_ns > 0)
+        return options->budget_ns > 0 ? options->budget_ns : workload->budget_ns;
+    const bool usual = workload->engine != GT_ENGINE_COMMAND && !options->exhaustive;
+    return usual && gt_energy_is_wanted(workload) ? energy_budget_ns : 0;
 }
 
 int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *options)
