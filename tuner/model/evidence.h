@@ -40,6 +40,7 @@ typedef struct gt_evidence {
 
     gt_verdict verdict;
     const char *command; /* the winner's command line, ready to paste; NULL for a pipeline */
+    bool has_server;
     bool baseline_assumed;
     bool cut_short; /* the budget kept the search from settings that were likely to be better */
     gt_fixed_knob *fixed;

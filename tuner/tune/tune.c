@@ -85,6 +85,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
                                          .machine = &session->machine,
                                          .workload_digest = session->digest,
                                          .lines = session->workload->lines,
+                                         .has_server = workload->command.server != NULL,
                                          .baseline_assumed = session->sweep.baseline_assumed,
                                          .fixed = session->sweep.fixed,
                                          .fixed_count = session->sweep.fixed_count}};

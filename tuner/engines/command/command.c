@@ -191,11 +191,6 @@ static bool check_outputs(gt_arena *arena, run *self, gt_result *result, uint64_
 bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_request *request,
                     gt_result *result, gt_error *error)
 {
-    if (request->kind == GT_TRIAL_START && spec->workload->command.server != NULL) {
-        *result = (gt_result){.status = GT_STATUS_UNSUPPORTED,
-                              .detail = "a server's start is no part of a trial"};
-        return true;
-    }
     if (!ensure_reference(spec, request, error))
         return false;
     run self = {.spec = spec, .request = request};
