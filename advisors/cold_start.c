@@ -358,10 +358,6 @@ static void judge_workload(gt_advisor *advisor)
         judge_machine(advisor);
         return;
     }
-    if (evidence->has_server) {
-        gt_find_unmeasured(advisor, "A server's start is no part of a trial.");
-        return;
-    }
     const gt_trial *cold = must_give_way(advisor) ? NULL : ask_start(advisor, GT_START_EMPTY_CACHE);
     if (cold == NULL)
         return;
@@ -384,5 +380,8 @@ static void judge_workload(gt_advisor *advisor)
 
 void gt_rule_cold_start(gt_advisor *advisor)
 {
-    (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
+    if (advisor->evidence->has_server)
+        gt_find_unmeasured(advisor, "A server's start is no part of a trial.");
+    else
+        (advisor->facts != NULL ? judge_program : judge_workload)(advisor);
 }

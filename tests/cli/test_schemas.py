@@ -26,7 +26,8 @@ CAPTURED = {
 }
 COMMAND = {
     "command": {"run": "echo {batch}00", "metrics": {"throughput": {"regex": r"(\d+)"}},
-                "outputs": [{"regex": "00", "verify": {"rtol": 0}}]},
+                "outputs": [{"regex": "00", "verify": {"rtol": 0}}],
+                "server": {"run": "serve {port}", "ready": {"http": "/"}}},
     "goal": {"limits": {"throughput": {"min": 1, "max": 999}}},
     "sweep": {"batch": [1, 2], "affinity": "inherit"},
 }
@@ -123,7 +124,7 @@ def test_the_knobs_and_metrics_offered_are_the_parsers(gputune: Gputune) -> None
     knobs = [name.lower() for name in re.findall(r"^ +GT_KNOB_(\w+),", header, re.M)[:-1]]
     assert list(definitions["sweep"]["properties"]) == knobs
     assert list(definitions["baseline"]["properties"]) == knobs
-    for knob in ("affinity", "transfer", "transfer_out", "wait", "flush"):
+    for knob in ("affinity", "transfer", "transfer_out", "wait", "flush", "launch"):
         taken = words_taken(gputune, changed(PIPELINE, ("sweep", knob), "qqq"))
         assert taken == set(definitions[knob]["examples"])
     metrics = words_taken(gputune, changed(PIPELINE, ("goal", "minimize"), "qqq"))

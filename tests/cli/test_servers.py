@@ -80,7 +80,8 @@ def test_idle_ones_give_way_to_one_that_needs_what_they_hold(gputune: Gputune) -
     assert [rate for _, _, rate in starts(gputune)][:4] == ["100", "200", "200", "300"]
 
 
-@pytest.mark.parametrize("manner, tries, status", [("dies", 2, "failed"), ("hangs", 1, "timed_out")])
+@pytest.mark.parametrize("manner, tries, status",
+                         [("dies", 2, "failed"), ("hangs", 1, "timed_out")])
 def test_one_that_is_never_ready_costs_its_settings_alone(gputune: Gputune, manner: str, tries: int,
                                                           status: str) -> None:
     write(gputune, ["plain", manner], [100], timeout="2s")
