@@ -142,8 +142,9 @@ static void state_gain(gt_finding *finding, const starts *tried, const gt_trial 
 {
     static const gt_start fixes[] = {GT_START_FILLED_CACHE, GT_START_BINARIES, GT_START_OWN_CACHE};
     for (size_t i = 0; i < GT_COUNT(fixes); i++) {
-        if (helps(tried->from[fixes[i]], slow)) {
-            finding->gain = (double)start_ns(slow) / (double)start_ns(tried->from[fixes[i]]);
+        const gt_trial *fixed = tried->from[fixes[i]];
+        if (fixed != NULL && helps(fixed, slow)) {
+            finding->gain = (double)start_ns(slow) / (double)start_ns(fixed);
             finding->gain_in = "start-up time";
             return;
         }
