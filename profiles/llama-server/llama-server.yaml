@@ -15,5 +15,5 @@ command:
     latency_p50: {regex: '^\s*50%\s+(\d+)', unit: ms}
   outputs:
     - {regex: '^(?:Complete|Failed) requests:.*|^Non-2xx.*'}  # an error is quick, and mustn't win
-parameters: {slots: [1, 4, 8], threads: [1, 2], clients: [1, 4, 8]}
+parameters: {slots: [1, 4, 8], threads: [1, 2], clients: [8, 2]}
 sweep: {affinity: inherit}
