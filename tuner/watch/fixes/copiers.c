@@ -8,6 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 enum {
     MOST_BLOCKS = GT_MOST_JOB_BYTES / GT_BLOCK_BYTES,
     MOST_HELPERS = 7,
@@ -23,7 +27,7 @@ static struct {
     char *to;
     const char *from;
     size_t bytes;
-    bool compare;
+    gt_job_kind kind;
     uint64_t first_block;
     size_t done_blocks;  /* the caller's */
     size_t helper_count; /* likewise */
@@ -39,6 +43,19 @@ static struct {
     } blocks[MOST_BLOCKS];
 } job;
 
+static void copy_past_caches(char *to, const char *from, size_t bytes)
+{
+    size_t done = 0;
+#if defined(__SSE2__)
+    const size_t whole = (uintptr_t)to % sizeof(__m128i) == 0 ? bytes - bytes % sizeof(__m128i) : 0;
+#pragma GCC unroll 4
+    for (; done < whole; done += sizeof(__m128i))
+        _mm_stream_si128((void *)(to + done), _mm_loadu_si128((const void *)(from + done)));
+    _mm_sfence();
+#endif
+    memcpy(to + done, from + done, bytes - done);
+}
+
 bool gt_copiers_help(void)
 {
     uint64_t block = job.next_block;
@@ -49,8 +66,10 @@ bool gt_copiers_help(void)
     const size_t index = block - job.first_block;
     const size_t offset = index * GT_BLOCK_BYTES;
     const size_t bytes = gt_smaller(job.bytes - offset, GT_BLOCK_BYTES);
-    if (!job.compare)
+    if (job.kind == GT_JOB_COPY)
         memcpy(job.to + offset, job.from + offset, bytes);
+    else if (job.kind == GT_JOB_COPY_FOR_DEVICE)
+        copy_past_caches(job.to + offset, job.from + offset, bytes);
     else if (!job.differs && memcmp(job.to + offset, job.from + offset, bytes) != 0)
         job.differs = true;
     atomic_store_explicit(&job.blocks[index].after, block + 1, memory_order_release);
@@ -151,12 +170,12 @@ static void wake(void)
     syscall(SYS_futex, &job.wakings, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, NULL, NULL, sleepers);
 }
 
-void gt_copiers_begin(char *to, const char *from, size_t bytes, bool compare)
+void gt_copiers_begin(char *to, const char *from, size_t bytes, gt_job_kind kind)
 {
     job.to = to;
     job.from = from;
     job.bytes = bytes;
-    job.compare = compare;
+    job.kind = kind;
     job.first_block = job.end_block;
     job.done_blocks = 0;
     job.differs = false;

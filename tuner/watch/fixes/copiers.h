@@ -10,12 +10,18 @@ enum {
     GT_MOST_JOB_BYTES = 32 << 20,
 };
 
+typedef enum gt_job_kind {
+    GT_JOB_COPY,
+    GT_JOB_COPY_FOR_DEVICE, /* which reads memory faster than it does a core's cache */
+    GT_JOB_COMPARE,
+} gt_job_kind;
+
 /* False if another caller has them. `fixes` gives their number, which counts the caller. */
 bool gt_copiers_take(gt_fixes fixes);
 void gt_copiers_give_back(void);
 
 /* Begins a job, of which no byte may be touched yet. */
-void gt_copiers_begin(char *to, const char *from, size_t bytes, bool compare);
+void gt_copiers_begin(char *to, const char *from, size_t bytes, gt_job_kind kind);
 
 /* The first `bytes` may be: whole blocks, or all. */
 void gt_copiers_allow(size_t bytes);

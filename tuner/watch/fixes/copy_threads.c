@@ -92,7 +92,7 @@ static size_t piece_bytes_of(size_t bytes)
 static bool upload(const gt_api_call *call, char *pinned, size_t offset, size_t bytes)
 {
     const size_t piece_bytes = piece_bytes_of(bytes);
-    gt_copiers_begin(pinned, call->span.start + offset, bytes, false);
+    gt_copiers_begin(pinned, call->span.start + offset, bytes, GT_JOB_COPY_FOR_DEVICE);
     gt_copiers_allow(bytes);
     bool ok = true;
     for (size_t sent = 0; ok && sent < bytes;) {
@@ -117,7 +117,7 @@ static bool download(const gt_api_call *call, char *pinned, size_t offset, size_
     for (size_t i = 0, at = 0; ok && at < bytes; i++, at += piece_bytes)
         ok = driver->copy_part(call, offset + at, pinned + at, gt_smaller(bytes - at, piece_bytes),
                                &markers[i]);
-    gt_copiers_begin(call->span.start + offset, pinned, bytes, false);
+    gt_copiers_begin(call->span.start + offset, pinned, bytes, GT_JOB_COPY);
     for (size_t i = 0; i < MOST_PIECES && markers[i] != NULL; i++) {
         /* The others keep at the blocks that have arrived, however far the link is ahead. */
         while (driver->poll(markers[i]) == GT_PROGRESS_RUNNING && gt_copiers_help())

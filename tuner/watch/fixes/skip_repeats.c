@@ -142,7 +142,7 @@ static bool equals(const gt_api_call *call, gt_shared_memory *copy)
     bool equal = true;
     for (size_t offset = 0; equal && offset < call->bytes; offset += GT_MOST_JOB_BYTES) {
         const size_t bytes = gt_smaller(call->bytes - offset, GT_MOST_JOB_BYTES);
-        gt_copiers_begin(copy->bytes + offset, call->span.start + offset, bytes, true);
+        gt_copiers_begin(copy->bytes + offset, call->span.start + offset, bytes, GT_JOB_COMPARE);
         gt_copiers_allow(bytes);
         equal = gt_copiers_finish();
     }
@@ -150,17 +150,23 @@ static bool equals(const gt_api_call *call, gt_shared_memory *copy)
     return equal;
 }
 
+/* The device copies while the host compares. If the bytes differ, the upload itself follows and
+ * overwrites them all, and until it has ended nothing may rely on what they are. */
 static void serve(gt_api_call *call, const candidate *sighted)
 {
     const gt_driver *driver = call->driver;
-    if (!equals(call, sighted->copy)) {
-        replace_copy(sighted, NULL, 0);
-    } else if (driver->copy_from_device(call, &sighted->copy->held) && driver->complete(call)) {
+    if (!driver->copy_from_device(call, &sighted->copy->held))
+        return;
+    driver->flush(call);
+    const bool equal = equals(call, sighted->copy);
+    if (equal && driver->complete(call)) {
         gt_call_answer(call, 0);
         gt_count_applied(GT_FIX_SKIP_REPEATS);
-    } else {
-        (void)driver->drain(call);
+        return;
     }
+    (void)driver->drain(call);
+    if (!equal)
+        replace_copy(sighted, NULL, 0);
 }
 
 static void before(gt_api_call *call)
