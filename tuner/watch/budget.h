@@ -4,10 +4,15 @@
 
 #include "watch/process.h"
 
-/* Earns half a percent of the time that passes. Start with the growth. */
+/* Earns half a percent of the time that passes. Start with the first three members. */
 typedef struct gt_budget {
     uint32_t growth; /* of the distance between two samples that it can't spare the time for */
+    int64_t most_owed_ns;
+    /* What it samples may change later in the run, so debt only makes its samples rare. */
+    bool persists;
     _Atomic int64_t paid_at_ns; /* when what was spent will have been earned */
+    _Atomic int64_t first_spent_at_ns;
+    _Atomic int64_t rested_at_ns; /* from when on it may take one in spite of its debt */
 } gt_budget;
 
 /* Something that recurs. Start with {0}. */

@@ -22,7 +22,7 @@ typedef struct copy {
     int64_t used_ns;
 } copy;
 
-static gt_budget budget = {.growth = 3};
+static gt_budget budget = {.growth = 3, .most_owed_ns = 3000000, .persists = true};
 /* Under GT_LOCK_CONTENTS. Downloads are hashed only once one of their size seemed to return. */
 static copy uploads[REMEMBERED];
 static copy downloads[REMEMBERED];

@@ -15,7 +15,7 @@ enum {
     PROBED_PAGES = 16,
 };
 
-static gt_budget budget = {.growth = 6};
+static gt_budget budget = {.growth = 6, .most_owed_ns = 15000000};
 /* Two threads may count the same call, which costs a sample at most. */
 static struct {
     _Atomic uint32_t site;
