@@ -50,9 +50,9 @@ typedef struct gt_advisor {
 /* Runs every rule that applies. False while questions are pending. */
 bool gt_advise(gt_advisor *advisor);
 
-/* The same for a program that was watched once. Nothing is tried, so its gains are predicted. */
-gt_costed_advice gt_advise_program(gt_arena *arena, const gt_facts *facts,
-                                   const gt_machine *machine);
+/* The same for a program that was watched once. Nothing is tried, so its gains are predicted. Each
+ * finding has a cost, and the costliest is the first. */
+gt_advice gt_advise_program(gt_arena *arena, const gt_facts *facts, const gt_machine *machine);
 
 /* The settings needn't be in the sweep. A glance may be one round: enough to describe the change,
  * but not to advise it. */

@@ -375,7 +375,7 @@ static void judge_workload(gt_advisor *advisor)
                            "A start with an empty cache: it hadn't ended after %s. Give a larger "
                            "--budget.",
                            time_of(advisor, cold->cost_ns));
-    else
+    else if (!advisor->evidence->watched) /* or else its calls have told */
         gt_find_unmeasured(advisor, "A start with an empty cache: the budget had no time for it.");
 }
 

@@ -59,7 +59,10 @@ void gt_rule_parameter(gt_advisor *advisor)
     const gt_verdict *verdict = &advisor->evidence->verdict;
     const gt_setting changes =
         gt_setting_changes(&verdict->winner.setting, &verdict->baseline.setting);
+    const gt_values *fixes = &advisor->evidence->fixes;
     const gt_setting parameters = gt_setting_parameters(&changes);
-    for (size_t i = 0; gt_working_baseline(advisor) != NULL && i < parameters.count; i++)
-        credit(advisor, &parameters.choices[i]);
+    for (size_t i = 0; gt_working_baseline(advisor) != NULL && i < parameters.count; i++) {
+        if (gt_values_find(fixes, gt_string(parameters.choices[i].name)) == fixes->count)
+            credit(advisor, &parameters.choices[i]);
+    }
 }

@@ -60,20 +60,21 @@ static int by_share(const void *left, const void *right)
                                 : strcmp(a->id, b->id);
 }
 
-static gt_costed_advice rank(gt_arena *arena, gt_advice advice, gt_cost *costs, size_t count)
+static gt_advice rank(gt_arena *arena, gt_advice advice, gt_cost *costs, size_t count)
 {
     gt_finding *ranked = GT_NEW(arena, gt_finding, count + 1);
     if (count > 1)
         qsort(costs, count, sizeof *costs, by_share);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         ranked[i] = *gt_advice_find(&advice, costs[i].id);
+        ranked[i].cost = &costs[i];
+    }
     advice.findings = ranked;
     advice.finding_count = count;
-    return (gt_costed_advice){advice, costs};
+    return advice;
 }
 
-gt_costed_advice gt_advise_program(gt_arena *arena, const gt_facts *facts,
-                                   const gt_machine *machine)
+gt_advice gt_advise_program(gt_arena *arena, const gt_facts *facts, const gt_machine *machine)
 {
     const gt_evidence evidence = {.engine = facts->engine, .machine = machine};
     gt_advisor advisor = {.arena = arena, .evidence = &evidence, .facts = facts};

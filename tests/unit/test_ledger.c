@@ -77,13 +77,13 @@ static double share_of(const gt_facts *facts, gt_use use)
 
 static gt_advice advice_on(const gt_facts *facts)
 {
-    return gt_advise_program(test_arena(), facts, &machine).advice;
+    return gt_advise_program(test_arena(), facts, &machine);
 }
 
 static const gt_cost *cost_of(const gt_facts *facts, const char *id)
 {
-    const gt_costed_advice costed = gt_advise_program(test_arena(), facts, &machine);
-    return &costed.costs[assert_found(&costed.advice, id) - costed.advice.findings];
+    const gt_advice advice = gt_advise_program(test_arena(), facts, &machine);
+    return assert_found(&advice, id)->cost;
 }
 
 static void assert_none(const gt_facts *facts, const char *id)
@@ -444,9 +444,9 @@ START_TEST(any_records_give_shares_that_add_up)
     for (gt_use use = 0; use < GT_USE_COUNT; use++)
         sum += share_of(&facts, use);
     assert_near(sum, 1);
-    const gt_costed_advice costed = gt_advise_program(test_arena(), &facts, &machine);
-    for (size_t i = 0; i < costed.advice.finding_count; i++)
-        ck_assert(costed.costs[i].share >= 0 && costed.costs[i].share < 1);
+    const gt_advice advice = gt_advise_program(test_arena(), &facts, &machine);
+    for (size_t i = 0; i < advice.finding_count; i++)
+        ck_assert(advice.findings[i].cost->share >= 0 && advice.findings[i].cost->share < 1);
 }
 END_TEST
 

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/machine.h"
 #include "model/device_name.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
+#include "profile/invocation.h"
 #include "profile/profile.h"
 
 /* The first engine's that has a device of the entry's model among those that `selector` names. */
@@ -55,6 +57,20 @@ static bool choose_card(gt_call *call, const gt_machine *machine, const json_t *
     return true;
 }
 
+static bool choose_command(gt_call *call, const gt_profile *profile, const json_t *entry,
+                           gt_chosen *chosen, gt_error *error)
+{
+    const char *workload = gt_profile_workload_path(call->arena, profile);
+    int64_t copy = 0;
+    if (!gt_call_integer(call, "copy", 0, &copy, error))
+        return false;
+    chosen->folder = gt_path_resolve(
+        call->arena, gt_path_folder(call->arena, workload != NULL ? workload : call->operands[0]));
+    chosen->invocation = gt_invocation_of(call->arena, entry, (size_t)copy, chosen->folder);
+    chosen->fixes = gt_invocation_fixes(call->arena, entry);
+    return true;
+}
+
 static bool choose(gt_call *call, const gt_profile *profile, bool to_bind, gt_chosen *chosen,
                    gt_error *error)
 {
@@ -72,13 +88,16 @@ static bool choose(gt_call *call, const gt_profile *profile, bool to_bind, gt_ch
                                    "--machine ID borrows another's.");
         return false;
     }
-    if (!gt_entry_setting(call->arena, entry, &chosen->setting, error))
+    if (!gt_entry_setting(call->arena, entry, &chosen->setting, error) ||
+        (to_bind && !choose_command(call, profile, entry, chosen, error)))
         return false;
     const bool binds =
-        to_bind && strcmp(gt_setting_word(&chosen->setting, GT_KNOB_AFFINITY), "inherit") != 0;
+        to_bind && (strcmp(gt_setting_word(&chosen->setting, GT_KNOB_AFFINITY), "inherit") != 0 ||
+                    gt_values_find(&chosen->fixes, gt_string("device")) < chosen->fixes.count);
     if (id != NULL && (binds || gt_call_value(call, "device") != NULL) &&
         !gt_survey_aloud(call->arena, &machine, error))
         return false;
+    chosen->machine = machine;
     return choose_card(call, &machine, entry, chosen, error);
 }
 

@@ -1,14 +1,18 @@
-/* gputune exec: becomes a command, under a profile's affinity and with its values filled in. */
+/* gputune exec: becomes a command, with a profile's affinity, variables, values and fixes. */
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/child.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/chosen.h"
 #include "host/host.h"
 #include "profile/fields.h"
+#include "program/preload.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
@@ -17,8 +21,9 @@ typedef struct plan {
     gt_chosen chosen;
     int64_t copy; /* -1 if none was named */
     gt_binding binding;
-    const char **words;     /* NULL-ended */
-    const char **variables; /* likewise */
+    const char *const *words;     /* NULL-ended */
+    const char *const *variables; /* likewise */
+    const char *folder;           /* to run in; NULL for the current one */
 } plan;
 
 static const char *joined(gt_arena *arena, const char *list, const char *more)
@@ -45,6 +50,11 @@ static bool resolve(plan *self, const gt_host *host, gt_error *error)
     const int64_t copies = values[GT_KNOB_COPIES].integer;
     if (self->copy >= copies)
         return GT_FAIL(error, GT_ERROR_INPUT, "--copy counts from 0, and copies is %" PRId64,
+                       copies);
+    if (self->copy < 0 && copies > 1 && self->folder != NULL)
+        return GT_FAIL(error, GT_ERROR_INPUT,
+                       "this was tuned as %" PRId64 " copies side by side: run it once for each, "
+                       "with --copy 0 and so on",
                        copies);
     gt_placement placement = {values[GT_KNOB_AFFINITY].string, self->chosen.pci,
                               self->copy > 0 ? (uint32_t)self->copy : 0, (uint32_t)copies};
@@ -113,29 +123,62 @@ static bool fill(const plan *self, const char *word, gt_text *text, gt_error *er
 
 static bool fill_words(plan *self, const gt_call *call, gt_error *error)
 {
-    self->words = GT_NEW(self->arena, const char *, call->rest_count + 1);
+    const char **words = GT_NEW(self->arena, const char *, call->rest_count + 1);
+    self->words = words;
     size_t count = 0;
     for (size_t i = 0; i < call->rest_count; i++) {
         gt_text word = {.arena = self->arena};
         if (!fill(self, call->rest[i], &word, error))
             return false;
         if (word.length > 0 || call->rest[i][0] == '\0')
-            self->words[count++] = gt_text_string(&word);
+            words[count++] = gt_text_string(&word);
     }
     return count > 0 || GT_FAIL(error, GT_ERROR_INPUT, "every word of the command came out empty");
 }
 
+static bool take_stored_words(plan *self, gt_error *error)
+{
+    self->words = self->chosen.invocation.words;
+    return self->words[0] != NULL ||
+           GT_FAIL(
+               error, GT_ERROR_INPUT,
+               "a command is missing, and the entry for %s has none to run. Usage: gputune exec "
+               "PROFILE -- COMMAND...",
+               self->chosen.id);
+}
+
+/* Later ones win. PWD is as the trials had it. */
 static void name_variables(plan *self)
 {
     const gt_setting *setting = &self->chosen.setting;
-    self->variables = GT_NEW(self->arena, const char *, setting->count + 1);
+    const char **variables = NULL;
+    size_t count = 0;
+    if (self->folder != NULL)
+        *GT_PUSH(self->arena, variables, count) =
+            gt_arena_format(self->arena, "PWD=%s", self->folder);
     for (size_t i = 0; i < setting->count; i++) {
         char *name = gt_arena_copy(self->arena, setting->choices[i].name);
         for (char *at = name; *at != '\0'; at++)
             *at = (char)(strchr(NAME_LETTERS, *at) != NULL ? toupper((unsigned char)*at) : '_');
-        self->variables[i] = gt_arena_format(self->arena, "GPUTUNE_%s=%s", name,
-                                             gt_value_text(self->arena, setting->choices[i].value));
+        *GT_PUSH(self->arena, variables, count) =
+            gt_arena_format(self->arena, "GPUTUNE_%s=%s", name,
+                            gt_value_text(self->arena, setting->choices[i].value));
     }
+    for (const char *const *own = self->chosen.invocation.variables; *own != NULL; own++)
+        *GT_PUSH(self->arena, variables, count) = *own;
+    *GT_PUSH(self->arena, variables, count) = NULL;
+    self->variables = variables;
+}
+
+static bool add_fixes(plan *self, gt_error *error)
+{
+    const gt_chosen *chosen = &self->chosen;
+    gt_preload preload = {.machine = &chosen->machine, .variables = self->variables};
+    if (!gt_preload_choose(self->arena, &chosen->setting, &chosen->fixes, &preload, error))
+        return false;
+    if (preload.fixes != 0 || preload.device != NULL)
+        self->variables = gt_preload_environment(self->arena, &preload, NULL, error);
+    return self->variables != NULL;
 }
 
 static void print_plan(gt_call *call, const plan *self)
@@ -149,9 +192,11 @@ static void print_plan(gt_call *call, const plan *self)
         gt_field_put(variables, gt_arena_slice(self->arena, *variable, length),
                      gt_field_string_new(*variable + length + 1));
     }
-    gt_call_print_json(call, json_pack("{ss so so ss ss}", "machine", self->chosen.id, "command",
-                                       words, "environment", variables, "cpus", self->binding.cpus,
-                                       "memory_nodes", self->binding.nodes));
+    gt_call_print_json(
+        call,
+        json_pack("{ss so so* so ss ss}", "machine", self->chosen.id, "command", words, "folder",
+                  self->folder != NULL ? gt_field_string_new(self->folder) : NULL, "environment",
+                  variables, "cpus", self->binding.cpus, "memory_nodes", self->binding.nodes));
 }
 
 static bool prepare(gt_call *call, plan *self, gt_error *error)
@@ -159,9 +204,13 @@ static bool prepare(gt_call *call, plan *self, gt_error *error)
     if (!gt_call_integer(call, "copy", 0, &self->copy, error) ||
         !gt_call_choose(call, true, &self->chosen, error))
         return false;
+    self->folder = call->rest_count == 0 ? self->chosen.folder : NULL;
+    name_variables(self);
     gt_host *host = gt_host_new(error);
-    const bool ok = host != NULL && resolve(self, host, error) && fill_words(self, call, error) &&
-                    (call->json || gt_host_bind(host, &self->binding, error));
+    const bool ok =
+        host != NULL && resolve(self, host, error) &&
+        (self->folder != NULL ? take_stored_words(self, error) : fill_words(self, call, error)) &&
+        add_fixes(self, error) && (call->json || gt_host_bind(host, &self->binding, error));
     gt_host_free(host);
     if (!ok && error->kind == GT_ERROR_UNSUPPORTED)
         error->kind = GT_ERROR_MISSING;
@@ -170,19 +219,17 @@ static bool prepare(gt_call *call, plan *self, gt_error *error)
 
 static bool run(gt_call *call, gt_error *error)
 {
-    if (call->rest_count == 0)
-        return GT_FAIL(error, GT_ERROR_INPUT,
-                       "a command is missing. Usage: gputune exec PROFILE -- COMMAND...");
     struct sigaction inherited; /* listing the devices may change it */
     sigaction(SIGCHLD, NULL, &inherited);
     plan self = {.arena = call->arena, .copy = -1};
     if (!prepare(call, &self, error))
         return false;
-    name_variables(&self);
     if (call->json) {
         print_plan(call, &self);
         return true;
     }
+    if (self.folder != NULL && chdir(self.folder) != 0)
+        return gt_file_fail("enter the workload's folder", self.folder, errno, error);
     sigaction(SIGCHLD, &inherited, NULL);
     return gt_process_become(self.words, self.variables, error);
 }
@@ -195,13 +242,14 @@ static const gt_option options[] = {
 
 const gt_cli_command gt_cli_exec = {
     .name = "exec",
-    .usage = "PROFILE [options] -- COMMAND...",
-    .summary = "run a command with a profile's setting",
+    .usage = "PROFILE [options] [-- COMMAND...]",
+    .summary = "run a command with a profile's setting and fixes",
     .description =
-        "Becomes COMMAND, under the affinity of this machine's entry, with GPUTUNE_BATCH\n"
-        "and so on set and {batch} and so on filled in; {{ is a brace. No shell sees it,\n"
-        "and the exit status is its own. With --json it prints what it would run, and\n"
-        "runs nothing.",
+        "Becomes the command of this machine's entry, in the workload's folder, with its\n"
+        "fixes, affinity and env, and with GPUTUNE_BATCH and so on set. Or gives those to\n"
+        "COMMAND, with {batch} and so on filled in; {{ is a brace. No shell sees it, and\n"
+        "the exit status is its own. With --json it prints what it would run, and runs\n"
+        "nothing.",
     .options = options,
     .option_count = GT_COUNT(options),
     .least_operands = 1,

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "cli/causes.h"
+#include "cli/command_draft.h"
 #include "cli/dry_run.h"
 #include "cli/gather.h"
 #include "cli/limits.h"
@@ -190,6 +191,8 @@ static bool store_profile(job *self, const json_t *entry, gt_error *error)
                           gt_call_value(self->call, "rewrite") != NULL, &outcome, error))
         return false;
     gt_print_note(said[outcome], self->profile_path);
+    if (self->outcome.evidence.watched)
+        gt_print_note("To run it so: gputune exec %s\n", self->profile_path);
     return true;
 }
 
@@ -366,7 +369,12 @@ static bool run(gt_call *call, gt_error *error)
         return false;
     gt_interrupt_catch();
     const char *path = call->operand_count > 0 ? call->operands[0] : "workload.yaml";
+    bool drafted = false;
+    if (call->rest_count > 0 && !gt_command_draft_write(call, path, &drafted, error))
+        return false;
     const bool ok = gt_session_init(&self->session, call->arena, path, error) && tune(self, error);
+    if (!ok && drafted)
+        gt_command_draft_withdraw(path, &self->session.trials);
     gt_recorder_close(&self->recorder, self->over);
     json_decref(self->shards.summary);
     gt_session_release(&self->session);
@@ -394,14 +402,17 @@ static const gt_option options[] = {
 
 const gt_cli_command gt_cli_run = {
     .name = "run",
-    .usage = "[WORKLOAD] [options]",
-    .summary = "tune a workload, write its profile and print the advice",
-    .description = "Finds the best setting for WORKLOAD (default workload.yaml), times it again\n"
-                   "beside the baseline, writes the profile next to the workload and prints the\n"
-                   "report. After an interruption, the same command goes on from where it was. It\n"
-                   "runs the kernels or the command that the workload names.",
+    .usage = "[WORKLOAD] [options] [-- COMMAND...]",
+    .summary = "tune a workload or mend a program, and write its profile",
+    .description =
+        "Finds the best setting for WORKLOAD (default workload.yaml), times it again\n"
+        "beside the baseline, writes the profile next to the workload and prints the\n"
+        "report. After an interruption, the same command goes on from where it was. It\n"
+        "runs the kernels or the command that the workload names. With COMMAND, it first\n"
+        "writes WORKLOAD as init would, and so tries to mend that program from outside.",
     .options = options,
     .option_count = GT_COUNT(options),
     .most_operands = 1,
+    .takes_rest = true,
     .run = run,
 };

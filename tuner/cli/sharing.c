@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "profile/fields.h"
+#include "profile/invocation.h"
 #include "workload/inputs.h"
 
 typedef struct filter {
@@ -118,6 +119,32 @@ static const char *portable_line(gt_arena *arena, const gt_workload *workload, c
     return gt_text_string(&text);
 }
 
+static const char *marked(gt_arena *arena, const char *folder, const char *word)
+{
+    const char *home = gt_folder_of_user(arena);
+    gt_text text = {.arena = arena};
+    for (const char *at = word; *at != '\0';) {
+        const size_t in_folder = folder_length(word, at, folder);
+        const size_t at_home = folder_length(word, at, home);
+        if (in_folder > 0 || at_home > 0)
+            gt_text_add(&text, in_folder > 0 ? GT_FOLDER_MARK : GT_HOME_MARK);
+        else
+            gt_text_format(&text, "%s%c", *at == '$' ? "$" : "", *at);
+        at += in_folder > 0 ? in_folder : at_home > 0 ? at_home : 1;
+    }
+    return gt_text_string(&text);
+}
+
+static const char *const *all_marked(gt_arena *arena, const char *folder, const char *const *words)
+{
+    const char **list = NULL;
+    size_t count = 0;
+    for (; *words != NULL; words++)
+        *GT_PUSH(arena, list, count) = marked(arena, folder, *words);
+    *GT_PUSH(arena, list, count) = NULL;
+    return list;
+}
+
 static void add_folder(filter *self, const char *folder)
 {
     if (folder[0] == '\0')
@@ -170,5 +197,11 @@ gt_evidence gt_evidence_for_sharing(gt_arena *arena, const gt_workload *workload
     filter_result(&self, &shared.verdict.baseline.result);
     if (shared.command != NULL)
         shared.command = portable_line(arena, workload, shared.command);
+    const char *folder = gt_path_resolve(arena, workload->folder);
+    shared.invocations = GT_NEW(arena, gt_invocation, shared.invocation_count);
+    for (size_t i = 0; i < shared.invocation_count; i++)
+        shared.invocations[i] =
+            (gt_invocation){all_marked(arena, folder, evidence->invocations[i].words),
+                            all_marked(arena, folder, evidence->invocations[i].variables)};
     return shared;
 }

@@ -29,6 +29,10 @@ static bool adopt(gt_session *session, const gt_choice *choice, gt_setting *sett
     if (knob == NULL && gt_setting_get(setting, choice->name) == NULL)
         return GT_FAIL(error, GT_ERROR_INPUT, "'%s' is no parameter of %s", choice->name,
                        workload->path);
+    const gt_knob *fix = gt_command_fix(&workload->command, choice->name);
+    if (fix != NULL &&
+        !fix->parse(fix, session->arena, gt_value_text(session->arena, value), &value, error))
+        return false;
     if (knob != NULL && !gt_knob_parse(knob, workload->engine, session->arena,
                                        gt_value_text(session->arena, value), &value, error))
         return false;

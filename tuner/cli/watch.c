@@ -143,7 +143,7 @@ static bool run(gt_call *call, gt_error *error)
         !gt_foreground_run(call->arena, argv, &spec, limit_ns, machine.inherited_cpus, &ran, error))
         return false;
     gt_probe_for(call->arena, &ran.facts, &machine);
-    const gt_costed_advice advice = gt_advise_program(call->arena, &ran.facts, &machine);
+    const gt_advice advice = gt_advise_program(call->arena, &ran.facts, &machine);
     json_t *document =
         gt_watch_document_new(gt_path_name(argv[0]), &ran, spec.preload.fixes, &advice);
     call->printed_json = true;

@@ -11,13 +11,8 @@ typedef struct gt_cost {
     bool of_run;           /* although there is a loop */
     double predicted_gain; /* NaN if none can be */
     gt_place place;
-    const char *fix; /* the knob that mends it from outside, or NULL */
+    const char *fix;    /* the knob that mends it from outside, or NULL */
+    gt_figure fix_gain; /* that was measured with that knob alone */
 } gt_cost;
-
-/* The findings, and their costs in the same order: the costliest first. */
-typedef struct gt_costed_advice {
-    gt_advice advice;
-    const gt_cost *costs;
-} gt_costed_advice;
 
 #endif

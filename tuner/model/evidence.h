@@ -30,6 +30,12 @@ typedef struct gt_fixed_knob {
     const char *reason;
 } gt_fixed_knob;
 
+/* One copy of the winner's command, as `exec` runs it. */
+typedef struct gt_invocation {
+    const char *const *words;     /* NULL-ended */
+    const char *const *variables; /* "K=V", NULL-ended */
+} gt_invocation;
+
 typedef struct gt_evidence {
     gt_engine engine;
     gt_goal goal;
@@ -39,7 +45,11 @@ typedef struct gt_evidence {
     gt_trials trials;
 
     gt_verdict verdict;
-    const char *command; /* the winner's command line, ready to paste; NULL for a pipeline */
+    const char *command;        /* the winner's command line, ready to paste; NULL for a pipeline */
+    gt_invocation *invocations; /* the same, by copy */
+    size_t invocation_count;
+    bool watched;    /* its calls were seen */
+    gt_values fixes; /* the names of the knobs that the library applies */
     bool has_server;
     bool baseline_assumed;
     bool cut_short; /* the budget kept the search from settings that were likely to be better */

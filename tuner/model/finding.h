@@ -26,6 +26,7 @@ typedef struct gt_finding {
     const char *not_tried; /* why no gain is claimed; NULL if there is nothing to try */
     gt_setting from;       /* the gain was measured between these two, unless they are empty */
     gt_setting to;
+    const struct gt_cost *cost; /* of one about a watched program; else NULL */
 } gt_finding;
 
 /* One short sentence from a rule that has no finding. */

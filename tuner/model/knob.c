@@ -141,6 +141,37 @@ const gt_knob gt_knobs[GT_KNOB_COUNT] = {
                         .most_swept = 1, .commands_only = true, .parse = parse_count},
 };
 
+static bool parse_fix(const gt_knob *knob, gt_arena *arena, const char *text, gt_value *value,
+                      gt_error *error)
+{
+    if (!parse_word(knob, arena, text, value, error))
+        return false;
+    *value = gt_value_guess(arena, value->string);
+    return true;
+}
+
+static const char *const switches[] = {"false", "true"};
+static const char *const copy_threads[] = {"0", "1", "2", "4", "8"};
+static const char *const fixed_waits[] = {"program", "block", "poll", "sleep"};
+static const char *const fixed_flushes[] = {"program", "each", "late"};
+
+const gt_knob gt_fix_knobs[GT_FIX_KNOB_COUNT] = {
+    {"reuse_programs", WORDS(switches), .parse = parse_fix},
+    {"reuse_buffers", WORDS(switches), .parse = parse_fix},
+    {"skip_repeats", WORDS(switches), .parse = parse_fix},
+    {"copy_threads", WORDS(copy_threads), .parse = parse_fix},
+    {"wait", WORDS(fixed_waits), .parse = parse_fix},
+    {"flush", WORDS(fixed_flushes), .parse = parse_fix},
+};
+
+gt_values gt_fix_knob_values(gt_arena *arena, const gt_knob *fix)
+{
+    gt_values values = {0};
+    for (size_t i = 0; i < fix->word_count; i++)
+        gt_values_add(arena, &values, gt_value_guess(arena, fix->words[i]));
+    return values;
+}
+
 const gt_knob *gt_knob_find(const char *name)
 {
     for (size_t i = 0; i < GT_KNOB_COUNT; i++) {

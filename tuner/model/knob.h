@@ -64,6 +64,14 @@ typedef struct gt_knob {
 
 extern const gt_knob gt_knobs[GT_KNOB_COUNT];
 
+/* What a watched command has besides. The first value of each leaves the program as it is. */
+enum {
+    GT_FIX_KNOB_COUNT = 6
+};
+extern const gt_knob gt_fix_knobs[GT_FIX_KNOB_COUNT];
+
+gt_values gt_fix_knob_values(gt_arena *arena, const gt_knob *fix);
+
 /* Case and '-' for '_' are forgiven. NULL if it is no built-in knob. */
 const gt_knob *gt_knob_find(const char *name);
 

@@ -31,7 +31,8 @@ const char *gt_status_phrase(gt_status status, bool several)
 const char *gt_trial_kind_name(gt_trial_kind kind)
 {
     static const char *const names[GT_TRIAL_KIND_COUNT] = {
-        "throughput", "timeline", "kernels", "launches", "host", "link", "cold_start", "code"};
+        "throughput", "timeline", "kernels",  "launches", "host", "link",
+        "cold_start", "code",     "findings", "screen",   "reads"};
     return names[kind];
 }
 

@@ -17,6 +17,10 @@ typedef enum gt_trial_kind {
     GT_TRIAL_LINK,     /* bare pinned copies */
     GT_TRIAL_START,    /* a fresh process, up to its first results */
     GT_TRIAL_CODE,     /* builds alone, to see whether each parameter changes the code */
+    /* Of a watched command. Their figures don't count. */
+    GT_TRIAL_FINDINGS, /* with all that `watch` looks at */
+    GT_TRIAL_SCREEN,   /* sets of fixes take turns in its loop */
+    GT_TRIAL_READS,    /* with a digest of what it reads back */
     GT_TRIAL_KIND_COUNT,
 } gt_trial_kind;
 
@@ -71,6 +75,8 @@ typedef struct gt_request {
     bool new_process;               /* it is to have one to itself */
     const gt_variable *environment; /* set for the worker or command */
     size_t environment_count;
+    const gt_setting *screened; /* for GT_TRIAL_SCREEN: they differ in their fixes alone */
+    size_t screened_count;
 } gt_request;
 
 typedef enum gt_stage {
@@ -129,6 +135,12 @@ typedef struct gt_timed {
     double items; /* that a command handled in it, where `items` tells; else 0 */
 } gt_timed;
 
+/* Iterations a second, one for each turn. The Nth of all sets are from the same round. */
+typedef struct gt_turns {
+    double *rates;
+    size_t count;
+} gt_turns;
+
 /* Start with {0}. A string is NULL when there is nothing to say. */
 typedef struct gt_result {
     gt_status status;
@@ -151,6 +163,8 @@ typedef struct gt_result {
     gt_observed observed;
     gt_span *spans;
     size_t span_count;
+    const struct gt_facts *facts; /* of a watched command, but for its timed trials */
+    const gt_turns *turns;        /* as the request's `screened`; NULL if it had no loop */
 } gt_result;
 
 typedef struct gt_trial {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/cost.h"
 #include "profile/fields.h"
 
 static void put_text(json_t *object, const char *key, const char *text)
@@ -18,6 +19,20 @@ static void put_changes(json_t *object, const char *key, const gt_setting *setti
         json_object_set_new(object, key, gt_field_settings_new(&changes));
 }
 
+static void put_cost(json_t *object, const gt_cost *cost)
+{
+    gt_field_put(object, "share", gt_field_figure_new(cost->share, 3));
+    put_text(object, "share_of", cost->of_run ? "run" : NULL);
+    put_text(object, "where", cost->place.where);
+    put_text(object, "called_from", cost->place.caller);
+    put_text(object, "call", cost->place.function);
+    if (isfinite(cost->predicted_gain))
+        gt_field_put(object, "predicted_gain", gt_field_figure_new(cost->predicted_gain, 3));
+    put_text(object, "fix", cost->fix);
+    if (cost->fix_gain.known)
+        gt_field_put(object, "fix_gain", gt_field_figure_new(cost->fix_gain.value, 3));
+}
+
 static json_t *finding_new(const gt_finding *finding, const gt_setting *baseline)
 {
     json_t *object =
@@ -26,6 +41,8 @@ static json_t *finding_new(const gt_finding *finding, const gt_setting *baseline
     put_text(object, "evidence", finding->evidence);
     put_text(object, "cause", finding->cause);
     put_text(object, "action", finding->action);
+    if (finding->cost != NULL)
+        put_cost(object, finding->cost);
     if (!isfinite(finding->gain)) {
         put_text(object, "not_tried", finding->not_tried);
         return object;

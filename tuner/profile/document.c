@@ -117,6 +117,21 @@ static const field evidence_fields[] = {
     {0},
 };
 
+static const field copy_fields[] = {
+    {"run", FIELD_LIST, .inner = strings},
+    {"env", FIELD_MAP, .inner = strings},
+    {0},
+};
+static const field copies[] = {{.kind = FIELD_MAP, .inner = copy_fields}};
+
+static const field exec_fields[] = {
+    {"run", FIELD_LIST, .inner = strings},
+    {"env", FIELD_MAP, .inner = strings},
+    {"copies", FIELD_LIST, .inner = copies},
+    {"fixes", FIELD_LIST, .inner = strings},
+    {0},
+};
+
 static const field entry_fields[] = {
     {"id", FIELD_STRING, .required = true},
     {"match", FIELD_MAP, .inner = match_fields},
@@ -127,6 +142,7 @@ static const field entry_fields[] = {
     {"goal", FIELD_MAP, .inner = goal_fields},
     {"settings", FIELD_MAP, .required = true, .inner = knob_values},
     {"command", .kind = FIELD_STRING},
+    {"exec", FIELD_MAP, .inner = exec_fields},
     {"result", FIELD_MAP, .required = true, .inner = result_fields},
     {"baseline", FIELD_MAP, .inner = baseline_fields},
     {"explanations", FIELD_MAP, .inner = explanations},

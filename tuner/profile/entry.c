@@ -8,6 +8,7 @@
 #include "profile/advice.h"
 #include "profile/failures.h"
 #include "profile/fields.h"
+#include "profile/invocation.h"
 #include "profile/strips.h"
 
 enum {
@@ -225,6 +226,8 @@ static void put_ceilings(json_t *object, const gt_ceilings *ceilings)
 static json_t *evidence_new(const gt_evidence *evidence)
 {
     json_t *object = json_pack("{ss}", "engine", gt_engine_name(evidence->engine));
+    if (evidence->watched)
+        json_object_set_new(object, "watched", json_true());
     if (!evidence->verdict.goal_met)
         json_object_set_new(object, "goal_met", json_false());
     if (!evidence->verdict.confirmed && evidence->verdict.budget_needed_ns > 0)
@@ -275,6 +278,8 @@ json_t *gt_entry_new(const gt_evidence *evidence)
     json_object_set_new(entry, "settings",
                         gt_field_settings_new(&evidence->verdict.winner.setting));
     put_string(entry, "command", evidence->command);
+    if (evidence->invocation_count > 0)
+        json_object_set_new(entry, "exec", gt_invocation_new(evidence));
     json_object_set_new(entry, "result",
                         result_new(&evidence->verdict.winner, &evidence->goal, &evidence->verdict,
                                    evidence->verdict.confirmed));

@@ -262,7 +262,8 @@ void gt_failures_put(json_t *evidence, const gt_trials *trials)
     json_int_t cut_off = 0;
     for (size_t i = 0; i < trials->count; i++) {
         const gt_trial *trial = trials->items[i];
-        if (trial->request.kind != GT_TRIAL_THROUGHPUT)
+        if (trial->request.kind != GT_TRIAL_THROUGHPUT &&
+            (trial->request.kind != GT_TRIAL_READS || !gt_status_is_failure(trial->result.status)))
             continue;
         if (trial->result.status == GT_STATUS_NOT_MEASURED)
             cut_off += is_only_word(trials, i);

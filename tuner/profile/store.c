@@ -110,7 +110,8 @@ static bool entry_stands(gt_arena *arena, const gt_document *document, const jso
         if (!same_field(stored, entry, keys[i]))
             return false;
     }
-    return same_field(old_baseline, baseline, "assumed") &&
+    return (json_object_get(stored, "exec") != NULL) == (json_object_get(entry, "exec") != NULL) &&
+           same_field(old_baseline, baseline, "assumed") &&
            same_field(old_baseline, baseline, "settings") &&
            (confirmed && !evidence->verdict.confirmed
                 ? evidence->verdict.stored_is_sound

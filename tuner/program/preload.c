@@ -22,6 +22,11 @@ static void set(variables *list, const char *name, const char *value)
 static void prepend(variables *list, const char *name, const char *value)
 {
     const char *inherited = getenv(name);
+    const size_t length = strlen(name);
+    for (size_t i = 0; i < list->count; i++) {
+        if (strncmp(list->items[i], name, length) == 0 && list->items[i][length] == '=')
+            inherited = list->items[i] + length + 1;
+    }
     set(list, name,
         inherited == NULL || inherited[0] == '\0'
             ? value
@@ -92,11 +97,46 @@ static void add_device(variables *list, const gt_machine *machine, const gt_devi
     set(list, "CUDA_VISIBLE_DEVICES", gt_text_string(&order));
 }
 
+static const gt_device_info *device_of(const gt_preload *preload, gt_engine engine)
+{
+    return preload->device != NULL ? gt_machine_device(preload->machine, engine, preload->device)
+                                   : NULL;
+}
+
+/* The program may use either API. */
+static bool add_devices(variables *list, const gt_preload *preload, gt_error *error)
+{
+    bool found = preload->device == NULL;
+    for (gt_engine engine = 0; engine < GT_ENGINE_COMMAND; engine++) {
+        const gt_device_info *device = device_of(preload, engine);
+        if (device != NULL)
+            add_device(list, preload->machine, device);
+        found = found || device != NULL;
+    }
+    return found ||
+           GT_FAIL(error, GT_ERROR_UNSUPPORTED,
+                   "device=%s names none here, and `gputune devices` lists them", preload->device);
+}
+
+bool gt_preload_choose(gt_arena *arena, const gt_setting *setting, const gt_values *knobs,
+                       gt_preload *preload, gt_error *error)
+{
+    for (size_t i = 0; i < knobs->count; i++) {
+        const char *name = knobs->items[i].string;
+        const gt_value *value = gt_setting_get(setting, name);
+        const char *text = value != NULL ? gt_value_text(arena, *value) : NULL;
+        if (strcmp(name, gt_fix_names[GT_FIX_DEVICE].name) == 0)
+            preload->device = text;
+        else if (text != NULL && !gt_fixes_set(&preload->fixes, name, text))
+            return GT_FAIL(error, GT_ERROR_INPUT, "%s=%s is no fix", name, text);
+    }
+    return true;
+}
+
 gt_fixes gt_preload_fixes(const gt_preload *preload)
 {
-    const bool orders_devices =
-        preload->device != NULL && preload->device->engine == GT_ENGINE_OPENCL;
-    return gt_fixes_with(preload->fixes, GT_FIX_DEVICE, orders_devices);
+    return gt_fixes_with(preload->fixes, GT_FIX_DEVICE,
+                         device_of(preload, GT_ENGINE_OPENCL) != NULL);
 }
 
 const char *gt_fixes_text(gt_arena *arena, gt_fixes fixes)
@@ -114,12 +154,12 @@ const char **gt_preload_environment(gt_arena *arena, const gt_preload *preload,
                                     const char *segment_path, gt_error *error)
 {
     variables list = {.arena = arena};
-    if (!add_library(&list, error))
+    for (const char *const *own = preload->variables; own != NULL && *own != NULL; own++)
+        *GT_PUSH(arena, list.items, list.count) = *own;
+    if (!add_library(&list, error) || !add_devices(&list, preload, error))
         return NULL;
     if (segment_path != NULL)
         set(&list, GT_SEGMENT_VARIABLE, segment_path);
-    if (preload->device != NULL)
-        add_device(&list, preload->machine, preload->device);
     set(&list, GT_FIXES_VARIABLE, gt_fixes_text(arena, gt_preload_fixes(preload)));
     *GT_PUSH(arena, list.items, list.count) = NULL;
     return list.items;

@@ -3,6 +3,7 @@
 #define GT_PROGRAM_PRELOAD_H
 
 #include "model/machine.h"
+#include "model/setting.h"
 #include "watch/fix_names.h"
 
 /* Names a library to use in place of the one that lies beside gputune. */
@@ -10,12 +11,18 @@
 
 typedef struct gt_preload {
     gt_fixes fixes;               /* see gt_fixes_set */
-    const gt_device_info *device; /* for the program to see first; or NULL */
+    const char *device;           /* selects one for the program to see first; or NULL */
     const gt_machine *machine;    /* that it is one of */
+    const char *const *variables; /* the program's own: NULL-ended "K=V"; or NULL */
 } gt_preload;
 
-/* NULL-ended "K=V", to go on top of ours. Without a segment, nothing is recorded.
- * GT_ERROR_MISSING if the library can't be found. */
+/* What those knobs of the setting come to. False if one has a value that no fix has. */
+bool gt_preload_choose(gt_arena *arena, const gt_setting *setting, const gt_values *knobs,
+                       gt_preload *preload, gt_error *error);
+
+/* NULL-ended "K=V", to go on top of ours: the program's own, and then the library's. Without a
+ * segment, nothing is recorded. GT_ERROR_MISSING if the library can't be found, and
+ * GT_ERROR_UNSUPPORTED if the device can't. */
 const char **gt_preload_environment(gt_arena *arena, const gt_preload *preload,
                                     const char *segment_path, gt_error *error);
 

@@ -143,6 +143,11 @@ void gt_recording_read(gt_recording *recording)
         gt_recording_switch(recording, gt_screen_step(recording->spec.screen, &loop));
 }
 
+int64_t gt_recording_period_ns(const gt_recording *recording)
+{
+    return recording->spec.screen != NULL ? GT_MS : GT_READ_EVERY_NS;
+}
+
 uint64_t gt_recording_applied(const gt_recording *recording, gt_fix fix)
 {
     return recording->segment->applied[fix];

@@ -3,8 +3,10 @@
 #ifndef GT_PROGRAM_RECORDING_H
 #define GT_PROGRAM_RECORDING_H
 
+#include "model/facts.h"
 #include "program/preload.h"
 #include "program/screen.h"
+#include "watch/segment.h"
 
 /* Often enough for ten million calls a second. */
 #define GT_READ_EVERY_NS INT64_C(5000000)
@@ -26,6 +28,9 @@ void gt_recording_free(gt_recording *recording);
 const char *const *gt_recording_environment(const gt_recording *recording);
 
 void gt_recording_read(gt_recording *recording);
+
+/* How soon to read again. A screen's turns end only then. */
+int64_t gt_recording_period_ns(const gt_recording *recording);
 
 /* Switches to fixes from among those that it began with. Any moment is safe. */
 void gt_recording_switch(gt_recording *recording, gt_fixes fixes);

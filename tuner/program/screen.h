@@ -2,13 +2,10 @@
 #ifndef GT_PROGRAM_SCREEN_H
 #define GT_PROGRAM_SCREEN_H
 
-#include "program/loop.h"
+#include "model/trial.h"
+#include "watch/fix_names.h"
 
-/* Iterations a second, one for each turn. The Nth of every set are from the same round. */
-typedef struct gt_turns {
-    double *rates;
-    size_t count;
-} gt_turns;
+struct gt_loop;
 
 /* Start with the first three members. */
 typedef struct gt_screen {
@@ -22,11 +19,11 @@ typedef struct gt_screen {
     uint64_t settled_at; /* the iteration from which the turn may be timed */
     bool timing;
     uint64_t first_iteration;
-    gt_totals first;
+    double first_ns;
 } gt_screen;
 
 /* Takes the loop as it now stands, and returns the fixes that are to be on. If it is another loop
  * than before, the turns so far are dropped. */
-gt_fixes gt_screen_step(gt_screen *screen, const gt_loop *loop);
+gt_fixes gt_screen_step(gt_screen *screen, const struct gt_loop *loop);
 
 #endif

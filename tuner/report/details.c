@@ -99,7 +99,8 @@ void gt_section_unmeasured(gt_page *page)
         gt_page_bullet(
             page,
             gt_arena_format(arena, "latency_p99: too few requests were timed (%.0f).", requests));
-    if (gt_section_has_figures(page) && json_object_get(page->evidence, "bottleneck") == NULL)
+    if (gt_section_has_figures(page) && json_object_get(page->evidence, "bottleneck") == NULL &&
+        !json_is_true(json_object_get(page->evidence, "watched")))
         gt_page_bullet(page, json_object_get(page->entry, "command") != NULL
                                  ? "What limits it: a command is timed only from outside."
                                  : "What limits it: the parts were not timed alone.");

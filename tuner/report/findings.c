@@ -78,8 +78,6 @@ static void draw_gain(gt_page *page, const json_t *finding)
 
 void gt_section_findings(gt_page *page)
 {
-    static const char *const rows[][2] = {
-        {"Seen", "evidence"}, {"Why", "cause"}, {"Change", "action"}};
     const json_t *findings = json_object_get(page->entry, "advice");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
@@ -88,10 +86,17 @@ void gt_section_findings(gt_page *page)
         gt_page_paragraph(page, gt_arena_format(page->arena, "%zu. %s (%s,\u00a0%s)", i + 1,
                                                 text_of(finding, "summary"), text_of(finding, "id"),
                                                 text_of(finding, "severity")));
+        const char *const rows[][2] = {
+            {"Where", gt_section_place(page, finding)},
+            {"Seen", gt_field_string(finding, "evidence")},
+            {"Why", gt_field_string(finding, "cause")},
+            {"Change", gt_field_string(finding, "action")},
+            {"Cost", gt_section_cost(page, finding)},
+            {"Fix", gt_section_fix(page, finding)},
+        };
         for (size_t row = 0; row < GT_COUNT(rows); row++) {
-            const char *text = gt_field_string(finding, rows[row][1]);
-            if (text != NULL)
-                gt_page_row(page, rows[row][0], LABEL_COLUMNS, text);
+            if (rows[row][1] != NULL)
+                gt_page_row(page, rows[row][0], LABEL_COLUMNS, rows[row][1]);
         }
         draw_gain(page, finding);
     }

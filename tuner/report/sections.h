@@ -22,6 +22,13 @@ void gt_section_steps(gt_page *page);
 void gt_section_findings(gt_page *page);
 void gt_section_fine(gt_page *page);
 
+/* The costliest findings about a watched program, a line each. The first says how many it has. */
+size_t gt_section_predicted_steps(gt_page *page);
+void gt_section_source_changes(gt_page *page);
+/* Of such a finding; NULL if it has none. */
+const char *gt_section_place(const gt_page *page, const json_t *finding);
+const char *gt_section_cost(const gt_page *page, const json_t *finding);
+const char *gt_section_fix(const gt_page *page, const json_t *finding);
 /* The remarks under that key of the entry's evidence. */
 void gt_section_remarks(gt_page *page, const char *key);
 

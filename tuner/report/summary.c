@@ -189,7 +189,9 @@ void gt_section_summary(gt_page *page)
     draw_bottleneck(page);
     draw_link(page);
     const char *command = gt_field_string(page->entry, "command");
-    if (command != NULL) {
+    if (command != NULL && strstr(command, "gputune watch -- ") != NULL) {
+        gt_page_row(page, "To use it", LABEL_COLUMNS, "gputune exec PROFILE");
+    } else if (command != NULL) {
         page->heading = "The command, to run in the workload's folder:";
         gt_page_verbatim(page, command);
     }

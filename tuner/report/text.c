@@ -6,6 +6,7 @@ const gt_section gt_sections[] = {
     {NULL, gt_section_verdict},
     {NULL, gt_section_summary},
     {"What to change first", gt_section_steps},
+    {"What a change to the source is predicted to give", gt_section_source_changes},
     {NULL, gt_section_caveats},
     {"Findings", gt_section_findings},
     {NULL, gt_section_batch_chart},

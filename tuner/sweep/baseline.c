@@ -111,7 +111,7 @@ bool gt_sweep_choose_baseline(gt_sweep *sweep, const gt_overrides *overrides, gt
 {
     const gt_workload *workload = sweep->workload;
     gt_setting *baseline = &sweep->baseline;
-    sweep->baseline_assumed = workload->baseline.count == 0;
+    sweep->baseline_assumed = !workload->baseline_known;
     for (size_t i = 0; i < sweep->space.axis_count; i++) {
         const gt_axis *axis = &sweep->space.axes[i];
         const gt_value *today = gt_setting_get(&workload->baseline, axis->name);

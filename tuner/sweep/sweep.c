@@ -11,6 +11,15 @@ double gt_sweep_parameter_combinations(const gt_sweep *sweep)
     return combinations;
 }
 
+bool gt_sweep_is_given(const gt_sweep *sweep, const char *name)
+{
+    const gt_workload *workload = sweep->workload;
+    const gt_knob *knob = gt_knob_find(name);
+    const gt_axis *own = gt_axis_find(workload->parameters, workload->parameter_count, name);
+    return sweep
+        ->given[knob != NULL ? knob - gt_knobs : GT_KNOB_COUNT + (own - workload->parameters)];
+}
+
 static bool has_role(const gt_workload *workload, gt_role role)
 {
     for (size_t i = 0; i < workload->buffer_count; i++) {
@@ -73,7 +82,10 @@ static bool add_knob(gt_sweep *sweep, const gt_overrides *overrides, gt_knob_id 
     } else if (given != NULL) {
         values = given->values;
     } else {
-        if (!command || id == GT_KNOB_AFFINITY)
+        const gt_knob *fix = gt_command_fix(&workload->command, knob->name);
+        if (fix != NULL)
+            values = gt_fix_knob_values(sweep->arena, fix);
+        else if (!command || id == GT_KNOB_AFFINITY)
             values = gt_sweep_default(sweep, id);
         if (today != NULL && (command || id != GT_KNOB_DEVICE))
             gt_values_add(sweep->arena, &values, *today);
@@ -124,6 +136,7 @@ bool gt_sweep_init(gt_sweep *sweep, gt_arena *arena, const gt_workload *workload
     for (size_t i = 0; i < workload->parameter_count; i++) {
         const gt_axis *own = &workload->parameters[i];
         const gt_axis *given = gt_sweep_given(sweep, overrides, own->name);
+        sweep->given[GT_KNOB_COUNT + i] = given != NULL;
         add_axis(sweep, own->name, given != NULL ? &given->values : &own->values);
     }
     return gt_sweep_choose_baseline(sweep, overrides, error);

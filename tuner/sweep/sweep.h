@@ -20,8 +20,8 @@ typedef struct gt_sweep {
     gt_scope scope; /* scratch, for testing settings */
 
     gt_space space;
-    gt_shard shard;            /* the part of it that is included */
-    bool given[GT_KNOB_COUNT]; /* the user chose this knob's values */
+    gt_shard shard;           /* the part of it that is included */
+    bool given[GT_MAX_KNOBS]; /* the user chose the values: by knob, and then by parameter */
     gt_fixed_knob *fixed;
     size_t fixed_count;
     gt_setting baseline;
@@ -43,6 +43,9 @@ const gt_axis *gt_sweep_given(const gt_sweep *sweep, const gt_overrides *overrid
 /* The `device` values that a list of selectors stands for. */
 bool gt_sweep_select_devices(const gt_sweep *sweep, const gt_values *selectors, gt_values *devices,
                              gt_error *error);
+
+/* Whether `sweep` or --set has the values of that knob or parameter. */
+bool gt_sweep_is_given(const gt_sweep *sweep, const char *name);
 
 double gt_sweep_parameter_combinations(const gt_sweep *sweep);
 

@@ -108,7 +108,8 @@ static bool run_command(gt_session *session, const gt_request *request, int64_t 
                                   patience_ns,
                                   session->cutoff_ns,
                                   &session->servers,
-                                  series != NULL && series->warm};
+                                  series != NULL && series->warm,
+                                  &session->machine};
     if ((spec.folder == NULL && session->workload->command.output_count > 0) ||
         !gt_command_run(session->arena, &spec, request, result, error))
         return false;

@@ -3,7 +3,9 @@
 #define GT_TUNE_TUNER_H
 
 #include "search/search.h"
+#include "trials/reads.h"
 #include "trials/sampler.h"
+#include "tune/screening.h"
 #include "tune/tune.h"
 
 /* What the search has seen of a setting, by its best trial until races have timed it: that only
@@ -45,6 +47,13 @@ typedef struct gt_tuner {
     gt_series *baseline;
     const gt_series *explained; /* the last setting whose knobs have all been varied */
     uint32_t knobs_from;        /* the first round in which knobs were varied */
+
+    /* Of a watched command. */
+    const struct gt_facts *facts; /* of its baseline; NULL if that didn't work */
+    gt_advice program_advice;
+    gt_screening screening;
+    gt_series *nominee; /* the screening's, or NULL */
+    bool screened_only; /* it needs no search, nor any race but the one against the baseline */
 } gt_tuner;
 
 /* schedule.c: when things are to end. */
@@ -54,6 +63,11 @@ typedef struct gt_tuner {
 #define GT_SHARE_SEARCH 0.40
 #define GT_SHARE_POLISH 0.50
 #define GT_SHARE_ALL 0.99
+
+/* Of a watched command that needs no search, if its gain is clear. */
+enum {
+    GT_USUAL_WATCHED_RUNS = 12
+};
 
 /* What follows the search, in order. */
 typedef enum gt_run_step {
@@ -156,6 +170,20 @@ bool gt_tuner_try_once(gt_tuner *tuner, const gt_setting *setting, gt_phase phas
 void gt_tuner_open_beside_baseline(gt_tuner *tuner);
 /* Has the setting's worker open and build beside the next trials, if there are cores to spare. */
 void gt_tuner_build_ahead(gt_tuner *tuner, const gt_setting *setting);
+
+/* So that one hang doesn't end the run: a trial may take at least that long. */
+void gt_tuner_shorten_timeout(gt_tuner *tuner, int64_t usual_ns);
+
+/* fixes.c and program_advice.c: what a watched command has besides. */
+
+/* Comes before any candidate is noted, since it changes the sweep's axes. */
+bool gt_tuner_study_program(gt_tuner *tuner, gt_error *error);
+/* These two do nothing unless its calls were seen. */
+bool gt_tuner_check_reads(gt_tuner *tuner, const gt_series *series, gt_reads_check *check,
+                          gt_error *error);
+void gt_tuner_vouch(const gt_tuner *tuner, gt_reads_check check, gt_measured *measured);
+void gt_tuner_describe_screened_effects(gt_tuner *tuner);
+void gt_tuner_add_program_advice(gt_tuner *tuner);
 
 /* The phases. */
 

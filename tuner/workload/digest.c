@@ -164,6 +164,7 @@ static uint64_t hash_server(uint64_t hash, const gt_command_server *server)
 static uint64_t hash_optional_keys(uint64_t hash, const gt_command *command)
 {
     hash = command->server != NULL ? hash_server(hash, command->server) : hash;
+    hash = command->watch ? gt_hash_text(hash, "watch") : hash;
     for (size_t i = 0; i < command->prepare_count; i++)
         hash = hash_template(gt_hash_text(hash, "prepare"), command->prepare[i]);
     for (size_t code = 0; command->ok_exits != NULL && code < GT_EXIT_CODES; code++)

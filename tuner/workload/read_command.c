@@ -129,7 +129,7 @@ bool gt_read_command(gt_reader *r, const gt_node *block, const gt_node *verify)
     const bool ok =
         gt_read_map(r, block, "command",
                     GT_WORDS("run", "prepare", "env", "files", "items", "ok_exit", "metrics",
-                             "outputs", "server")) &&
+                             "outputs", "watch", "server")) &&
         gt_read_command_line(r, gt_read_need(r, block, "run", "command"), "run", &command->words,
                              &command->word_count) &&
         (prepare == NULL ||

@@ -73,8 +73,12 @@ bool gt_read_declarations(gt_reader *r, const gt_node *root)
     gt_names *names = r->names;
     for (size_t i = 0; i < GT_KNOB_COUNT; i++)
         declare(r, (gt_name){gt_knobs[i].name, .kind = GT_NAME_KNOB});
-    if (!declare_keys(r, root, "parameters", GT_NAME_PARAMETER) ||
-        !declare_keys(r, root, "constants", GT_NAME_CONSTANT) ||
+    if (!declare_keys(r, root, "parameters", GT_NAME_PARAMETER) || !gt_read_watch(r, root))
+        return false;
+    const gt_values *fixes = &r->workload->command.fixes;
+    for (size_t i = 0; i < fixes->count; i++)
+        declare(r, (gt_name){fixes->items[i].string, .kind = GT_NAME_PARAMETER});
+    if (!declare_keys(r, root, "constants", GT_NAME_CONSTANT) ||
         !declare_keys(r, root, "buffers", GT_NAME_BUFFER))
         return false;
     names->element_slot = declare(r, (gt_name){"i", GT_NAME_LOCAL, .uses = GT_USES_ELEMENT});

@@ -26,6 +26,9 @@ static bool is_passed_on(const gt_reader *r, size_t slot)
 static bool parse_value(gt_reader *r, const gt_node *node, size_t slot, const char *text,
                         gt_value *value)
 {
+    const gt_knob *fix = gt_command_fix(&r->workload->command, r->names->items[slot].text);
+    if (fix != NULL)
+        return fix->parse(fix, r->arena, text, value, r->error) || gt_read_blame(r, node);
     if (is_passed_on(r, slot) && gt_spelling_matters(text)) {
         *value = gt_string(text);
         return true;
@@ -230,6 +233,7 @@ static bool read_parameters(gt_reader *r, const gt_node *map)
             return false;
         r->names->start.slots[GT_KNOB_COUNT + i] = axis->values.items[0];
     }
+    gt_read_add_fixes(r);
     return true;
 }
 
@@ -272,6 +276,7 @@ static bool read_baseline(gt_reader *r, const gt_node *map)
             return false;
         gt_setting_put(&r->workload->baseline, r->names->items[slot].text, value);
         r->names->start.slots[slot] = value;
+        r->workload->baseline_known = true;
     }
     return true;
 }

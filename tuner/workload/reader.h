@@ -117,6 +117,10 @@ typedef struct gt_word {
     bool bare; /* split from a line, where it had no quotes */
 } gt_word;
 
+/* The first is for after the parameters are declared, and the second for after they are read. */
+bool gt_read_watch(gt_reader *r, const gt_node *root);
+void gt_read_add_fixes(gt_reader *r);
+
 /* A list is a word an item; a line is split as a shell would, around any placeholders. */
 bool gt_read_words(gt_reader *r, const gt_node *node, const char *what, bool placeholders,
                    gt_word **words, size_t *count);

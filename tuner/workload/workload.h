@@ -255,7 +255,16 @@ typedef struct gt_command {
     size_t metric_count;
     const char **files; /* paths that open from the current folder */
     size_t file_count;
+    bool watch;
+    gt_values fixes; /* the names of the knobs that the preloaded library applies */
 } gt_command;
+
+/* NULL unless the knob is one of those, and not `device`. */
+const gt_knob *gt_command_fix(const gt_command *command, const char *knob);
+
+/* The setting with each of those at its first value. */
+gt_setting gt_command_unfixed(gt_arena *arena, const gt_command *command,
+                              const gt_setting *setting);
 
 /* NULL if the command doesn't print it. */
 const gt_command_metric *gt_command_metric_find(const gt_command *command, const char *name);
@@ -278,8 +287,9 @@ typedef struct gt_workload {
     size_t parameter_count;
     gt_axis *sweep; /* knobs, and parameters whose values it replaces; as written */
     size_t sweep_count;
-    gt_setting baseline;          /* only what the file gives */
     const char *lines[3];         /* where its program uploads, launches and downloads, or NULL */
+    gt_setting baseline;          /* only what the file gives, and a watched command's fixes */
+    bool baseline_known;          /* it says what the user runs today */
     int64_t budget_ns;            /* 0 if left out */
     int64_t timeout_ns;           /* likewise */
     const struct gt_names *names; /* constants, `where` and slots: private to this folder */

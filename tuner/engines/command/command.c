@@ -8,6 +8,7 @@
 #include "engines/command/join.h"
 #include "engines/command/metrics.h"
 #include "engines/command/results.h"
+#include "engines/command/watched.h"
 
 /* One run of one setting. */
 typedef struct run {
@@ -17,6 +18,7 @@ typedef struct run {
     gt_copies copies;
     gt_results results;
     gt_server_lease lease;
+    gt_watched watched;
     bool preparing;
     bool fatal; /* its failure is one that no setting can help */
     gt_error failure;
@@ -57,6 +59,15 @@ static bool run_once(run *self, const gt_setting *setting)
                                                  setting, port, &count, &self->failure);
     if (launches == NULL || !prepare(self, launches->preparation))
         return false;
+    self->watched =
+        (gt_watched){.arena = &self->scratch,
+                     .spec = spec,
+                     .request = setting == &self->request->setting ? self->request : NULL};
+    launches = gt_watched_begin(&self->watched, setting, launches, count, &self->failure);
+    if (launches == NULL) {
+        self->fatal = self->failure.kind == GT_ERROR_MISSING;
+        return false;
+    }
     gt_results_await(&self->results, spec->workload, launches, count);
     return run_launches(self, launches, count);
 }
@@ -87,6 +98,7 @@ static void run_release(run *self)
         gt_servers_give_back(self->spec->servers, self->copies.status == GT_STATUS_OK);
     gt_results_release(&self->results);
     gt_copies_release(&self->copies);
+    gt_watched_release(&self->watched);
     gt_arena_release(&self->scratch);
 }
 
@@ -107,6 +119,8 @@ static bool read_figures(run *self, gt_result *result)
         const bool by_wall = timed_outside && !isnan(copy->launch->items);
         figures[i].items = copy->launch->items;
         figures[i].printed_ns = (by_wall ? copy->ended_ns : copy->printed_ns) - copy->began_ns;
+        if (!gt_watched_time_loop(&self->watched, copy, &figures[i], &self->failure))
+            return false;
         ended_ns = gt_max_ns(ended_ns, copy->ended_ns);
         result->timed.items += isnan(copy->launch->items) ? 0 : copy->launch->items;
     }
@@ -201,6 +215,7 @@ bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_reque
         result->observed = self.copies.observed;
         if (result->observed.cpus != NULL)
             result->observed.cpus = gt_arena_copy(arena, result->observed.cpus);
+        gt_watched_finish(&self.watched, &self.copies, arena, result);
     } else {
         if (self.fatal)
             *error = self.failure;

@@ -4,7 +4,7 @@
 
 #include "engines/command/servers.h"
 #include "host/host.h"
-#include "model/trial.h"
+#include "model/evidence.h"
 #include "workload/workload.h"
 
 typedef struct gt_command_spec {
@@ -14,10 +14,11 @@ typedef struct gt_command_spec {
     /* Where the run's trials keep those, and the units that were printed. It may be NULL if there
      * are no `outputs`. */
     const char *folder;
-    int64_t patience_ns; /* for `prepare`, and then again for the command */
-    int64_t cutoff_ns;   /* on gt_clock_ns */
-    gt_servers *servers; /* the run's, if the command has one */
-    bool warm;           /* the setting has had its warm-up, so this trial is to count */
+    int64_t patience_ns;       /* for `prepare`, and then again for the command */
+    int64_t cutoff_ns;         /* on gt_clock_ns */
+    gt_servers *servers;       /* the run's, if the command has one */
+    bool warm;                 /* the setting has had its warm-up, so this trial is to count */
+    const gt_machine *machine; /* for a watched command's `device` */
 } gt_command_spec;
 
 /* Runs the request's setting once, in all its copies. When its time is up it is timed out, and on
@@ -27,8 +28,16 @@ typedef struct gt_command_spec {
 bool gt_command_run(gt_arena *arena, const gt_command_spec *spec, const gt_request *request,
                     gt_result *result, gt_error *error);
 
+/* Whether a loop, if one is found, gives its throughput. */
+bool gt_command_is_timed_by_loop(const gt_command *command);
+
+/* What each copy of the setting runs, or its server. None if it can't be run. */
+gt_invocation *gt_command_invocations(gt_arena *arena, const gt_workload *workload,
+                                      const gt_host *host, const gt_setting *setting,
+                                      size_t *count);
+
 /* The setting as a line to paste into a POSIX shell in the workload's folder, with its variables,
- * its affinity and all its copies. */
+ * its fixes, its affinity and all its copies. */
 const char *gt_command_line(gt_arena *arena, const gt_workload *workload, const gt_host *host,
                             const gt_setting *setting, gt_error *error);
 

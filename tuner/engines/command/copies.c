@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "host/resource_use.h"
+#include "program/recording.h"
 
 static int64_t server_cpu_ns(const gt_copies *run)
 {
@@ -46,6 +47,8 @@ static void await_news(const gt_copies *run, int64_t most_ns)
         if (!copy->child.running)
             continue;
         slice_ns = copy->child.watch >= 0 ? slice_ns : GT_MS;
+        if (copy->launch->recording != NULL)
+            slice_ns = gt_min_ns(slice_ns, gt_recording_period_ns(copy->launch->recording));
         run->watched[count++] = (struct pollfd){.fd = copy->child.watch, .events = POLLIN};
         for (size_t i = 0; i < copy->output_count; i++)
             run->watched[count++] =

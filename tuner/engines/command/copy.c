@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "engines/command/cause.h"
+#include "program/recording.h"
 
 static bool reads_json(const gt_command *command)
 {
@@ -108,6 +109,8 @@ bool gt_copy_tend(gt_copy *copy, gt_arena *arena, size_t *printed_bytes, gt_erro
         return true;
     const bool ended = gt_child_wait(&copy->child, 0);
     copy->ended_ns = gt_clock_ns();
+    if (copy->launch->recording != NULL)
+        gt_recording_read(copy->launch->recording);
     for (size_t i = 0; i < copy->output_count; i++) {
         const size_t bytes = gt_output_read(&copy->outputs[i]);
         *printed_bytes += bytes;

@@ -17,6 +17,7 @@ typedef struct gt_launch {
     double *factors;                     /* by metric: its `scale` */
     const char **output_files;           /* by output; NULL for a pattern */
     const bool *ok_exits;                /* by exit code; NULL if only 0 is */
+    struct gt_recording *recording;      /* to be read while it runs; or NULL */
     const struct gt_launch *preparation; /* of the first copy; NULL if there is none */
 } gt_launch;
 

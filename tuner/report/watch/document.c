@@ -60,24 +60,6 @@ static json_t *shares_new(const gt_stretch *stretch)
     return shares;
 }
 
-static json_t *advice_new(const gt_costed_advice *costed)
-{
-    json_t *findings = gt_advice_findings_new(&costed->advice, &(gt_setting){0});
-    for (size_t i = 0; i < costed->advice.finding_count; i++) {
-        const gt_cost *cost = &costed->costs[i];
-        json_t *finding = json_array_get(findings, i);
-        gt_field_put(finding, "share", gt_field_figure_new(cost->share, 3));
-        put_text(finding, "share_of", cost->of_run ? "run" : NULL);
-        put_text(finding, "where", cost->place.where);
-        put_text(finding, "called_from", cost->place.caller);
-        put_text(finding, "call", cost->place.function);
-        if (isfinite(cost->predicted_gain))
-            gt_field_put(finding, "predicted_gain", gt_field_figure_new(cost->predicted_gain, 3));
-        put_text(finding, "fix", cost->fix);
-    }
-    return findings;
-}
-
 static void put_obstacles(json_t *document, const gt_facts *facts)
 {
     json_t *list = facts->obstacle_count > 0 ? json_array() : NULL;
@@ -104,7 +86,7 @@ static void put_fixes(json_t *document, const gt_foreground *run, gt_fixes fixes
 }
 
 json_t *gt_watch_document_new(const char *program, const gt_foreground *run, gt_fixes fixes,
-                              const gt_costed_advice *advice)
+                              const gt_advice *advice)
 {
     const gt_facts *facts = &run->facts;
     json_t *document = json_pack("{so si so so}", "program", gt_field_string_new(program), "exit",
@@ -124,8 +106,8 @@ json_t *gt_watch_document_new(const char *program, const gt_foreground *run, gt_
                                gt_field_figure_new(GT_SECOND / facts->iteration_ns, DIGITS),
                                "seconds", seconds_new(facts->loop.ns)));
     gt_field_put(document, "time", shares_new(&facts->loop));
-    gt_field_put(document, "advice", advice_new(advice));
-    gt_advice_put_remarks(document, &advice->advice);
+    gt_field_put(document, "advice", gt_advice_findings_new(advice, &(gt_setting){0}));
+    gt_advice_put_remarks(document, advice);
     gt_field_put(document, "calls", calls_new(facts));
     if (facts->dropped_calls > 0)
         gt_field_put(document, "dropped_calls",

@@ -9,6 +9,6 @@
 
 /* `program` is its name, without folders. */
 json_t *gt_watch_document_new(const char *program, const gt_foreground *run, gt_fixes fixes,
-                              const gt_costed_advice *advice);
+                              const gt_advice *advice);
 
 #endif

@@ -9,7 +9,6 @@
 
 enum {
     LABEL_COLUMNS = 9,
-    MOST_STEPS = 3,
     MOST_FUNCTIONS = 8,
     BAR_COLUMNS = 50,
 };
@@ -78,44 +77,9 @@ static void draw_verdict(gt_page *page)
         draw_obstacles(page, gt_page_paragraph);
 }
 
-static const char *gain_of(const gt_page *page, const json_t *finding)
-{
-    const double gain = gt_field_number(finding, "predicted_gain");
-    const char *subject = json_object_get(finding, "share_of") != NULL ? " for the run" : "";
-    if (isnan(gain))
-        return NULL;
-    if (gain < 1.995)
-        return gt_arena_format(page->arena, "%s faster%s",
-                               gt_section_busy_share(page, fmax(gain - 1, 1e-6)), subject);
-    return gt_arena_format(page->arena, "%s\u00a0times as fast%s",
-                           gt_format_number(page->arena, gt_round_digits(gain, 2)), subject);
-}
-
-static bool is_pressing(const json_t *finding)
-{
-    return !gt_text_equal(gt_field_string(finding, "severity"), "info");
-}
-
-/* An action's first sentence says what to do, and the rest how. */
 static void draw_steps(gt_page *page)
 {
-    const json_t *finding = NULL;
-    size_t i = 0, steps = 0;
-    json_array_foreach (json_object_get(page->entry, "advice"), i, finding) {
-        if (!is_pressing(finding) || steps++ >= MOST_STEPS)
-            continue;
-        const char *action = gt_field_string(finding, "action");
-        const char *stop = strstr(action, ". ");
-        const char *where = gt_field_string(finding, "where");
-        gt_text text = {.arena = page->arena};
-        gt_text_format(&text, "%s%s%s %.*s", where != NULL ? where : "", where != NULL ? ": " : "",
-                       gt_field_string(finding, "summary"),
-                       (int)(stop != NULL ? (size_t)(stop + 1 - action) : strlen(action)), action);
-        if (gain_of(page, finding) != NULL)
-            gt_text_format(&text, " Predicted: %s.", gain_of(page, finding));
-        gt_page_row(page, gt_arena_format(page->arena, "%zu.", steps), 2, gt_text_string(&text));
-    }
-    if (steps == 0 && has_calls(page))
+    if (gt_section_predicted_steps(page) == 0 && has_calls(page))
         gt_page_bullet(page, "Nothing that was seen would gain 5%.");
 }
 
@@ -145,60 +109,6 @@ void gt_watch_section_shares(gt_page *page)
 void gt_watch_section_timeline(gt_page *page)
 {
     (void)page;
-}
-
-static const char *place_of(const gt_page *page, const json_t *finding)
-{
-    const char *where = gt_field_string(finding, "where");
-    const char *call = gt_field_string(finding, "call");
-    const char *caller = gt_field_string(finding, "called_from");
-    if (where == NULL || call == NULL || strncmp(where, call, strlen(call)) == 0)
-        return where != NULL ? where : call;
-    return gt_arena_format(page->arena, "%s (%s)%s%s", where, call,
-                           caller != NULL ? ", called from " : "", caller != NULL ? caller : "");
-}
-
-static void draw_finding(gt_page *page, const json_t *finding)
-{
-    const bool of_run = json_object_get(finding, "share_of") != NULL ||
-                        json_object_get(page->entry, "loop") == NULL;
-    const char *gain = gain_of(page, finding);
-    const char *cost = gt_arena_format(
-        page->arena, "%s of the %s's time.%s%s%s",
-        gt_section_busy_share(page, gt_field_number(finding, "share")), of_run ? "run" : "loop",
-        gain != NULL ? " Predicted: " : "", gain != NULL ? gain : "", gain != NULL ? "." : "");
-    const char *fix = gt_field_string(finding, "fix");
-    const char *const rows[][2] = {
-        {"Where", place_of(page, finding)},
-        {"Seen", gt_field_string(finding, "evidence")},
-        {"Why", gt_field_string(finding, "cause")},
-        {"Change", gt_field_string(finding, "action")},
-        {"Cost", gt_field_number(finding, "share") > 0 ? cost : NULL},
-        {"Fix",
-         fix != NULL
-             ? gt_arena_format(page->arena,
-                               "%s can be tried from outside, with no change to the program.", fix)
-             : NULL},
-    };
-    for (size_t row = 0; row < GT_COUNT(rows); row++) {
-        if (rows[row][1] != NULL)
-            gt_page_row(page, rows[row][0], strlen("Change "), rows[row][1]);
-    }
-}
-
-static void draw_findings(gt_page *page)
-{
-    const json_t *finding = NULL;
-    size_t i = 0;
-    json_array_foreach (json_object_get(page->entry, "advice"), i, finding) {
-        if (i > 0)
-            gt_page_blank_line(page);
-        gt_page_paragraph(page, gt_arena_format(page->arena, "%zu. %s (%s,\u00a0%s)", i + 1,
-                                                gt_field_string(finding, "summary"),
-                                                gt_field_string(finding, "id"),
-                                                gt_field_string(finding, "severity")));
-        draw_finding(page, finding);
-    }
 }
 
 static void draw_calls(gt_page *page)
@@ -245,7 +155,7 @@ const gt_section gt_watch_sections[] = {
     {"What to change first", draw_steps},
     {NULL, gt_watch_section_shares},
     {"The host's calls and the device's work", gt_watch_section_timeline},
-    {"Findings", draw_findings},
+    {"Findings", gt_section_findings},
     {"The costliest calls of the whole run", draw_calls},
     {"Fixes that were on", draw_fixes},
     {"Checked and fine", gt_section_fine},

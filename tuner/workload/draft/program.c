@@ -220,13 +220,15 @@ static void add_files(const draft *out, const char *folder, gt_text *text)
 static void add_metrics(const draft *out, gt_text *text)
 {
     if (!out->openvino) {
-        gt_text_add(text,
-                    "  # Start-up is part of the wall time, so read the program's own figure if "
-                    "it has one:\n  # metrics:\n"
-                    "  #   throughput: {regex: '([\\d.]+) items/s'}\n"
-                    "  #   latency_p50: {json: latency.median, unit: ms}\n"
-                    "  items: 1  # guessed: items a run, which may be as in 'batch * 100'. "
-                    "Throughput is items / wall time\n");
+        /* A knob may change what an iteration is. */
+        gt_text_add(text, out->knob_count > 0
+                              ? "  items: 1  # guessed: items a run, which may be as in 'batch * "
+                                "100'. Throughput is items / wall time\n"
+                              : "  # Throughput is its loop's iterations a second; with no loop, "
+                                "runs a second.\n");
+        gt_text_add(text, "  # To read the program's own figures instead:\n  # metrics:\n"
+                          "  #   throughput: {regex: '([\\d.]+) items/s'}\n"
+                          "  #   latency_p50: {json: latency.median, unit: ms}\n");
         return;
     }
     const char *percentile = flag_value(out, "-latency_percentile --latency_percentile");
@@ -272,8 +274,8 @@ static void add_knobs(const draft *out, gt_text *text)
             gt_text_format(&baseline, "%s%s: %s", baseline.length > 0 ? ", " : "", swept->name,
                            gt_draft_quote(out->arena, swept->today));
     }
-    gt_text_add(text, "\n# Only 'affinity' and what is listed here is swept. A placeholder like "
-                      "{batch} passes it on.\n");
+    gt_text_add(text, "\n# What is listed here is swept too. A placeholder like {batch} passes it "
+                      "on.\n");
     if (out->knob_count == 0)
         gt_text_add(text, "# parameters: {threads: [1, 2, 4]}\n# sweep: {batch: [1, 4, 16, 64]}\n");
     static const char *const keys[] = {"parameters", "sweep"};
@@ -313,6 +315,8 @@ const char *gt_draft_command(gt_arena *arena, const char *const *words, size_t c
                    gt_draft_quote(arena, gt_text_string(&out.run)));
     if (out.variables.length > 0)
         gt_text_format(&text, "  env:\n%s", gt_text_string(&out.variables));
+    gt_text_add(&text,
+                "  watch: true  # finds what slows it, and tries to mend that from outside\n");
     add_files(&out, folder, &text);
     add_metrics(&out, &text);
     add_knobs(&out, &text);
