@@ -125,6 +125,8 @@ bool gt_tuner_advise(gt_tuner *tuner, gt_error *error)
 {
     gt_evidence *evidence = tuner->evidence;
     gt_advisor advisor = {.arena = tuner->arena, .evidence = evidence};
+    if (tuner->screened_only)
+        advisor.no_trials = "It would take further runs, which --thorough makes.";
     bool ok = take_timelines(tuner, error);
     for (size_t turns = 0;; turns++) {
         if (!ok || turns == MOST_TURNS)

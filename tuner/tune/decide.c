@@ -81,6 +81,11 @@ static void leave_open(gt_tuner *tuner, gt_verdict *verdict, const gt_series *le
 static bool hold_headline(gt_tuner *tuner, gt_series *challenger, gt_verdict *verdict,
                           gt_error *error)
 {
+    gt_reads_check reads;
+    if (!gt_tuner_check_reads(tuner, challenger, &reads, error))
+        return false;
+    if (reads.failed)
+        return hold_headline(tuner, tuner->baseline, verdict, error);
     gt_race race = gt_tuner_race(tuner, GT_RUN_HEADLINE, challenger);
     race.terms.from_round = race.store->rounds + 1;
     race.least_samples = challenger != tuner->baseline ? GT_LEAST_SAMPLES : 0;
@@ -96,6 +101,8 @@ static bool hold_headline(gt_tuner *tuner, gt_series *challenger, gt_verdict *ve
     const bool better = own.goal_met && own.gain.order == GT_ORDER_BETTER;
     const bool wins = (better && own.confirmed) || (!kept.goal_met && challenger->failure == NULL);
     *verdict = wins ? own : kept;
+    gt_tuner_vouch(tuner, reads, &verdict->winner);
+    gt_tuner_vouch(tuner, reads, &verdict->baseline);
     if (!wins && (better || (own.goal_met && gt_is_open_lead(own.gain))))
         leave_open(tuner, verdict, challenger, own.gain);
     if (race.store->rounds + 1 - race.terms.from_round >= GT_MOST_INSISTED_ROUNDS)
@@ -186,8 +193,23 @@ static const gt_series *next_in_line(const gt_tuner *tuner, const gt_verdict *ve
                : NULL;
 }
 
+/* A nominee that fails in its rounds leaves the baseline without its own. */
+static bool decide_on_screened(gt_tuner *tuner, gt_error *error)
+{
+    gt_verdict *verdict = &tuner->evidence->verdict;
+    if ((tuner->nominee->failure == NULL &&
+         !hold_headline(tuner, tuner->nominee, verdict, error)) ||
+        (tuner->nominee->failure != NULL && !hold_headline(tuner, tuner->baseline, verdict, error)))
+        return false;
+    if (verdict->goal_met)
+        gt_tuner_describe_screened_effects(tuner);
+    return true;
+}
+
 bool gt_tuner_decide(gt_tuner *tuner, gt_error *error)
 {
+    if (tuner->screened_only)
+        return decide_on_screened(tuner, error);
     gt_verdict *verdict = &tuner->evidence->verdict;
     const int64_t aim_ns = gt_tuner_aim_ns(tuner, GT_RUN_HEADLINE);
     const gt_series *next = NULL;

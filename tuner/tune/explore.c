@@ -160,11 +160,9 @@ static bool try_everything(gt_tuner *tuner, gt_error *error)
     return true;
 }
 
-/* So that one hang doesn't end the search. The baseline has shown what a trial that ends takes. */
-static void shorten_timeout(gt_tuner *tuner)
+void gt_tuner_shorten_timeout(gt_tuner *tuner, int64_t usual_ns)
 {
     gt_session *session = tuner->session;
-    const int64_t usual_ns = tuner->leader != NULL ? 3 * tuner->setup_ns : 0;
     const bool ceiling =
         tuner->command && tuner->options->budget_ns == 0 && session->workload->budget_ns == 0;
     const int64_t share_ns = tuner->budget_ns / (ceiling ? 24 : 4);
@@ -218,7 +216,7 @@ static bool search(gt_tuner *tuner, gt_error *error)
         !look_again(tuner, tuner->baseline, GT_PHASE_BASELINE, error))
         return false;
     tuner->setup_ns = gt_min_ns(gt_clock_ns() - start_ns, tuner->budget_ns);
-    shorten_timeout(tuner);
+    gt_tuner_shorten_timeout(tuner, tuner->leader != NULL ? 3 * tuner->setup_ns : 0);
     if (tuner->leader != NULL)
         tuner->session->cutoff_ns = gt_tuner_moment(tuner, GT_SHARE_POLISH + 0.08);
     gt_tuner_review_devices(tuner, gt_session_device(tuner->session, &tuner->sweep->baseline));
@@ -230,6 +228,8 @@ static bool search(gt_tuner *tuner, gt_error *error)
     return (tuner->command || (try_parameters_early(tuner, error) && gt_tuner_climb(tuner, error) &&
                                doubt_ceiling(tuner, error))) &&
            (stored == NULL || gt_tuner_try_once(tuner, stored, GT_PHASE_SEARCH, error)) &&
+           (tuner->nominee == NULL || tuner->nominee->failure != NULL ||
+            gt_tuner_try_once(tuner, tuner->nominee->setting, GT_PHASE_SEARCH, error)) &&
            follow_model(tuner, error) && polish(tuner, error);
 }
 

@@ -122,6 +122,8 @@ int64_t gt_tuner_headline_ns(const gt_tuner *tuner, const gt_series *winner, siz
 static int64_t run_aim_ns(const gt_tuner *tuner, int64_t search_end_ns)
 {
     const bool given = given_budget_ns(tuner->session->workload, tuner->options) > 0;
+    if (tuner->screened_only) /* a run has many iterations, and so shows their rare stalls */
+        return given ? gt_max_ns(gt_tuner_moment(tuner, 0.5), search_end_ns) : search_end_ns;
     int64_t aim_ns =
         gt_max_ns(tuner->session->start_ns + usual_aim_ns, search_end_ns + least_after_search_ns);
     aim_ns = gt_max_ns(aim_ns, given ? gt_tuner_moment(tuner, 0.5) : 0);
@@ -178,11 +180,19 @@ gt_race gt_tuner_race(gt_tuner *tuner, gt_run_step step, gt_series *first)
     race.borrows_noise = step != GT_RUN_HEADLINE; /* new processes scatter more */
     race.terms.noise = race.borrows_noise ? gt_store_noise(race.store) : (gt_noise){0};
     race.least_rounds = steps[step].least_rounds;
+    /* A fourth round more than halves the interval. */
+    if (tuner->screened_only && first != tuner->baseline &&
+        tuner->session->trials.count + 2 * (race.least_rounds + 1) <= GT_USUAL_WATCHED_RUNS)
+        race.least_rounds++;
     if (step == GT_RUN_EXPLAIN || step > GT_RUN_HEADLINE)
         race.most_rounds = GT_SHARPENING_ROUNDS;
     race.aim_ns = gt_tuner_aim_ns(tuner, step);
     race.deadline_ns = gt_tuner_deadline_ns(tuner, step, first);
     tuner->session->cutoff_ns = race.deadline_ns;
+    if (tuner->screened_only && given_budget_ns(tuner->session->workload, tuner->options) == 0)
+        race.deadline_ns = gt_min_ns(
+            race.deadline_ns,
+            gt_clock_ns() + gt_max_ns(tuner->setup_ns * 2 * GT_SHARPENING_ROUNDS, quick_runs_ns));
     gt_tuner_enter(tuner, &race, first);
     return race;
 }

@@ -5,6 +5,19 @@
 #include "engines/command/command.h"
 #include "tune/tuner.h"
 
+static int64_t likely_left_ns(const gt_tuner *tuner)
+{
+    const int64_t aim_ns = gt_tuner_aim_ns(tuner, GT_RUN_ADVISE) - gt_clock_ns();
+    const gt_trials *trials = &tuner->session->trials;
+    if (tuner->session->workload->command.watch &&
+        (tuner->screened_only || tuner->candidate_count == 0))
+        return gt_min_ns(
+            gt_tuner_left_ns(tuner, 1),
+            gt_max_ns(aim_ns, trials->items[0]->cost_ns *
+                                  gt_max_ns(GT_USUAL_WATCHED_RUNS - (int64_t)trials->count, 1)));
+    return aim_ns > 0 ? aim_ns : gt_tuner_left_ns(tuner, 1);
+}
+
 static void on_trial(void *context, const gt_trial *trial)
 {
     gt_tuner *tuner = context;
@@ -14,14 +27,11 @@ static void on_trial(void *context, const gt_trial *trial)
     const gt_verdict *verdict = &tuner->evidence->verdict;
     const gt_metrics *best =
         leader && leader->log_miss <= 0 ? &leader->trial->result.metrics : NULL;
-    const int64_t aim_ns = gt_tuner_aim_ns(tuner, GT_RUN_ADVISE) - gt_clock_ns();
     const gt_progress progress = {
         .trial = trial,
         .trial_count = tuner->session->trials.count,
         .best = verdict->confirmed && verdict->goal_met ? &verdict->winner.result.metrics : best,
-        .left_ns = tuner->budget_ns == GT_FOREVER ? GT_FOREVER
-                   : aim_ns > 0                   ? aim_ns
-                                                  : gt_tuner_left_ns(tuner, 1),
+        .left_ns = tuner->budget_ns == GT_FOREVER ? GT_FOREVER : likely_left_ns(tuner),
     };
     tuner->options->on_progress(tuner->options->context, &progress);
 }
@@ -71,9 +81,15 @@ static void conclude(gt_tuner *tuner)
     const gt_verdict *verdict = &evidence->verdict;
     gt_error ignored;
     evidence->trials = session->trials;
-    if (tuner->command)
-        evidence->command = gt_command_line(tuner->arena, session->workload, session->host,
-                                            &verdict->winner.setting, &ignored);
+    if (tuner->facts != NULL)
+        gt_tuner_add_program_advice(tuner);
+    if (!tuner->command)
+        return;
+    evidence->command = gt_command_line(tuner->arena, session->workload, session->host,
+                                        &verdict->winner.setting, &ignored);
+    evidence->invocations =
+        gt_command_invocations(tuner->arena, session->workload, session->host,
+                               &verdict->winner.setting, &evidence->invocation_count);
 }
 
 bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *outcome,
@@ -86,6 +102,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
                                          .workload_digest = session->digest,
                                          .lines = session->workload->lines,
                                          .has_server = workload->command.server != NULL,
+                                         .fixes = workload->command.fixes,
                                          .baseline_assumed = session->sweep.baseline_assumed,
                                          .fixed = session->sweep.fixed,
                                          .fixed_count = session->sweep.fixed_count}};
@@ -107,11 +124,12 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
     session->build_timeout_ns =
         gt_min_ns(session->build_timeout_ns,
                   gt_max_ns(gt_max_ns(budget_ns / 3, 10 * GT_SECOND), workload->timeout_ns));
-    recall(&tuner);
     session->on_trial = on_trial;
     session->context = &tuner;
-    const bool ok = gt_tuner_search(&tuner, error) &&
-                    (options->part == GT_PART_SEARCH || run_phases(&tuner, error));
+    bool ok = !workload->command.watch || gt_tuner_study_program(&tuner, error);
+    recall(&tuner);
+    ok = ok && (tuner.screened_only || gt_tuner_search(&tuner, error)) &&
+         (options->part == GT_PART_SEARCH || run_phases(&tuner, error));
     session->on_trial = NULL;
     session->context = NULL;
     if (!ok && !outcome->evidence.verdict.confirmed) {
