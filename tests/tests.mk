@@ -27,6 +27,7 @@ BENCH_PROGRAMS := $(BUILD)/tests/bench/loop $(BUILD)/tests/bench/search $(BUILD)
 
 .PHONY: bench
 bench: $(BUILD)/gputune $(BENCH_PROGRAMS) $(BUILD)/tests/bench/gputune-unwaiting \
+	$(WATCH_LIBRARY) $(BUILD)/tests/watch/cases $(BUILD)/tests/watch/slow-program \
 	$(BUILD)/tests/simulated/gputune $(if $(shell command -v nvcc),$(BUILD)/tests/bench/loop_cuda)
 
 $(BUILD)/tests/bench/loop_cuda: tests/bench/loop_cuda.cu tests/fixtures/blend.cu

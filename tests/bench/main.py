@@ -12,13 +12,15 @@ from typing import List
 import gains
 import loops
 import made_up
+import mending
 import runs
 from workbench import Workbench
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (
     runs.speed, loops.link, loops.loop, loops.threads, runs.quality, runs.repeat, runs.steady,
     runs.twins_gpu, runs.twins_cpu, runs.scale, gains.gains, gains.limit, gains.keep,
-    loops.embedded, made_up.intervals, made_up.steady_made_up, made_up.verdicts)}
+    loops.embedded, made_up.intervals, made_up.steady_made_up, made_up.verdicts,
+    mending.mending, mending.calls)}
 
 
 def main(names: List[str]) -> int:

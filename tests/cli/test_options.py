@@ -27,7 +27,7 @@ def test_options_may_stand_anywhere(gputune: Gputune, words: str) -> None:
     ("--budget=", "--budget needs a value"),
     ("-o", "-o needs a value"),
     ("--csv --restart", "--csv needs a value"),
-    ("a.yaml -- -b", "'-b' is one word too many"),
+    ("a.yaml b.yaml", "'b.yaml' is one word too many"),
 ])
 def test_a_mistake_is_named(gputune: Gputune, words: str, complaint: str) -> None:
     assert complaint in gputune("run", *words.split(), code=2).stderr
