@@ -140,6 +140,7 @@ def test_a_program_out_of_reach_is_tuned_as_any_command(gputune: Gputune) -> Non
     ("command: {run: x, watch: true}\nbaseline: {wait: spin}", "program, block, poll or sleep"),
     ("command: {run: x}\nsweep: {reuse_buffers: true}", "is no built-in knob"),
     ("command: {run: x, watch: often}", "watch"),
+    ("command: {run: x, watch: true, server: {run: y}}", "ends by itself"),
 ])
 def test_mistakes_are_refused(gputune: Gputune, keys: str, said: str) -> None:
     gputune.write("workload.yaml", keys + "\n")
