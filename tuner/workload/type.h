@@ -34,6 +34,9 @@ bool gt_scalar_is_real(gt_scalar scalar);
 /* The relative error that passes for rounding; 0 for integers. */
 double gt_scalar_default_rtol(gt_scalar scalar);
 
+/* NaN equals NaN whatever led to it, so an output with more than this share says little. */
+#define GT_MOST_NOT_FINITE (1.0 / 3)
+
 /* The lanes that it takes in memory: three take four in OpenCL, and three in CUDA. */
 uint8_t gt_type_stored_lanes(gt_type type, bool cuda);
 
