@@ -42,7 +42,7 @@ def complaint(gputune: Gputune, *choices: str) -> str:
     return str(result["detail"])
 
 
-@pytest.mark.parametrize("kernel", ["decades", "masked", "pixels", "rare"])
+@pytest.mark.parametrize("kernel", ["decades", "masked", "pixels", "rare", "gelu"])
 def test_each_value_is_held_to_its_own_scale(gputune: Gputune, kernel: str) -> None:
     buffers = {"in": buffer("input", 2048 * 16, "uchar" if kernel == "pixels" else "float"),
                "out": buffer("output", 2048),
@@ -225,7 +225,7 @@ def test_an_image_that_does_not_suit_the_kernel_is_refused(gputune: Gputune, sou
 def peak_bytes(gputune: Gputune, count: int) -> int:
     """Of the largest process, as GNU time would give it."""
     write(gputune, {"in": buffer("input", count), "out": buffer("output", count)},
-          [step("rectify", ["in", "out"], count)])
+          [step("exponential", ["in", "out"], count)])
     script = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
     done = gputune("measure", "workload.yaml", "--time=1ms", "--json",

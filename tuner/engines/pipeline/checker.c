@@ -110,6 +110,7 @@ static bool take_expect(gt_checker *checker, size_t buffer, gt_expected *expecte
         return false;
     if (own.table.item_bytes == table.item_bytes)
         expected->allowances = own.allowances;
+    expected->magnitudes.noise = own.magnitudes.noise;
     return true;
 }
 

@@ -150,7 +150,7 @@ double gt_scalar_atol(const gt_expected *expected, gt_spot spot)
     const double size = fabs(gt_scalar_load(scalar, scalar_at(&expected->table, spot)));
     const bool alone = own > 0 && own <= GT_LITTLE_CANCELLATION * share * size && scalar != GT_HALF;
     const double shared = alone ? fmin(resolutions[scalar], expected->atol) : expected->atol;
-    return fmin(shared + own, share * expected->magnitudes.rms);
+    return fmin(shared + own + expected->magnitudes.noise, share * expected->magnitudes.rms);
 }
 
 static bool scalar_agrees(const gt_expected *expected, gt_spot spot, const uint8_t *got)
@@ -182,10 +182,9 @@ bool gt_find_mismatch(const gt_expected *expected, const uint8_t *item, gt_spot 
     const size_t bytes = gt_compared_bytes(expected);
     const bool floats = expected->buffer->type.scalar == GT_FLOAT;
     size_t at = spot->offset;
-    if (memcmp(item + at, wanted + at, bytes - at) == 0)
-        return false;
     while (at < bytes) {
         const size_t end = bytes - at > BLOCK_BYTES ? at + BLOCK_BYTES : bytes;
+        gt_expected_pass(expected, at);
         if (memcmp(item + at, wanted + at, end - at) == 0)
             at = end;
         for (; at < end; at += expected->scalar_bytes) {

@@ -2,12 +2,16 @@
 #ifndef GT_ENGINES_PIPELINE_COMPARE_H
 #define GT_ENGINES_PIPELINE_COMPARE_H
 
+#include <sys/mman.h>
+
+#include "base/file.h"
 #include "engines/pipeline/magnitudes.h"
 #include "engines/pipeline/table.h"
 #include "workload/workload.h"
 
 enum {
-    GT_LITTLE_CANCELLATION = 64 /* terms that are at most so many times their sum */
+    GT_LITTLE_CANCELLATION = 64, /* terms that are at most so many times their sum */
+    GT_PASS_BYTES = 4 << 20,
 };
 
 typedef struct gt_sum {
@@ -29,10 +33,19 @@ typedef struct gt_expected {
     /* For each scalar, what its own cancellation adds to `atol`; without bytes if nothing does. */
     gt_table allowances;
     gt_sum sums[GT_FEW_VARIANTS]; /* for `by: sum` */
+    gt_bytes huge_file;           /* the mapping that holds the tables, if its items are huge */
 } gt_expected;
 
 gt_expected gt_expected_make(const gt_workload *workload, const gt_buffer *buffer,
                              const gt_table *table, size_t item_bytes, gt_magnitudes magnitudes);
+
+/* For a pass over its tables that has come `at` bytes far. Every so often, gives back the memory of
+ * a huge file, whose content stays. */
+static inline void gt_expected_pass(const gt_expected *expected, size_t at)
+{
+    if (at % GT_PASS_BYTES == 0 && expected->huge_file.length > 0)
+        madvise((void *)expected->huge_file.data, expected->huge_file.length, MADV_DONTNEED);
+}
 
 bool gt_buffer_is_padded(const gt_workload *workload, const gt_buffer *buffer);
 

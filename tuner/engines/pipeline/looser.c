@@ -44,8 +44,10 @@ static needs needs_of_elements(const gt_expected *expected, uint64_t variant, co
     for (gt_spot spot = {.variant = variant}; spot.place < expected->table.places; spot.place++) {
         const uint8_t *item = output + spot.place * expected->item_bytes;
         for (spot.offset = 0; spot.offset < bytes && isfinite(need.atol);
-             spot.offset += expected->scalar_bytes)
+             spot.offset += expected->scalar_bytes) {
+            gt_expected_pass(expected, spot.offset);
             meet_need(expected, spot, item + spot.offset, &need);
+        }
         if (!gt_scalar_is_real(scalar))
             gt_value_counts_add(&wholes, scalar, expected->padded,
                                 gt_table_item(&expected->table, variant, spot.place), bytes);

@@ -135,7 +135,12 @@ gt_magnitudes gt_magnitudes_of(const gt_value_counts *counts)
 {
     const double rms = rms_below(counts, GT_BINADES);
     const bool mixed = has_too_many_small(counts, rms);
-    return (gt_magnitudes){rms, mixed, mixed ? least_scale(counts) : rms};
+    size_t least = 0;
+    while (least + 1 < GT_BINADES && counts->binades[least] == 0)
+        least++;
+    return (gt_magnitudes){rms, mixed, mixed ? least_scale(counts) : rms,
+                           rms > 0 ? upper_edge(least) : 0,
+                           .least_rms = rms_below(counts, end_of_least_scale(counts))};
 }
 
 static bool is_mostly_rounding(const gt_value_counts *counts, const gt_value_counts *rounding,

@@ -24,6 +24,9 @@ typedef struct gt_magnitudes {
      * that explains, the values are of several scales, as scores are beside their masks. */
     bool mixed;
     double least_scale; /* the RMS, unless they are */
+    double least;       /* the smallest value is below this */
+    double least_rms;   /* of the values that no wide gap parts from it */
+    double noise;       /* of the reference's own rounding, where that limits its smallest values */
 } gt_magnitudes;
 
 /* With `padded`, every fourth scalar means nothing. */

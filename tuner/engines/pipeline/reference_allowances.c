@@ -20,6 +20,7 @@ static void widen_item(const gt_expected *expected, double share, const uint8_t 
     const gt_scalar scalar = expected->buffer->type.scalar;
     gt_error ignored;
     for (size_t at = 0; at < expected->item_bytes; at += expected->scalar_bytes) {
+        gt_expected_pass(expected, at);
         const double value = gt_scalar_load(scalar, plain + at);
         const double move = fabs(gt_scalar_load(scalar, moved + at) - value);
         const double allowance = expected->buffer->verify.rms_share *
@@ -40,7 +41,6 @@ static void widen(const gt_making *work, size_t buffer, uint64_t variant, double
         widen_item(&expected, share, plain, output + place * table->item_bytes,
                    allowances + (plain - table->bytes));
     }
-    gt_reference_page_out(work->plan->pipeline, &work->draft->file);
 }
 
 /* With other data an `until` may never hold, and then the round tells no more. */
@@ -90,10 +90,12 @@ static void discount_rounding(const gt_making *work, size_t buffer, uint8_t *all
     const size_t size = expected.scalar_bytes;
     gt_value_counts *rounding = GT_NEW(work->plan->arena, gt_value_counts, 1);
     for (size_t at = 0; at < length; at += size) {
+        gt_expected_pass(&expected, at);
         if (fabs(gt_scalar_load(scalar, values + at)) <= gt_scalar_load(scalar, allowances + at))
             gt_value_counts_add(rounding, scalar, false, values + at, size);
     }
     for (size_t at = 0; at < length; at += size) {
+        gt_expected_pass(&expected, at);
         const double value = gt_scalar_load(scalar, values + at);
         if (gt_is_among_rounding(&work->counts[buffer], rounding, value) &&
             gt_scalar_load(scalar, allowances + at) <
@@ -102,7 +104,29 @@ static void discount_rounding(const gt_making *work, size_t buffer, uint8_t *all
     }
     work->draft->header->entries[buffer].magnitudes =
         gt_magnitudes_less_rounding(&work->counts[buffer], rounding);
-    gt_reference_page_out(work->plan->pipeline, &work->draft->file);
+}
+
+/* A kernel may cancel against a constant of its own, as 1 + tanh(x) does. Its small values then
+ * come in steps: most don't move with the inputs, and a few jump by one. No value is much smaller
+ * than a step, and the large ones are too large to feel it. */
+static double find_noise(const gt_making *work, size_t buffer, const uint8_t *allowances)
+{
+    const gt_expected expected = gt_making_expected(work, buffer);
+    const gt_scalar scalar = expected.buffer->type.scalar;
+    const double share = expected.buffer->verify.rms_share;
+    const double most = fmin(2 * room * expected.magnitudes.least,
+                             share * expected.magnitudes.least_rms / (2 * room));
+    const size_t length = expected.table.period * expected.table.item_bytes;
+    double noise = 0;
+    for (size_t at = 0; at < length; at += expected.scalar_bytes) {
+        gt_expected_pass(&expected, at);
+        const double allowance = gt_scalar_load(scalar, allowances + at);
+        if (allowance > noise && allowance <= most &&
+            allowance > room * GT_LITTLE_CANCELLATION * share *
+                            fabs(gt_scalar_load(scalar, expected.table.bytes + at)))
+            noise = allowance;
+    }
+    return noise;
 }
 
 /* For an `expect`, it is the expected values that are mixed. */
@@ -134,8 +158,11 @@ bool gt_reference_find_allowances(const gt_making *work, gt_error *error)
     if (!run_rounds(work, false, allowances, error) || !run_rounds(work, true, allowances, error))
         return false;
     for (size_t i = 0; i < plan->buffer_count; i++) {
-        if (allowances[i] != NULL)
-            discount_rounding(work, i, allowances[i]);
+        if (allowances[i] == NULL)
+            continue;
+        const double noise = find_noise(work, i, allowances[i]);
+        discount_rounding(work, i, allowances[i]);
+        work->draft->header->entries[i].magnitudes.noise = noise;
     }
     return true;
 }

@@ -44,6 +44,7 @@ gt_expected gt_reference_expected(const gt_pipeline *pipeline, const gt_bytes *f
         gt_expected_make(pipeline->workload, &pipeline->workload->buffers[buffer], &table,
                          item_bytes, entry->magnitudes);
     expected.has_unwritten = entry->has_unwritten;
+    expected.huge_file = pipeline->rotation.huge_items ? *file : (gt_bytes){0};
     expected.allowances = table;
     expected.allowances.bytes = entry->has_allowances ? table.bytes + entry_bytes(entry) : NULL;
     return expected;

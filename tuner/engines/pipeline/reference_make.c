@@ -4,9 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* NaN equals NaN whatever led to it, so an output with more than this share says little. */
-static const double most_not_finite = 1.0 / 3;
-
 typedef struct gathering {
     gt_making work;
     bool poison_seen;
@@ -51,7 +48,7 @@ static void doubt_not_finite(gt_reference_header *header, const gt_buffer *buffe
     const bool by_sum = buffer->verify.by_sum;
     const uint64_t infinities = counts->has_plus_infinity || by_sum ? counts->infinities : 0;
     const double count = (double)(counts->nans + infinities);
-    if (count > (by_sum ? 0 : most_not_finite * (double)counts->all))
+    if (count > (by_sum ? 0 : GT_MOST_NOT_FINITE * (double)counts->all))
         snprintf(header->doubt, sizeof header->doubt,
                  "%.3g%% of '%s' is %s, which hides errors. Give the inputs an `init` that the "
                  "kernels are meant for",

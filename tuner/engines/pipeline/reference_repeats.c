@@ -1,7 +1,6 @@
 /* Makes sure that the reference agrees with itself, whatever its memory held before. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "engines/pipeline/looser.h"
 #include "engines/pipeline/reference_make.h"
@@ -52,16 +51,18 @@ static uint64_t count_untouched(const repeat *self, gt_poison poison)
     const gt_scalar scalar = expected->buffer->type.scalar;
     const size_t size = expected->scalar_bytes;
     const uint8_t first = gt_poison_byte(GT_POISON_FIRST, scalar);
+    const uint8_t own = gt_poison_byte(poison, scalar);
     uint64_t count = 0;
     for (uint64_t place = 0; place < expected->table.places; place++) {
         const uint8_t *before = gt_table_item(&expected->table, self->variant, place);
         const uint8_t *now = output_of(self) + place * expected->item_bytes;
-        if (memcmp(before, now, expected->item_bytes) == 0)
-            continue;
-        for (size_t at = 0; at < expected->item_bytes; at += size)
-            count += before[at] == first && !(expected->padded && at / size % 4 == 3) &&
+        for (size_t at = 0; at < expected->item_bytes; at += size) {
+            gt_expected_pass(expected, at);
+            count += now[at] == own && before[at] == first &&
+                     !(expected->padded && at / size % 4 == 3) &&
                      gt_is_poison(GT_POISON_FIRST, scalar, before + at, size) &&
                      gt_is_poison(poison, scalar, now + at, size);
+        }
     }
     return count;
 }
