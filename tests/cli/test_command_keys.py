@@ -167,7 +167,7 @@ def test_a_file_that_is_not_written_is_left_as_it_was(gputune: Gputune) -> None:
 
 @pytest.mark.parametrize("script, said", [
     ("[ $1 = 1 ] && exit 1; echo a > out", "stood in"), (": > out", '"out" is empty'),
-    ("echo $(($1 == 1)) > out", "agree with each other"),
+    ("echo $(($1 == 1)) > out", "agree with each other"), ("echo nan > out", "largely NaN"),
 ])
 def test_outputs_that_prove_nothing_are_not_verified(gputune: Gputune, script: str,
                                                      said: str) -> None:

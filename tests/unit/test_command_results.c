@@ -16,7 +16,10 @@ static const struct {
     double joined;
 } pairs[] = {
     {{100, 100}, {3000, 4000}, 100, 100}, /* in turns, after 2 s of loading */
-    {{100, 100}, {3000, 3500}, 100, 400.0 / 3},
+    {{100, 100}, {3000, 3030}, 3, 100},   /* in short turns */
+    {{100, 100}, {3000, 3500}, 100, 200 / 1.4},
+    {{100, 100}, {3000, 3150}, 100, 200 / 1.05},
+    {{100, 100}, {2, 20}, 100, 200},      /* whose items can't be what they timed */
     {{100, 100}, {3000, 3050}, 100, 200}, /* no further apart than scheduling puts them */
     {{100, 100}, {1000, 2000}, NAN, 100},
     {{100, 300}, {1000, 1010}, NAN, 400}, /* for the same time */
@@ -56,6 +59,14 @@ static const char *const causes[][2] = {
     {"a.c:1: error: no\nmake: *** [a] Error 1\n", "a.c:1: error: no"},
     {"warning: cannot pin\ncan't open x\nfailed\n", "can't open x"},
     {"a\nb\nthe tile is odd\n\nclosing\n", "b | the tile is odd | closing"},
+    {"RuntimeError: CUDA error: invalid argument\nCUDA kernel errors might be asynchronously "
+     "reported\n"
+     "Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.\n",
+     "RuntimeError: CUDA error: invalid argument"},
+    {"ValueError: bad tile\nChildFailedError: \n  error_file: <N/A>\n", "ValueError: bad tile"},
+    {"terminate called after throwing 'std::runtime_error'\n  what():  odd tile\nAborted\n",
+     "what():  odd tile"},
+    {"max error: 1.2e-07\ncannot open x\n", "cannot open x"},
     {" \n", NULL},
 };
 
@@ -77,6 +88,8 @@ static const struct {
     {"1\nnan\n", "1\n2\n", 1e-3, "has nan"},
     {"1\n", "1\n2\n", 1e-3, "line 2 of out differs"},
     {"1234567af", "1234568af", 1e-3, "differs"},
+    {"12e45678", "12e45679", 1e-3, "differs"},
+    {"2px 1.0+1e-2j", "2.0001px 1.0+0.0100001j", 1e-3, NULL},
     {"cat 1", "dog 1", 1e-3, "differs"},
 };
 
@@ -112,6 +125,20 @@ START_TEST(an_array_file_tells_its_own_type)
 }
 END_TEST
 
+START_TEST(an_output_of_nans_or_blanks_proves_nothing)
+{
+    const gt_command_output output = {.name = "out"};
+    const char *const doubtful[] = {"loss nan\n", "loss inf", "1,NaN,-nan\n", "\n\n"};
+    const char *const sound[] = {"banana info", "-inf 1", "1 2 3 nan\n"};
+    for (size_t i = 0; i < GT_COUNT(doubtful); i++)
+        ck_assert(gt_contents_doubt(&output, (gt_bytes){doubtful[i], strlen(doubtful[i])}) != NULL);
+    for (size_t i = 0; i < GT_COUNT(sound); i++)
+        ck_assert_ptr_null(gt_contents_doubt(&output, (gt_bytes){sound[i], strlen(sound[i])}));
+    assert_contains(gt_contents_doubt(&output, npy_of(NAN)), "NaN");
+    ck_assert_ptr_null(gt_contents_doubt(&output, npy_of(2)));
+}
+END_TEST
+
 const char *add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, rates_add_up_as_far_as_the_copies_overlapped, 0, GT_COUNT(pairs));
@@ -119,5 +146,6 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_line_that_tells_most_is_the_cause, 0, GT_COUNT(causes));
     tcase_add_loop_test(tests, text_is_compared_exactly_or_as_numbers, 0, GT_COUNT(texts));
     tcase_add_test(tests, an_array_file_tells_its_own_type);
+    tcase_add_test(tests, an_output_of_nans_or_blanks_proves_nothing);
     return "command results";
 }

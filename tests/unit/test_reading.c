@@ -62,6 +62,31 @@ static const example readable[] = {
     {{LATENCY("([\\d.]+)(it/s|s/it)")}, "4it/s", 0.25e9, GT_UNIT_TIME},
     {{LATENCY("took ([\\d.]+) [mu]?s"), .scale = 1e6}, "took 850 us", 850e3, GT_UNIT_TIME},
     {{LATENCY("took ([\\d.]+) ms"), .scale = 1e6}, "took 2 s", 2e9, GT_UNIT_TIME},
+    {{RATE("([\\d.]+)it/s")},
+     "1/9 [00:00<00:01, 5.00it/s]\r9/9 [00:18<00:00,  2.00s/it]",
+     .value = 0.5},
+    {{RATE("([\\d.]+) MH\\/s \\(")},
+     "Speed.#1: 900 MH/s (1ms)\nSpeed.#1: 43.5 GH/s (5ms)",
+     .value = 43500},
+    {{RATE("([\\d.]+) ([kM]?H/s)")}, "Speed.#1: 43.5 GH/s", .value = 43.5e9},
+    {{RATE("([\\d.]+) Mbits/sec")},
+     "0-1 sec 112 MBytes 941 Mbits/sec\n0-9 sec 2 GBytes 1.5 Gbits/sec sender",
+     .value = 1500},
+    {{RATE("speed=\\s*([\\d.]+)x")},
+     "size=9kB speed= 950x\rsize=2MB speed=1.2e+03x",
+     .value = 1200},
+    {{RATE("([\\d.]+) c/s real")}, "Raw: 12345K c/s real", .value = 12345e3},
+    {{RATE("([\\d.]+)K? c/s real")}, "Raw: 12345K c/s real", .value = 12345e3},
+    {{RATE("([\\d.]+)k?examples/s")}, "1.5kexamples/s]", .value = 1500},
+    {{RATE("([\\d.]+) MB/s")}, "kernel 450 MB/s\nlink 12 GB/s", .value = 450},
+    {{RATE("([\\d.]+) MB/s")}, "450 MB/s\nlink 12 GB/s", .value = 450},
+    {{LATENCY("([\\d.]+) (ms)")}, "4 ms\n3 s", 4e6, GT_UNIT_TIME},
+    {{LATENCY("([\\d.]+) (ms)")}, "step 1 train 4 ms\nstep 1 eval 3 s", 4e6, GT_UNIT_TIME},
+    {{LATENCY("(\\d+)(m?s)/step")}, "1s 20ms/step\n1s 800\u00b5s/step", 800e3, GT_UNIT_TIME},
+    {{LATENCY("clat \\((\\w+)\\).*avg=([\\d.]+)")},
+     "clat (msec): min=1, avg=2.5",
+     2.5e6,
+     GT_UNIT_TIME},
     {{RATE("fps=([\\d.]+)")}, "fps=7 loss=nan\ninfo: done", .value = 7},
     {{.name = "score", .regex = "score (\\S+)"}, "score -2", .value = -2},
     {{AT("a.1.b")}, "[INFO] hello\n{\n \"a\": [0,\n{\"b\": 4.5}]\n}\nbye", .value = 4.5},
@@ -93,6 +118,7 @@ static const struct {
     {{RATE("fps: (\\S+)")}, "fps: 1\nfps: nan", "'nan' is not a finite number"},
     {{RATE("fps: ([\\d.]+)")}, "fps: 1\nfps: -nan", "NaN or infinite"},
     {{LATENCY("(\\d+\\.\\d+)(ms)")}, "1.5ms\nNaNms", "NaN or infinite"},
+    {{RATE("(\\S+) (\\d+)")}, "none 5", "'...' is not a number"},
     {{RATE("fps: (\\S+)")}, "fps: secret", "'...' is not a number"},
     {{LATENCY("([\\d.]+) ms"), .scale = 1e6}, "loaded in 3 s", "nothing in the output matches"},
     {{RATE("fps: (\\S+)")}, "fps: 1.2.3", "'1.2.3' is not a number"},
@@ -162,12 +188,26 @@ static const struct {
              {"items/s", "k", true},    {"it/s", "s/it", true},
              {"MB", "GiB", true},       {"item/s", "items/s", false},
              {"fast", "slow", false},   {"cpu/fp32", "gpu/fp16", false},
-             {"", "FPS", false}};
+             {"", "FPS", false},        {"rows/s", "million", true}};
 
 START_TEST(only_words_that_are_units_clash)
 {
     ck_assert(gt_printed_units_clash(words[_i].a, words[_i].b, false) == words[_i].clash);
     ck_assert(gt_printed_units_clash(words[_i].b, words[_i].a, false) == words[_i].clash);
+}
+END_TEST
+
+START_TEST(a_unit_before_the_figure_is_noted)
+{
+    const gt_command_metric metric = {LATENCY("avg=([\\d.]+)"), .scale = 1e3};
+    const char *const lines[][2] = {{"clat (msec): min=1, avg=2.5", "msec"},
+                                    {"clat (msec)\nmodel (m): avg=2.5", ""},
+                                    {"total (ms) 9, avg=2.5 us", "s"}};
+    for (size_t i = 0; i < GT_COUNT(lines); i++) {
+        gt_reading reading = {0};
+        gt_reading_match(&reading, &metric, lines[i][0]);
+        ck_assert_str_eq(reading.unit, lines[i][1]);
+    }
 }
 END_TEST
 
@@ -220,6 +260,7 @@ const char *add_tests(TCase *tests)
     tcase_add_loop_test(tests, figures_are_read_as_printed, 0, GT_COUNT(readable));
     tcase_add_loop_test(tests, a_doubtful_figure_is_refused, 0, GT_COUNT(unreadable));
     tcase_add_loop_test(tests, only_words_that_are_units_clash, 0, GT_COUNT(words));
+    tcase_add_test(tests, a_unit_before_the_figure_is_noted);
     tcase_add_test(tests, limits_are_kept);
     tcase_add_test(tests, long_output_is_cut_between_lines);
     return "reading";

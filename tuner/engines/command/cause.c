@@ -1,5 +1,6 @@
 #include "engines/command/cause.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -10,13 +11,16 @@ enum {
 };
 
 /* The more a word tells, the later its row. What follows a cause often says only that there was a
- * failure, as a launcher or a shell does. Lines with the first row's words tell of none. */
+ * failure, as a launcher or a shell does, or how to debug it. Lines with the first row's words tell
+ * of none. */
 static const char *const telling[][16] = {
-    {"warning", "traceback", "note:", "info:", "[info]", " 0 errors", "no error", "errors: 0"},
+    {"warning", "traceback", "note:", "info:", "[info]", " 0 errors", "no error", "errors: 0",
+     "errors might be", "compile with", "backtrace", "for debugging"},
     {"fail", "abort", "killed", "terminate", "exit code", "exit status"},
     {"cannot", "can't", "could not", "couldn't", "unable", "invalid", "not found", "no such",
      "denied", "unsupported", "not supported", "too large", "too many", "exceed", "unknown"},
     {"error", "exception", "fatal", "panic", "assert", "segmentation"},
+    {"error:", "exception:", "fatal:", "what():"},
     {"out of memory", "outofmemory", "bad_alloc", "out_of_", "resource_exhausted", "no space left"},
 };
 
@@ -29,11 +33,32 @@ static bool has_word_of(const char *line, size_t row)
     return false;
 }
 
+/* As in "max error: 1.2e-07". An error's code is a whole number. */
+static bool reports_accuracy(const char *line)
+{
+    const char *word = strcasestr(line, "error");
+    if (word == NULL)
+        return false;
+    const char *number = word + strlen("error");
+    number += strspn(number, " :=");
+    const size_t digits = strspn(number, "0123456789");
+    return digits > 0 && (strncmp(number + digits, "e-", 2) == 0 ||
+                          (number[digits] == '.' && isdigit((unsigned char)number[digits + 1])));
+}
+
+/* Those of make, gcc, torchrun and Python's subprocess, which only say that a child failed. */
+static bool is_of_a_launcher(const char *line)
+{
+    return (strcasestr(line, "] error") != NULL && strstr(line, "***") != NULL) ||
+           strstr(line, "collect2:") != NULL || strstr(line, "ChildFailedError") != NULL ||
+           strstr(line, "CalledProcessError") != NULL;
+}
+
 static size_t rank_of(const char *line)
 {
     if (has_word_of(line, 0))
         return 0;
-    if (strcasestr(line, "] error") != NULL && strstr(line, "***") != NULL) /* make's own */
+    if (is_of_a_launcher(line) || reports_accuracy(line))
         return 1;
     size_t row = GT_COUNT(telling) - 1;
     while (row > 0 && !has_word_of(line, row))

@@ -1,6 +1,7 @@
 #include "engines/command/contents.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,14 +64,21 @@ static bool is_word_letter(gt_bytes text, size_t at)
     return at < text.length && (isalnum((unsigned char)text.data[at]) || text.data[at] == '_');
 }
 
-/* The length of the number at `at`, or 0. Digits within a name or a hash are none, but a fraction
- * may have its unit after it. */
-static size_t take_number(gt_bytes text, size_t at, double *number)
+typedef struct number_in_text {
+    size_t length; /* 0 if there is none */
+    double value;
+    bool may_be_name; /* it is whole, and letters follow it: a unit, or the rest of a hash */
+} number_in_text;
+
+/* Digits within a name are no number. One with a sign may follow another, as in 1.5-2j. */
+static number_in_text take_number(gt_bytes text, size_t at)
 {
     char copy[LONGEST_NUMBER + 1];
     size_t length = 0;
-    if (at > 0 && is_word_letter(text, at - 1))
-        return 0;
+    const bool has_sign = text.data[at] == '+' || text.data[at] == '-';
+    if (at > 0 && is_word_letter(text, at - 1) &&
+        !(has_sign && isdigit((unsigned char)text.data[at - 1])))
+        return (number_in_text){0};
     for (; length < LONGEST_NUMBER && at + length < text.length; length++) {
         copy[length] = text.data[at + length];
         if (strchr("+-.0123456789eEnNaAiIfF", copy[length]) == NULL)
@@ -78,9 +86,13 @@ static size_t take_number(gt_bytes text, size_t at, double *number)
     }
     copy[length] = '\0';
     char *end = NULL;
-    *number = strtod(copy, &end);
-    length = (size_t)(end - copy);
-    return is_word_letter(text, at + length) && memchr(copy, '.', length) == NULL ? 0 : length;
+    errno = 0;
+    const double value = strtod(copy, &end);
+    *end = '\0';
+    length = errno == ERANGE && isinf(value) ? 0 : (size_t)(end - copy);
+    return (number_in_text){length, value,
+                            length > 0 && is_word_letter(text, at + length) &&
+                                strpbrk(copy + has_sign, ".+-") == NULL};
 }
 
 /* Blanks don't count, since columns are padded to the width of their numbers. */
@@ -100,21 +112,19 @@ static bool compare_text(const gt_command_output *output, gt_bytes got, gt_bytes
         if (ours == got.length || theirs == wanted.length)
             return (ours == got.length && theirs == wanted.length) ||
                    fail_at(output, got, wanted, ours, error);
-        double a = 0;
-        double b = 0;
-        const size_t our_length = take_number(got, ours, &a);
-        const size_t their_length = take_number(wanted, theirs, &b);
-        const bool numbers = our_length > 0 && their_length > 0;
+        const number_in_text a = take_number(got, ours);
+        const number_in_text b = take_number(wanted, theirs);
+        const bool numbers = a.length > 0 && b.length > 0 && !(a.may_be_name && b.may_be_name);
         if (!numbers && got.data[ours] != wanted.data[theirs])
             return fail_at(output, got, wanted, ours, error);
-        if (numbers && !is_near(output, a, b))
+        if (numbers && !is_near(output, a.value, b.value))
             return GT_FAIL(error, GT_ERROR_WRONG,
                            output->regex != NULL /* what was printed stands in quotes */
                                ? "%s %zu of %s differs from the baseline's: '%.15g' for '%.15g'"
                                : "%s %zu of %s has %.15g, but should have %.15g",
-                           part_name(output), line_at(got, ours), output->name, a, b);
-        ours += numbers ? our_length : 1;
-        theirs += numbers ? their_length : 1;
+                           part_name(output), line_at(got, ours), output->name, a.value, b.value);
+        ours += numbers ? a.length : 1;
+        theirs += numbers ? b.length : 1;
     }
 }
 
@@ -134,6 +144,55 @@ static bool compare_scalars(const gt_command_output *output, gt_array array, gt_
                            (at - array.offset) / size, output->name, a, b);
     }
     return true;
+}
+
+typedef struct tally {
+    size_t numbers;
+    size_t not_finite; /* but for minus infinity, which is how scores are masked */
+} tally;
+
+static void count_number(tally *seen, double number)
+{
+    seen->numbers++;
+    seen->not_finite += isnan(number) || number == INFINITY;
+}
+
+static tally tally_text(gt_bytes text)
+{
+    tally seen = {0};
+    if (memmem(text.data, text.length, "nan", 3) == NULL &&
+        memmem(text.data, text.length, "NaN", 3) == NULL &&
+        memmem(text.data, text.length, "inf", 3) == NULL)
+        return seen;
+    for (size_t at = 0; at < text.length;) {
+        const number_in_text number = take_number(text, at);
+        if (number.length > 0 && !number.may_be_name)
+            count_number(&seen, number.value);
+        at += number.length > 0 ? number.length : 1;
+    }
+    return seen;
+}
+
+const char *gt_contents_doubt(const gt_command_output *output, gt_bytes content)
+{
+    gt_array array = {.scalar = output->scalar};
+    tally seen = {0};
+    size_t blanks = 0;
+    while (blanks < content.length && isspace((unsigned char)content.data[blanks]))
+        blanks++;
+    if (blanks == content.length)
+        return "is empty";
+    if (gt_npy_array(content, &array) || output->typed) {
+        const size_t size = gt_scalar_bytes(array.scalar);
+        for (size_t at = array.offset;
+             gt_scalar_is_real(array.scalar) && at + size <= content.length; at += size)
+            count_number(&seen, gt_scalar_load(array.scalar, content.data + at));
+    } else if (is_text(content)) {
+        seen = tally_text(content);
+    }
+    return (double)seen.not_finite > GT_MOST_NOT_FINITE * (double)seen.numbers
+               ? "is largely NaN or infinite, which hides errors"
+               : NULL;
 }
 
 bool gt_contents_compare(const gt_command_output *output, gt_bytes got, gt_bytes wanted,

@@ -9,4 +9,7 @@
 bool gt_contents_compare(const gt_command_output *output, gt_bytes got, gt_bytes wanted,
                          gt_error *error);
 
+/* Why agreeing with this content would prove too little, to follow its name; or NULL. */
+const char *gt_contents_doubt(const gt_command_output *output, gt_bytes content);
+
 #endif

@@ -22,10 +22,13 @@ static int compare_starts(const void *left, const void *right)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-/* All their work over the time in which any worked, as a share of the sum of their rates. */
-static double share_of_sum(span *spans, size_t count)
+/* All their work over the time in which any worked, as a share of the sum of their rates. Copies
+ * that overlapped may have started up to `late_ns` apart by chance, but no more is forgiven than
+ * they did overlap, so taking turns gains nothing. */
+static double share_of_sum(span *spans, size_t count, double late_ns)
 {
     double work = 0;
+    double lengths_ns = 0;
     double rates = 0;
     double busy_ns = 0;
     double reached_ns = 0;
@@ -33,10 +36,12 @@ static double share_of_sum(span *spans, size_t count)
     for (const span *one = spans; one < spans + count; one++) {
         work += one->rate * (one->end_ns - one->start_ns);
         rates += one->rate;
+        lengths_ns += one->end_ns - one->start_ns;
         busy_ns += fmax(one->end_ns - fmax(one->start_ns, reached_ns), 0);
         reached_ns = fmax(reached_ns, one->end_ns);
     }
-    return work > 0 ? fmin(work / busy_ns / rates, 1) : 1;
+    busy_ns -= fmin(late_ns, (lengths_ns - busy_ns) / (double)count);
+    return work > 0 && work < busy_ns * rates ? work / busy_ns / rates : 1;
 }
 
 static double rate_of(const gt_copy_figures *copy)
@@ -46,7 +51,8 @@ static double rate_of(const gt_copy_figures *copy)
 }
 
 /* Each copy worked for `length_ns`, or else until it had done `items` or its own. */
-static double share_if(const gt_copy_figures *copies, size_t count, double length_ns, double items)
+static double share_if(const gt_copy_figures *copies, size_t count, double length_ns, double items,
+                       double late_ns)
 {
     gt_arena arena = {0};
     span *spans = GT_NEW(&arena, span, count);
@@ -56,29 +62,33 @@ static double share_if(const gt_copy_figures *copies, size_t count, double lengt
         const double own_ns = (isnan(items) ? copies[i].items : items) / rate;
         spans[i] = (span){fmax(end_ns - (isnan(length_ns) ? own_ns : length_ns), 0), end_ns, rate};
     }
-    const double share = share_of_sum(spans, count);
+    const double share = share_of_sum(spans, count, late_ns);
     gt_arena_release(&arena);
     return share;
 }
 
 /* A copy's rate is of a time that ends at its last output. Its items give that time's length.
- * Without them, it is at most what the first copy to end leaves possible, whether each copy works
- * for the same time or on the same amount. */
+ * Without them, or with more than it had time for, it is at most what the first copy to end leaves
+ * possible, whether each copy works for the same time or on the same amount. */
 static double overlap_share(const gt_copy_figures *copies, size_t count, bool timed_outside)
 {
     double first_ns = INFINITY;
     double last_ns = 0;
     double least_items = INFINITY;
+    bool lengths_known = gt_metrics_find(&copies->metrics, GT_THROUGHPUT) != NULL;
     for (const gt_copy_figures *copy = copies; copy < copies + count; copy++) {
         first_ns = fmin(first_ns, (double)copy->printed_ns);
         last_ns = fmax(last_ns, (double)copy->printed_ns);
-        least_items = fmin(least_items, rate_of(copy) * (double)copy->printed_ns);
+        const double most_items = rate_of(copy) * (double)copy->printed_ns;
+        least_items = fmin(least_items, most_items);
+        lengths_known = lengths_known && copy->items <= most_items;
     }
-    if (count == 1 || (!timed_outside && last_ns - first_ns < scheduling_ns))
+    if (count > 1 && (timed_outside || lengths_known))
+        return share_if(copies, count, NAN, NAN, timed_outside ? 0 : scheduling_ns);
+    if (last_ns - first_ns < scheduling_ns)
         return 1;
-    if (!isnan(copies->items) && gt_metrics_find(&copies->metrics, GT_THROUGHPUT) != NULL)
-        return share_if(copies, count, NAN, NAN);
-    return fmax(share_if(copies, count, first_ns, NAN), share_if(copies, count, NAN, least_items));
+    return fmax(share_if(copies, count, first_ns, NAN, 0),
+                share_if(copies, count, NAN, least_items, 0));
 }
 
 static bool is_rate(const gt_goal *goal, const gt_metric *metric)

@@ -56,7 +56,7 @@ static bool check_same_unit(const char *folder, const gt_command_metric *metric,
                                "compared. %s",
                                metric->name, first.data, unit,
                                metric->unit_group ? "Have it print one unit."
-                                                  : "Put the unit in the pattern's second group, "
+                                                  : "Give the unit a group in the pattern, "
                                                     "or have it print one unit.");
     gt_arena_release(&arena);
     return ok;

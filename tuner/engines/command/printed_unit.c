@@ -10,10 +10,12 @@
 static const struct {
     const char *letters;
     double scale;
-} prefixes[] = {{"Ki", 0x1p10}, {"ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}, {"Ti", 0x1p40},
-                {"Pi", 0x1p50}, {"k", 1e3},     {"K", 1e3},     {"M", 1e6},     {"G", 1e9},
-                {"T", 1e12},    {"P", 1e15},    {"m", 0},       {"u", 0},       {"\u00b5", 0},
-                {"\u03bc", 0},  {"n", 0}};
+} prefixes[] = {{"Ki", 0x1p10},    {"ki", 0x1p10},   {"Mi", 0x1p20},   {"Gi", 0x1p30},
+                {"Ti", 0x1p40},    {"Pi", 0x1p50},   {"k", 1e3},       {"K", 1e3},
+                {"M", 1e6},        {"G", 1e9},       {"T", 1e12},      {"P", 1e15},
+                {"thousand", 1e3}, {"million", 1e6}, {"Million", 1e6}, {"billion", 1e9},
+                {"m", 0},          {"u", 0},         {"\u00b5", 0},    {"\u03bc", 0},
+                {"n", 0}};
 
 /* A prefix is only known for one before these, since "Tokens" has none. Each may end in an s. */
 static const char *const counted[] = {
@@ -53,7 +55,7 @@ static void read_prefix(const char *amount, size_t known_length, gt_printed_unit
         if (prefixes[i].scale > 0 && strncmp(amount, prefixes[i].letters, length) == 0 &&
             (length == known_length || is_counted(amount + length))) {
             unit->scale = prefixes[i].scale;
-            unit->stem = amount + length;
+            unit->stem = strcasecmp(amount + length, "bytes") == 0 ? "B" : amount + length;
         }
     }
 }
@@ -74,6 +76,13 @@ gt_printed_unit gt_printed_unit_at(gt_arena *arena, const char *at, size_t prefi
     if (!read_time_or_size(amount, &unit))
         read_prefix(amount, prefix_length, &unit);
     return unit;
+}
+
+gt_printed_unit gt_printed_unit_beside(gt_arena *arena, const char *at, const char *plain)
+{
+    const gt_printed_unit unit = gt_printed_unit_at(arena, at, 0);
+    const char *stem = plain[0] != '\0' ? strstr(unit.word, plain) : NULL;
+    return stem != NULL ? gt_printed_unit_at(arena, at, (size_t)(stem - unit.word)) : unit;
 }
 
 static const char *singular(gt_arena *arena, const char *word)
@@ -143,6 +152,12 @@ static bool same_but_for_prefix(const char *a, const char *b, bool both)
 static bool is_unit(const gt_printed_unit *unit)
 {
     return unit->kind != GT_UNIT_NONE || unit->per_ns > 0 || unit->scale > 0;
+}
+
+bool gt_is_printed_unit(gt_arena *arena, const char *word)
+{
+    const gt_printed_unit unit = gt_printed_unit_at(arena, word, 0);
+    return is_unit(&unit) || (word[0] != '\0' && is_counted(word));
 }
 
 bool gt_printed_units_clash(const char *a, const char *b, bool known)

@@ -16,6 +16,11 @@ typedef struct gt_printed_unit {
 /* Reads the word at `at`, after any blanks and brackets. If `prefix_length` letters of it are a
  * prefix, they count as one whatever follows. */
 gt_printed_unit gt_printed_unit_at(gt_arena *arena, const char *at, size_t prefix_length);
+/* The same, where what stands before `plain` in the word is a prefix. */
+gt_printed_unit gt_printed_unit_beside(gt_arena *arena, const char *at, const char *plain);
+
+/* Whether the word is known for a unit, rather than being any word. */
+bool gt_is_printed_unit(gt_arena *arena, const char *word);
 
 /* The name that is left of it once a figure has been scaled, or scaled and inverted. */
 const char *gt_printed_unit_scaled(gt_arena *arena, const gt_printed_unit *unit);

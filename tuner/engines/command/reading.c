@@ -8,6 +8,7 @@
 
 #include "engines/command/figure.h"
 #include "engines/command/json.h"
+#include "engines/command/other_form.h"
 #include "engines/command/output.h"
 #include "engines/command/pattern.h"
 
@@ -66,49 +67,74 @@ typedef struct match {
     size_t at[6];
 } match;
 
+/* Whether the first group holds the unit and the second the number, as in "lat (usec): avg=12". */
+static bool is_unit_first(const char *text, const size_t *at)
+{
+    if (isdigit((unsigned char)text[at[2]]) || at[5] <= at[4] ||
+        !isdigit((unsigned char)text[at[4]]))
+        return false;
+    gt_arena arena = {0};
+    const bool unit =
+        gt_is_printed_unit(&arena, gt_arena_slice(&arena, text + at[2], at[3] - at[2]));
+    gt_arena_release(&arena);
+    return unit;
+}
+
 static void keep_last(void *context, const char *text, const size_t *at, size_t count)
 {
     match *last = context;
-    (void)text;
+    if (count > 2 && at[3] > at[2] && is_unit_first(text, at)) {
+        *last = (match){{at[0], at[1], at[4], at[5], at[2], at[3]}};
+        return;
+    }
     for (size_t i = 0; count > 1 && at[3] > at[2] && i < GT_COUNT(last->at); i++)
         last->at[i] = i < 2 * count ? at[i] : 0;
-}
-
-/* Whether the pattern has the word outside all brackets, so that it can't vary. */
-static bool spells_out(const char *pattern, const char *word)
-{
-    size_t depth = 0;
-    for (const char *at = pattern; *at != '\0'; at += *at == '\\' && at[1] != '\0' ? 2 : 1) {
-        if (depth == 0 && strncmp(at, word, strlen(word)) == 0)
-            return true;
-        depth += *at == '(' || *at == '[';
-        depth -= depth > 0 && (*at == ')' || *at == ']');
-    }
-    return false;
 }
 
 /* The second group, or else the word after the number. */
 static gt_printed_unit unit_of(gt_arena *arena, const gt_command_metric *metric, const char *text,
                                const size_t *at, gt_unit_source *source)
 {
+    const char *plainest = gt_figure_pattern_of(arena, metric->regex).unit;
     if (at[5] > at[4]) {
         const size_t blanks = strspn(text + at[4], " \t");
         const size_t length = blanks < at[5] - at[4] ? at[5] - at[4] - blanks : 0;
-        const gt_printed_unit whole = gt_printed_unit_at(arena, text + at[4], length);
+        const gt_printed_unit beside = gt_printed_unit_beside(arena, text + at[4], plainest);
+        const gt_printed_unit whole =
+            beside.scale > 0 ? beside : gt_printed_unit_at(arena, text + at[4], length);
         const gt_printed_unit own =
             gt_printed_unit_at(arena, gt_arena_slice(arena, text + at[4], at[5] - at[4]), 0);
         *source = GT_UNIT_CAPTURED;
         return whole.scale == 0 && whole.per_ns == 0 && own.scale > 0 ? own : whole;
     }
     const char *after = isdigit((unsigned char)text[at[3] - 1]) ? text + at[3] : "";
-    const gt_printed_unit unit = gt_printed_unit_at(arena, after, 0);
+    const gt_printed_unit unit = gt_printed_unit_beside(arena, after, plainest);
     const size_t gap = strspn(after, " \t([");
     const char *amount = gt_arena_slice(arena, unit.word, strcspn(unit.word, "/"));
     if (at[3] + gap >= at[1])
         *source = gap == 0 ? GT_UNIT_MATCHED : GT_UNIT_APART;
     else
-        *source = spells_out(metric->regex, amount) ? GT_UNIT_FIXED : GT_UNIT_MATCHED;
+        *source = gt_pattern_spells_out(metric->regex, amount) ? GT_UNIT_FIXED : GT_UNIT_MATCHED;
     return unit;
+}
+
+/* A figure with no unit after it may have one in brackets before it, in its line or its match. That
+ * may as well be another figure's, so it is noted and not applied. */
+static void note_unit_before(gt_reading *reading, gt_arena *arena, const char *text,
+                             const size_t *at)
+{
+    for (size_t i = at[2]; i-- > 0 && (i >= at[0] || text[i] != '\n');) {
+        if (text[i] != '(' && text[i] != '[')
+            continue;
+        const char *word = gt_printed_unit_at(arena, text + i, 0).word;
+        const char next = text[i + 1 + strlen(word)];
+        if (next != ')' && next != ']')
+            continue;
+        const bool may_be_label = strlen(word) == 1 && word[0] != 's'; /* as in "model (m)" */
+        if (!may_be_label && gt_is_printed_unit(arena, word))
+            snprintf(reading->unit, sizeof reading->unit, "%s", word);
+        return;
+    }
 }
 
 static void note_match(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
@@ -131,6 +157,8 @@ static void note_match(gt_reading *reading, gt_arena *arena, const gt_command_me
     if (reading->problem[0] == '\0' && reading->figure.unit == GT_UNIT_TIME &&
         gt_figure_is_part_of_time(text, at[2], at[3]))
         note_problem(reading, gt_arena_format(arena, GT_TIME_IN_PARTS, gt_figure_shown(number)));
+    if (!gt_is_printed_unit(arena, unit.word) && !gt_is_printed_unit(arena, reading->unit))
+        note_unit_before(reading, arena, text, at);
 }
 
 /* Makes "nan" and "inf" read as numbers. */
@@ -179,6 +207,20 @@ static const char *text_for(gt_arena *arena, const gt_command_metric *metric, co
     return mentions_comma(metric->regex) ? text : gt_figures_ungroup(arena, text);
 }
 
+static bool note_other_form(gt_reading *reading, gt_arena *arena, const gt_command_metric *metric,
+                            const char *text, const char *matched)
+{
+    const gt_figure_pattern pattern = gt_figure_pattern_of(arena, metric->regex);
+    const double value = gt_other_form_find(arena, &pattern, text, matched);
+    const gt_unit_source source = !pattern.varies      ? GT_UNIT_FIXED
+                                  : metric->unit_group ? GT_UNIT_CAPTURED
+                                                       : GT_UNIT_MATCHED;
+    if (!isnan(value))
+        note_figure_in(reading, arena, metric, gt_arena_format(arena, "%.15g", value),
+                       gt_printed_unit_at(arena, pattern.unit, 0), source);
+    return !isnan(value);
+}
+
 void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, const char *text)
 {
     gt_arena arena = {0};
@@ -189,57 +231,16 @@ void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, cons
         note_problem(reading, error.message);
     else if (ends_not_finite(&arena, metric->regex, text, &last))
         note_problem(reading, "its last figure is NaN or infinite");
-    else if (last.at[3] > 0)
+    else if (last.at[3] > 0 && !note_other_form(reading, &arena, metric, text, text + last.at[2]))
         note_match(reading, &arena, metric, text, &last);
     gt_arena_release(&arena);
 }
 
-typedef struct conversion {
-    gt_printed_unit to;
-    double value; /* NaN until a match converts */
-} conversion;
-
-static void convert_match(void *context, const char *text, const size_t *at, size_t count)
-{
-    conversion *self = context;
-    gt_arena arena = {0};
-    double value = 0;
-    const gt_printed_unit from = gt_printed_unit_at(&arena, text + at[2 * count - 2], 0);
-    if (gt_parse_real(gt_arena_slice(&arena, text + at[2], at[3] - at[2]), &value) &&
-        gt_figure_around(&arena, text, at[2], at[3], true) == NULL &&
-        !gt_figure_follows_minus(text, at[2]) && !gt_figure_is_part_of_time(text, at[2], at[3]) &&
-        gt_printed_unit_convert(&arena, &from, &self->to, &value))
-        self->value = value;
-    gt_arena_release(&arena);
-}
-
-/* Where the letters that the pattern ends in begin. */
-static size_t ending_of(const char *pattern)
-{
-    size_t start = strlen(pattern);
-    while (start > 0 && (isalpha((unsigned char)pattern[start - 1]) || pattern[start - 1] == '/' ||
-                         (unsigned char)pattern[start - 1] > 0x7f))
-        start--;
-    return start + (start > 0 && pattern[start - 1] == '\\' && pattern[start] != '\0');
-}
-
-/* Any line may have a time or a size, so for those the pattern must say what comes before. */
 void gt_reading_match_other_unit(gt_reading *reading, const gt_command_metric *metric,
                                  const char *text)
 {
     gt_arena arena = {0};
-    gt_error ignored;
-    const size_t ending = ending_of(metric->regex);
-    conversion found = {gt_printed_unit_at(&arena, metric->regex + ending, 0), NAN};
-    const bool plain_amount = found.to.kind != GT_UNIT_NONE && found.to.per[0] == '\0';
-    const char *group = strchr(metric->regex, '(');
-    const bool labelled = group != NULL && group > metric->regex + (metric->regex[0] == '^');
-    const char *pattern = gt_arena_format(&arena, "%.*s(\\pL)", (int)ending, metric->regex);
-    if (!metric->unit_group && found.to.stem[0] != '\0' && (labelled || !plain_amount))
-        gt_pattern_visit(pattern, text_for(&arena, metric, text), convert_match, &found, &ignored);
-    if (!isnan(found.value))
-        note_figure_in(reading, &arena, metric, gt_arena_format(&arena, "%.15g", found.value),
-                       found.to, GT_UNIT_FIXED);
+    note_other_form(reading, &arena, metric, text_for(&arena, metric, text), NULL);
     gt_arena_release(&arena);
 }
 

@@ -18,8 +18,7 @@ typedef struct gt_reading {
 /* Each leaves `reading` as it is if the text has no match. The text must be valid UTF-8. */
 void gt_reading_match(gt_reading *reading, const gt_command_metric *metric, const char *text);
 void gt_reading_follow_path(gt_reading *reading, const gt_command_metric *metric, const char *text);
-/* For a pattern that ends in a unit and has no match: finds the figure in a unit that converts to
- * that one. */
+/* For a pattern that has no match: finds the figure in a form that converts to the pattern's. */
 void gt_reading_match_other_unit(gt_reading *reading, const gt_command_metric *metric,
                                  const char *text);
 

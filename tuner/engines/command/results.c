@@ -167,8 +167,10 @@ bool gt_results_check(const gt_results *results, const char **doubt, gt_error *e
                  ? "the baseline gave no outputs, so those of the first setting that did stood in"
                  : NULL;
     for (size_t i = 0; i < results->outputs; i++) {
-        if (results->items[i].content.length == 0)
-            *doubt = gt_arena_format(results->arena, "%s is empty", results->items[i].output->name);
+        const gt_collected *item = &results->items[i];
+        const char *why = gt_contents_doubt(item->output, item->content);
+        if (why != NULL)
+            *doubt = gt_arena_format(results->arena, "%s %s", item->output->name, why);
     }
     return compare_with_set(results, 0, results->count, error);
 }
@@ -178,7 +180,7 @@ uint64_t gt_results_name_wrong(const gt_results *results)
     gt_error ignored;
     uint64_t name = 0;
     for (size_t i = 0; i < results->outputs; i++) {
-        if (results->items[i].content.length == 0)
+        if (gt_contents_doubt(results->items[i].output, results->items[i].content) != NULL)
             return 0;
     }
     for (size_t set = 1; set <= MOST_WRONG_KEPT; set++) {
