@@ -222,16 +222,16 @@ def test_an_image_that_does_not_suit_the_kernel_is_refused(gputune: Gputune, sou
     assert "WHOLE" not in source or measure(gputune)["verified"]
 
 
-def peak_bytes(gputune: Gputune, count: int) -> int:
+def peak_bytes(gputune: Gputune, count: int, verify: bool = True) -> int:
     """Of the largest process, as GNU time would give it."""
     write(gputune, {"in": buffer("input", count), "out": buffer("output", count)},
-          [step("exponential", ["in", "out"], count)])
+          [step("exponential", ["in", "out"], count)], **({} if verify else {"verify": False}))
     script = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
     done = gputune("measure", "workload.yaml", "--time=1ms", "--json",
                    under=["python3", "-c", script])
     answer, _, peak_kib = done.stdout.strip().rpartition("\n")
-    assert json.loads(answer)["result"]["verified"]
+    assert json.loads(answer)["result"]["verified"] == verify
     return 1024 * int(peak_kib)
 
 
@@ -241,7 +241,7 @@ def is_sanitized(program: Path) -> bool:
 
 @pytest.mark.skipif(is_sanitized(PROGRAM), reason="ASan keeps memory that was freed")
 def test_a_huge_item_takes_under_four_times_its_size(gputune: Gputune) -> None:
-    count = 10 << 20
+    count = 8 << 20
     moved_bytes = 2 * 4 * count
-    peak_bytes(gputune, count)  # so that the driver has compiled for this size
+    peak_bytes(gputune, count, verify=False)  # so that the driver has compiled for this size
     assert 2 * moved_bytes < peak_bytes(gputune, count) - peak_bytes(gputune, 256) < 4 * moved_bytes

@@ -75,6 +75,7 @@ static const example readable[] = {
     {{RATE("speed=\\s*([\\d.]+)x")},
      "size=9kB speed= 950x\rsize=2MB speed=1.2e+03x",
      .value = 1200},
+    {{RATE("(?P<rate>[\\d.]+) MB/s")}, "2 GB/s", .value = 2000},
     {{RATE("([\\d.]+) c/s real")}, "Raw: 12345K c/s real", .value = 12345e3},
     {{RATE("([\\d.]+)K? c/s real")}, "Raw: 12345K c/s real", .value = 12345e3},
     {{RATE("([\\d.]+)k?examples/s")}, "1.5kexamples/s]", .value = 1500},

@@ -31,9 +31,15 @@ static const char *item_end(const char *at)
     return at + (*at != '\0');
 }
 
+static bool opens_capture(const char *at)
+{
+    return at[0] == '(' && (at[1] != '?' || strncmp(at, "(?P<", 4) == 0 || at[2] == '\'' ||
+                            (at[2] == '<' && !is_one_of(at[3], "=!")));
+}
+
 static const char *first_group(const char *at)
 {
-    while (*at != '\0' && (*at != '(' || at[1] == '?'))
+    while (*at != '\0' && !opens_capture(at))
         at = *at == '(' ? at + 1 : item_end(at);
     return at;
 }
