@@ -133,7 +133,7 @@ def test_a_graph_holds_the_request(gputune: Gputune, transfer: str, copies: int)
 def test_graphs_are_swept_where_asked_for_with_ceilings_and_timelines(gputune: Gputune) -> None:
     sweep = {**ONE_SETTING, "transfer": "pinned", "launch": "graph"}
     write(gputune, "{rounds: [1, -1]}", f"{{rounds: [1]}}\n    sweep: {sweep}")
-    assert gputune.json("run", "--csv=trials.csv", "--budget=3s")["settings"]["launch"] == "graph"
+    assert gputune.json("run", "--csv=trials.csv", "--exhaustive")["settings"]["launch"] == "graph"
     for kind in "timeline", "kernels", "launches":
         assert {row["status"] for row in gputune.trials("advise", kind=kind)} == {"ok"}
 

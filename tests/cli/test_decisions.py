@@ -169,7 +169,7 @@ def test_a_leading_baseline_with_another_binding_does_not_stop_the_model(gputune
                 "affinity": "inherit"}
     Simulation(gputune, kernel_us=1).tune(sweep={"affinity": ["one_core"]}, baseline=baseline,
                                           parameters={"a": [*range(6)], "b": [*range(6)]})
-    assert len({(row["a"], row["b"]) for row in gputune.trials("search")}) > 20
+    assert len({(row["a"], row["b"]) for row in gputune.trials("search")}) > 15
 
 
 def test_three_leaders_reach_the_final_wherever_the_climbs_best_ranks(gputune: Gputune) -> None:

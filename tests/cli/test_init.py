@@ -151,7 +151,8 @@ def test_it_knows_benchmark_app(gputune: Gputune) -> None:
     """).chmod(0o755)
     gputune.write("m.xml", "")
     gputune.write("m.bin", "")
-    workload = draft(gputune, "--", "./benchmark_app", "-m", "m.xml", "--perf_hint", "none", "-b", "2")
+    workload = draft(gputune, "--", "./benchmark_app", "-m", "m.xml", "--perf_hint", "none",
+                     "-b", "2")
     assert workload["command"]["files"] == ["./benchmark_app", "m.xml", "m.bin"]
     measured = gputune.json("measure", "workload.yaml", "--time", "1ms")
     result = measured["result"]

@@ -44,14 +44,11 @@ def test_scatter_from_window_to_window_is_averaged_out(gputune: Gputune) -> None
     assert statistics.median((high - low) / 2 for low, high in intervals) < 0.03 * truth
 
 
-def test_the_headline_takes_more_rounds_only_while_it_is_unsure(gputune: Gputune) -> None:
-    rounds = []
-    for scatter in (0, 0.2):
-        Simulation(gputune, scatter=scatter).tune(sweep={**ONE_SETTING, "batch": [1, 64]})
-        batches = [row["batch"] for row in gputune.trials("confirm")]
-        assert batches.count("1") == batches.count("64")
-        rounds.append(batches.count("1"))
-    assert rounds[0] == 3 and rounds[1] == 16
+def test_a_winner_is_timed_thirty_times_and_its_headline_in_pairs(gputune: Gputune) -> None:
+    Simulation(gputune).tune(sweep={**ONE_SETTING, "batch": [1, 64]})
+    batches = [row["batch"] for row in gputune.trials("confirm")]
+    assert batches.count("1") == batches.count("64") >= 3
+    assert [row["batch"] for row in gputune.trials("confirm", "explain")].count("64") == 30
 
 
 def test_a_limit_that_only_the_first_process_kept_is_missed(gputune: Gputune) -> None:

@@ -98,7 +98,7 @@ def test_dialects_give_the_same_result(gputune: Gputune, tmp_path: Path, content
         ("Times\na,time_ms\n1,2\n", "the header has 1. No title may stand above"),
         ('a,time_ms\n"1,2\n', "s.csv:2: a quoted cell must end with its quote"),
         pytest.param("a," * 300, "limit of 256 columns", id="columns"),
-        pytest.param("".join(f"k{i}," for i in range(49)), "limit of 48 knobs", id="knobs"),
+        pytest.param("".join(f"k{i}," for i in range(53)), "limit of 52 knobs", id="knobs"),
         pytest.param("a,time_ms\n" + "1,1\n" * 500_001, "limit of 500000 rows", id="rows"),
         pytest.param(
             "a,time_ms\n" + "".join(f"{i},1\n" for i in range(65536)),

@@ -171,7 +171,8 @@ def test_a_profiles_keys_are_the_parsers() -> None:
 
 
 def test_a_written_profile_is_described_in_full(gputune: Gputune) -> None:
-    gputune.write("w.yaml", json.dumps(COMMAND))
+    command = {key: value for key, value in COMMAND["command"].items() if key != "server"}
+    gputune.write("w.yaml", json.dumps({**COMMAND, "command": command}))
     gputune("run", "w.yaml")
     profile = yaml.safe_load((gputune.folder / "w.profile.yaml").read_text())
     Draft7Validator(PROFILE).validate(profile)

@@ -115,7 +115,7 @@ static const gt_option options[] = {
     {"output", 'o', "FILE", "write this file, not workload.yaml; '-' is stdout"},
     {"force", '\0', NULL, "replace the file if it is there"},
     {"kernel", '\0', "NAME", "take this kernel, not every one; may be repeated"},
-    {"define", 'D', "NAME[=VALUE]", "define a macro, as your program does; may be repeated"},
+    {"define", 'D', "NAME[=VALUE]", "define a macro as your program does; may be repeated"},
     {"include", 'I', "FOLDER", "look for headers there; may be repeated"},
     {"no-try", '\0', NULL, "don't build or run the kernels"},
 };

@@ -228,7 +228,9 @@ gt_comparison gt_compare(const gt_series *a, const gt_series *b, const gt_terms 
 
 bool gt_is_open_lead(gt_comparison comparison)
 {
-    return comparison.order == GT_ORDER_UNDECIDED && comparison.ratio >= GT_WORTH_PURSUING;
+    return comparison.order == GT_ORDER_UNDECIDED &&
+           comparison.ratio >=
+               (comparison.rounds < GT_MOST_ROUNDS ? GT_WORTH_PURSUING : GT_WORTH_ADVISING);
 }
 
 /* The margin is to be two thirds of the lead, since the lead that was seen may be lucky. */

@@ -31,7 +31,8 @@ gt_comparison gt_compare(const gt_series *a, const gt_series *b, const gt_terms 
 /* What a ratio and its margin amount to, also for figures that a profile holds. */
 gt_order gt_order_of(double ratio, double margin);
 
-/* Undecided, but far enough ahead to be followed up. */
+/* Undecided, but far enough ahead to be followed up. A long race must be for a gain worth advising.
+ */
 bool gt_is_open_lead(gt_comparison comparison);
 
 /* The rounds in all that would decide it, if it stays as it is. */

@@ -63,12 +63,17 @@ static want most(want a, want b)
     return a > b ? a : b;
 }
 
+static bool insists(const gt_race *race)
+{
+    return race->sampler->now_ns() < race->insist_ns;
+}
+
 static want want_of_limits(const gt_race *race, const gt_series *series)
 {
     const gt_limit_test test = gt_test_limits(series, race->terms.goal);
     if (test.standing != GT_STANDING_UNDECIDED)
         return WANT_NONE;
-    return race->insists && test.miss <= 1 ? WANT_ANY_TIME : WANT_SPARE_TIME;
+    return insists(race) && test.miss <= 1 ? WANT_ANY_TIME : WANT_SPARE_TIME;
 }
 
 /* A second round shows whether the first met a stall, and a lead is followed up at once. One that
@@ -82,7 +87,7 @@ static want want_of_rival(const gt_race *race, const gt_series *rival, const gt_
         return WANT_NONE;
     if (gain.order == GT_ORDER_BETTER && gain.rounds < GT_CONFIRMING_ROUNDS && race->aim_ns > 0)
         return WANT_ANY_TIME;
-    if (race->insists && gt_is_open_lead(gt_compare(first, rival, &race->terms)) &&
+    if (insists(race) && gt_is_open_lead(gt_compare(first, rival, &race->terms)) &&
         gt_test_limits(first, race->terms.goal).miss <= 1)
         return WANT_ANY_TIME;
     const bool of_use = gain.ratio > 1 || (!race->against_first && limit_rank(race, first) > 0);

@@ -29,8 +29,9 @@ typedef struct gt_race {
 
     /* These rounds may run until the deadline. */
     size_t least_rounds;
-    bool insists; /* also those that an open limit needs, or an open lead of the first */
     int64_t deadline_ns;
+    /* Until then, an open limit and an open lead of the first get the rounds that they need. */
+    int64_t insist_ns;
     /* Until then, rounds go to the undecided, and to a first that lacks these two. */
     int64_t aim_ns;
     size_t most_rounds;

@@ -26,7 +26,9 @@ static gt_measured figures_of(const gt_tuner *tuner, const gt_series *series, ui
 static int64_t budget_needed_ns(const gt_tuner *tuner, const gt_series *series, size_t rounds)
 {
     const size_t for_limits = gt_test_limits(series, tuner->goal).samples_needed;
-    const double budget_ns = (double)tuner->budget_ns;
+    const double budget_ns =
+        (double)(tuner->budget_ns < GT_FOREVER ? tuner->budget_ns
+                                               : gt_clock_ns() - tuner->session->start_ns);
     const double rest_ns = 4 * (double)gt_tuner_headline_ns(
                                    tuner, series, 1 + (rounds > for_limits ? rounds : for_limits));
     return (int64_t)fmin(
@@ -89,7 +91,7 @@ static bool hold_headline(gt_tuner *tuner, gt_series *challenger, gt_verdict *ve
     gt_race race = gt_tuner_race(tuner, GT_RUN_HEADLINE, challenger);
     race.terms.from_round = race.store->rounds + 1;
     race.least_samples = challenger != tuner->baseline ? GT_LEAST_SAMPLES : 0;
-    race.precise = race.insists = true;
+    race.precise = true;
     if (tuner->baseline->failure == NULL)
         gt_tuner_enter(tuner, &race, tuner->baseline);
     if (!gt_race_run(&race, error))

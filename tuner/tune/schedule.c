@@ -158,6 +158,18 @@ int64_t gt_tuner_deadline_ns(const gt_tuner *tuner, gt_run_step step, const gt_s
                                  gt_tuner_headline_ns(tuner, winner, GT_CONFIRMING_ROUNDS + 1));
 }
 
+/* It leaves the advice some of the budget. A run that has no deadline, or is meant to take few
+ * runs, still has to end soon. */
+static int64_t insist_ns(const gt_tuner *tuner, const gt_series *first)
+{
+    const int64_t end_ns = gt_tuner_moment(tuner, steps[GT_RUN_EXPLAIN_REST].deadline);
+    if (given_budget_ns(tuner->session->workload, tuner->options) > 0 ||
+        (tuner->budget_ns < GT_FOREVER && !tuner->screened_only))
+        return end_ns;
+    const int64_t rounds_ns = gt_tuner_headline_ns(tuner, first, GT_SHARPENING_ROUNDS);
+    return gt_min_ns(end_ns, gt_clock_ns() + gt_max_ns(rounds_ns, usual_budget_ns));
+}
+
 void gt_tuner_enter(gt_tuner *tuner, gt_race *race, gt_series *series)
 {
     for (size_t i = 0; i < race->count; i++) {
@@ -189,10 +201,7 @@ gt_race gt_tuner_race(gt_tuner *tuner, gt_run_step step, gt_series *first)
     race.aim_ns = gt_tuner_aim_ns(tuner, step);
     race.deadline_ns = gt_tuner_deadline_ns(tuner, step, first);
     tuner->session->cutoff_ns = race.deadline_ns;
-    if (tuner->screened_only && given_budget_ns(tuner->session->workload, tuner->options) == 0)
-        race.deadline_ns = gt_min_ns(
-            race.deadline_ns,
-            gt_clock_ns() + gt_max_ns(tuner->setup_ns * 2 * GT_SHARPENING_ROUNDS, quick_runs_ns));
+    race.insist_ns = step == GT_RUN_HEADLINE ? insist_ns(tuner, first) : 0;
     gt_tuner_enter(tuner, &race, first);
     return race;
 }
