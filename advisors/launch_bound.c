@@ -21,8 +21,7 @@ static int64_t batch_of(const gt_measured *measured)
 
 static double request_ns(const gt_measured *measured, const gt_result *result)
 {
-    return (double)(batch_of(measured) * GT_SECOND) /
-           gt_metrics_get(&result->metrics, GT_THROUGHPUT);
+    return (double)(batch_of(measured) * GT_SECOND) / gt_result_full_rate(result);
 }
 
 /* Towards the winner's batch. 0 if that is no larger than the baseline's. */

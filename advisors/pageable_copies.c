@@ -20,7 +20,7 @@ static const char cause[] = "The device can't reach pageable memory, so the driv
 static const char *data_rate(const gt_advisor *advisor, const gt_measured *measured)
 {
     const gt_traffic *traffic = &measured->result.traffic;
-    const double requests = gt_metrics_get(&measured->result.metrics, GT_THROUGHPUT) /
+    const double requests = gt_result_full_rate(&measured->result) /
                             (double)gt_setting_count(&measured->setting, GT_KNOB_BATCH);
     return gt_format_bandwidth(
         advisor->arena, requests * (double)(traffic->upload_bytes + traffic->download_bytes));

@@ -15,7 +15,7 @@ void gt_rule_until_waits(gt_advisor *advisor)
     if (waits == 0 || !ceilings->measured[GT_CEILING_LAUNCHES])
         return;
     const double rate = ceilings->throughput[GT_CEILING_LAUNCHES];
-    const double share = fmin(gt_metrics_get(&winner->result.metrics, GT_THROUGHPUT) / rate, 1);
+    const double share = fmin(gt_result_full_rate(&winner->result) / rate, 1);
     const double pass_ns =
         (double)gt_setting_count(&winner->setting, GT_KNOB_BATCH) * GT_SECOND / rate / waits;
     if (share < notable_share) {

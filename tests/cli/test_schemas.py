@@ -100,7 +100,9 @@ def test_a_workloads_keys_and_words_are_the_parsers(gputune: Gputune) -> None:
     ]
     # An argument's keys include every type, so the parser lists none.
     unchecked.remove(WORKLOAD["definitions"]["argument"])
-    for workload in (PIPELINE, COMMAND, CAPTURED):
+    gputune.write("times.txt", "0\n1\n")
+    recorded = {**PIPELINE, "load": {"arrivals": {"file": "times.txt"}}}
+    for workload in (PIPELINE, recorded, COMMAND, CAPTURED):
         gputune.write("w.yaml", json.dumps(workload))
         gputune("run", "w.yaml", "--dry-run")
         for route, schema in places(WORKLOAD, WORKLOAD, workload):

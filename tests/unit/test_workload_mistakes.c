@@ -156,7 +156,7 @@ START_TEST(tables_are_filled_and_never_overrun)
     const char *parameter = "  p%d: [1]\n";
     workload_from(TOP("parameters:\n%s"), numbered(parameter, parameters));
     assert_contains(workload_refusal(TOP("parameters:\n%s"), numbered(parameter, parameters + 1)),
-                    "limit of 40 parameters");
+                    "limit of 39 parameters");
     const int metrics = GT_MAX_METRICS - (int)gt_builtin_metrics.count;
     const char *metric = "    m%d: {json: a}\n";
     workload_from(COMMAND("metrics:\n%s"), numbered(metric, metrics));

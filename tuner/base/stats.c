@@ -44,14 +44,14 @@ double gt_median(double *values, size_t count)
 }
 
 /* Times under two rows of steps have a bucket each; every later row is twice as coarse. */
-void gt_histogram_add(gt_histogram *histogram, int64_t time_ns)
+void gt_histogram_add_many(gt_histogram *histogram, int64_t time_ns, uint32_t count)
 {
     const uint64_t time = time_ns > 0 ? (uint64_t)time_ns : 0;
     const int bits = 64 - __builtin_clzll(time | GT_HISTOGRAM_STEPS);
     const int shift = bits - 1 - __builtin_ctz(GT_HISTOGRAM_STEPS);
     const uint64_t bucket = (uint64_t)shift * GT_HISTOGRAM_STEPS + (time >> shift);
-    histogram->counts[bucket < GT_HISTOGRAM_BUCKETS ? bucket : GT_HISTOGRAM_BUCKETS - 1]++;
-    histogram->total++;
+    histogram->counts[bucket < GT_HISTOGRAM_BUCKETS ? bucket : GT_HISTOGRAM_BUCKETS - 1] += count;
+    histogram->total += count;
 }
 
 double gt_histogram_bucket_ns(size_t bucket)

@@ -35,7 +35,13 @@ typedef struct gt_histogram {
     uint32_t counts[GT_HISTOGRAM_BUCKETS];
 } gt_histogram;
 
-void gt_histogram_add(gt_histogram *histogram, int64_t time_ns);
+void gt_histogram_add_many(gt_histogram *histogram, int64_t time_ns, uint32_t count);
+
+static inline void gt_histogram_add(gt_histogram *histogram, int64_t time_ns)
+{
+    gt_histogram_add_many(histogram, time_ns, 1);
+}
+
 void gt_histogram_merge(gt_histogram *into, const gt_histogram *from);
 
 /* The time that a bucket stands for. */

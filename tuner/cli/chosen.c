@@ -114,7 +114,9 @@ const gt_value *gt_chosen_value(gt_arena *arena, const gt_chosen *chosen, const 
 {
     const gt_setting *setting = &chosen->setting;
     const gt_knob *built_in = gt_knob_find(knob);
-    const gt_value *value = gt_setting_get(setting, built_in != NULL ? built_in->name : knob);
+    const gt_value *value = gt_setting_get(setting, knob);
+    if (value == NULL && built_in != NULL)
+        value = gt_setting_get(setting, built_in->name);
     if (value != NULL)
         return value;
     const char *names[GT_MAX_KNOBS] = {0};

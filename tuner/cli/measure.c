@@ -99,6 +99,9 @@ static void show(gt_call *call, const gt_goal *goal, const gt_measured *measured
     gt_print("\n%-14s %s\n", "status", gt_status_name(result->status));
     if (result->status == GT_STATUS_OK)
         print_figures(call->arena, measured);
+    if (result->status == GT_STATUS_OVERLOADED)
+        gt_print("%-14s %s items/s\n", GT_CAPACITY,
+                 gt_format_number(call->arena, gt_result_full_rate(result)));
 }
 
 static bool measure(gt_call *call, gt_session *session, int64_t time_ns, gt_error *error)

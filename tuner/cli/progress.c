@@ -43,7 +43,8 @@ void gt_meter_end(gt_meter *meter)
 static void show_failure(gt_meter *meter, const gt_result *result)
 {
     const gt_value cause = gt_string(result->detail != NULL ? result->detail : "");
-    if (!gt_status_is_failure(result->status) || meter->causes.count >= MOST_FAILURES_SHOWN ||
+    if (!gt_status_is_failure(result->status) || result->status == GT_STATUS_OVERLOADED ||
+        meter->causes.count >= MOST_FAILURES_SHOWN ||
         gt_values_find(&meter->causes, cause) < meter->causes.count)
         return;
     gt_values_add(meter->arena, &meter->causes, cause);

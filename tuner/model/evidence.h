@@ -3,6 +3,7 @@
 #define GT_MODEL_EVIDENCE_H
 
 #include "model/finding.h"
+#include "model/load.h"
 #include "model/machine.h"
 #include "model/verdict.h"
 
@@ -36,9 +37,25 @@ typedef struct gt_invocation {
     const char *const *variables; /* "K=V", NULL-ended */
 } gt_invocation;
 
+/* A setting's figures under the workload's arrivals, by rising rate. */
+typedef struct gt_curve {
+    gt_metrics *points;
+    size_t count;
+    double capacity;
+} gt_curve;
+
+/* The winner and then settings that beat it on one of the metrics, of which the first is the
+ * goal's. */
+typedef struct gt_trade_offs {
+    gt_values metrics;
+    gt_measured *settings;
+    size_t count;
+} gt_trade_offs;
+
 typedef struct gt_evidence {
     gt_engine engine;
     gt_goal goal;
+    gt_load load;
     const gt_machine *machine;
     const char *workload_digest;
     const char *const *lines; /* by stage: of the program that it was captured from; or NULL */
@@ -56,6 +73,9 @@ typedef struct gt_evidence {
     gt_fixed_knob *fixed;
     size_t fixed_count;
     gt_ceilings ceilings;
+    gt_curve winner_curve;
+    gt_curve baseline_curve; /* empty if the baseline is the winner */
+    gt_trade_offs trade_offs;
 
     /* With spans, or NULL. They are the same if the baseline is the winner. */
     const gt_result *baseline_timeline;

@@ -47,6 +47,12 @@ bool gt_goal_is_floor(const gt_goal *goal, const gt_metric *limit)
            (goal->maximize && strcmp(limit->name, goal->metric) == 0);
 }
 
+bool gt_goal_prefers_more(const gt_goal *goal, const char *name)
+{
+    return gt_goal_is_floor(goal, &(gt_metric){.name = name}) ||
+           (strcmp(name, GT_CAPACITY) == 0 && strcmp(name, goal->metric) != 0);
+}
+
 static double limit_value(const gt_goal *goal, const char *name, bool floor)
 {
     for (size_t i = 0; i < goal->limits.count; i++) {
@@ -65,6 +71,11 @@ double gt_goal_least(const gt_goal *goal, const char *name)
 double gt_goal_most(const gt_goal *goal, const char *name)
 {
     return limit_value(goal, name, false);
+}
+
+double gt_goal_latency_limit_ns(const gt_goal *goal)
+{
+    return fmin(gt_goal_most(goal, GT_LATENCY_P50), gt_goal_most(goal, GT_LATENCY_P99));
 }
 
 /* A ratio that stays above 1 exactly when a > b, for metrics that may be zero or negative. */

@@ -11,6 +11,10 @@
 #define GT_HOST_CORES "host_cores"
 #define GT_DEVICE_MEMORY "device_memory"
 #define GT_ENERGY_PER_ITEM "energy_per_item" /* in joules */
+/* Under a load: the items a second with every request full, and the 99th percentile of how late a
+ * thread that polls sees an arrival. No goal can name these. */
+#define GT_CAPACITY "capacity"
+#define GT_ARRIVAL_LAG "arrival_lag"
 
 /* The built-in ones and a command's own together. */
 enum {
@@ -58,9 +62,15 @@ typedef struct gt_goal {
  * must stay under theirs. */
 bool gt_goal_is_floor(const gt_goal *goal, const gt_metric *limit);
 
+/* For pictures: the same, and capacity too unless it is the goal's. */
+bool gt_goal_prefers_more(const gt_goal *goal, const char *name);
+
 /* What the limits allow of a metric; NaN if they don't say. */
 double gt_goal_least(const gt_goal *goal, const char *name);
 double gt_goal_most(const gt_goal *goal, const char *name);
+
+/* The lowest limit on a latency; NaN if there is none. */
+double gt_goal_latency_limit_ns(const gt_goal *goal);
 
 /* The factor by which `value` misses the limit: 1 or less meets it, and NaN misses infinitely. */
 double gt_goal_miss(const gt_goal *goal, const gt_metric *limit, double value);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -54,6 +55,23 @@ static bool parse_count(const gt_knob *knob, gt_arena *arena, const char *text, 
                        "%s takes a whole number from 1 to %" PRId64 ", not '%s'", knob->name,
                        knob->most, text);
     *value = gt_integer(count);
+    return true;
+}
+
+/* Whole microseconds, so that a program reads it as an integer. */
+static bool parse_wait(const gt_knob *knob, gt_arena *arena, const char *text, gt_value *value,
+                       gt_error *error)
+{
+    (void)arena;
+    static const double longest_us = 10e6;
+    double time_us = 0;
+    if (!gt_parse_real(text, &time_us))
+        time_us = gt_parse_quantity(text, GT_UNIT_TIME, &time_us, error) ? time_us / 1000 : -1;
+    if (!(time_us >= 0 && time_us <= longest_us) || fabs(time_us - round(time_us)) > 1e-6)
+        return GT_FAIL(error, GT_ERROR_INPUT,
+                       "%s takes whole microseconds up to 10s, like 250 or 2ms, not '%s'",
+                       knob->name, text);
+    *value = gt_integer(llround(time_us));
     return true;
 }
 
@@ -139,6 +157,8 @@ const gt_knob gt_knobs[GT_KNOB_COUNT] = {
                         WORDS(launches), .optional = true, .parse = parse_word},
     [GT_KNOB_COPIES] = {"copies", "processes of a command side by side", .most = 1024,
                         .most_swept = 1, .commands_only = true, .parse = parse_count},
+    [GT_KNOB_MAX_WAIT] = {"max_wait", "microseconds that an item may wait for its batch to fill",
+                          .needs_load = true, .parse = parse_wait},
 };
 
 static bool parse_fix(const gt_knob *knob, gt_arena *arena, const char *text, gt_value *value,
@@ -179,6 +199,11 @@ const gt_knob *gt_knob_find(const char *name)
             return &gt_knobs[i];
     }
     return NULL;
+}
+
+gt_value gt_knob_usual(const gt_knob *knob)
+{
+    return knob->word_count > 0 ? gt_string(knob->words[0]) : gt_integer(knob->most > 0);
 }
 
 gt_value gt_value_guess(gt_arena *arena, const char *text)

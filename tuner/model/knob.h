@@ -18,6 +18,7 @@ typedef enum gt_knob_id {
     GT_KNOB_HOST_THREADS,
     GT_KNOB_LAUNCH,
     GT_KNOB_COPIES,
+    GT_KNOB_MAX_WAIT,
     GT_KNOB_COUNT,
 } gt_knob_id;
 
@@ -58,6 +59,7 @@ typedef struct gt_knob {
     bool commands_only;
     /* A setting has it only where it is asked for, and a workload may use its name otherwise. */
     bool optional;
+    bool needs_load; /* a workload without one may use its name for something else */
     bool (*parse)(const struct gt_knob *knob, gt_arena *arena, const char *text, gt_value *value,
                   gt_error *error);
 } gt_knob;
@@ -74,6 +76,9 @@ gt_values gt_fix_knob_values(gt_arena *arena, const gt_knob *fix);
 
 /* Case and '-' for '_' are forgiven. NULL if it is no built-in knob. */
 const gt_knob *gt_knob_find(const char *name);
+
+/* What a program has that never set it. Not for `device`. */
+gt_value gt_knob_usual(const gt_knob *knob);
 
 /* Checks one value and gives its plain spelling; the error names the nearest valid one. For a
  * command, any knob but `affinity` and `copies` takes any number or string. */

@@ -100,6 +100,12 @@ static bool has_choice(const gt_setting *setting, const gt_choice *choice)
     return value != NULL && gt_value_equal(*value, choice->value);
 }
 
+int64_t gt_setting_max_wait_ns(const gt_setting *setting)
+{
+    const gt_value *value = gt_setting_get(setting, gt_knobs[GT_KNOB_MAX_WAIT].name);
+    return value != NULL && value->kind == GT_VALUE_INTEGER ? 1000 * value->integer : 0;
+}
+
 bool gt_setting_equal(const gt_setting *a, const gt_setting *b)
 {
     for (size_t i = 0; i < a->count; i++) {

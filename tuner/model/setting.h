@@ -39,6 +39,7 @@ gt_transfer gt_setting_transfer_out(const gt_setting *setting); /* with `same` r
 gt_wait gt_setting_wait(const gt_setting *setting);
 gt_flush gt_setting_flush(const gt_setting *setting);
 bool gt_setting_uses_graph(const gt_setting *setting);
+int64_t gt_setting_max_wait_ns(const gt_setting *setting); /* 0 where it is absent */
 
 bool gt_setting_equal(const gt_setting *a, const gt_setting *b);
 

@@ -9,7 +9,7 @@ const char *gt_status_name(gt_status status)
 {
     static const char *const names[GT_STATUS_COUNT] = {"ok",        "wrong_output", "crashed",
                                                        "timed_out", "build_failed", "unsupported",
-                                                       "failed",    "not_measured"};
+                                                       "failed",    "not_measured", "overloaded"};
     return names[status];
 }
 
@@ -24,6 +24,7 @@ const char *gt_status_phrase(gt_status status, bool several)
         [GT_STATUS_UNSUPPORTED] = {"is unsupported", "are unsupported"},
         [GT_STATUS_FAILED] = {"failed"},
         [GT_STATUS_NOT_MEASURED] = {"was not measured", "were not measured"},
+        [GT_STATUS_OVERLOADED] = {"is overloaded", "are overloaded"},
     };
     return phrases[status][several && phrases[status][1] != NULL];
 }
@@ -31,8 +32,8 @@ const char *gt_status_phrase(gt_status status, bool several)
 const char *gt_trial_kind_name(gt_trial_kind kind)
 {
     static const char *const names[GT_TRIAL_KIND_COUNT] = {
-        "throughput", "timeline", "kernels",  "launches", "host", "link",
-        "cold_start", "code",     "findings", "screen",   "reads"};
+        "throughput", "timeline", "kernels", "launches", "host",   "link",
+        "cold_start", "code",     "rate",    "findings", "screen", "reads"};
     return names[kind];
 }
 
@@ -49,6 +50,27 @@ const char *gt_stage_name(gt_stage stage)
     return names[stage];
 }
 
+static bool is_loaded(const gt_result *result)
+{
+    return result->loaded_ns > 0 || result->status == GT_STATUS_OVERLOADED;
+}
+
+double gt_result_full_rate(const gt_result *result)
+{
+    return gt_metrics_get(&result->metrics, is_loaded(result) ? GT_CAPACITY : GT_THROUGHPUT);
+}
+
+/* Under a load its latencies are of items, so Little's law has to give it. */
+double gt_trial_request_ns(const gt_trial *trial)
+{
+    if (!is_loaded(&trial->result))
+        return gt_metrics_get(&trial->result.metrics, GT_LATENCY_P50);
+    const gt_setting *setting = &trial->request.setting;
+    return 1e9 * (double)gt_setting_count(setting, GT_KNOB_BATCH) *
+           (double)gt_setting_count(setting, GT_KNOB_IN_FLIGHT) /
+           gt_result_full_rate(&trial->result);
+}
+
 double gt_result_memory_bytes(const gt_result *result)
 {
     return gt_metrics_get(&result->metrics, GT_DEVICE_MEMORY) + (double)result->traffic.host_bytes;
@@ -60,6 +82,12 @@ int64_t gt_startup_compile_ns(const gt_startup *startup)
     for (size_t i = 0; i < startup->kernel_count; i++)
         total_ns += startup->kernels[i].extra_ns;
     return total_ns;
+}
+
+int64_t gt_load_settling_ns(const gt_metrics *metrics)
+{
+    static const double latencies = 16;
+    return (int64_t)(latencies * fmax(gt_metrics_get(metrics, GT_LATENCY_P50), 0));
 }
 
 void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies)

@@ -17,6 +17,7 @@ typedef enum gt_trial_kind {
     GT_TRIAL_LINK,     /* bare pinned copies */
     GT_TRIAL_START,    /* a fresh process, up to its first results */
     GT_TRIAL_CODE,     /* builds alone, to see whether each parameter changes the code */
+    GT_TRIAL_RATE,     /* the loop under the workload's arrivals, at another rate */
     /* Of a watched command. Their figures don't count. */
     GT_TRIAL_FINDINGS, /* with all that `watch` looks at */
     GT_TRIAL_SCREEN,   /* sets of fixes take turns in its loop */
@@ -52,6 +53,7 @@ typedef enum gt_status {
     GT_STATUS_UNSUPPORTED,
     GT_STATUS_FAILED,
     GT_STATUS_NOT_MEASURED, /* the budget or an interrupt cut it off: no fault of the setting */
+    GT_STATUS_OVERLOADED,   /* it serves fewer items than arrive; its one figure is its capacity */
     GT_STATUS_COUNT,
 } gt_status;
 
@@ -67,6 +69,7 @@ typedef struct gt_request {
     int64_t window_ns;              /* how long to time it; a command takes what it takes */
     int64_t allowance_ns;           /* what the whole trial may cost; 0 for whatever is left */
     double give_up_below;           /* a throughput under which the window is cut short; or 0 */
+    double rate;                    /* for GT_TRIAL_RATE: items a second */
     uint64_t launches;              /* for GT_TRIAL_LAUNCHES: how many a request has */
     uint64_t waits;                 /* and how often an `until` waits among them */
     gt_start start;                 /* for GT_TRIAL_START */
@@ -152,7 +155,8 @@ typedef struct gt_result {
     const char *idle_parameters; /* of GT_TRIAL_CODE: a sentence on each that changes nothing */
     gt_metrics metrics;
     gt_timed timed;
-    uint64_t requests; /* timed ones; 0 for a command */
+    uint64_t requests; /* timed ones; under a load, items; 0 for a command */
+    int64_t loaded_ns; /* for how long items arrived */
     bool rough;        /* too slow to warm up in its allowance: timed on its first requests */
     bool verified;
     const char *unverified_reason;
@@ -210,6 +214,12 @@ static inline bool gt_result_lacks_tail(const gt_result *result)
     return result->requests > 0 && result->requests < GT_REQUESTS_FOR_P99;
 }
 
+/* Items a second when there is always work: under a load that is its capacity. */
+double gt_result_full_rate(const gt_result *result);
+
+/* From the fill of one of its full requests to the read. */
+double gt_trial_request_ns(const gt_trial *trial);
+
 /* On the device and on the host together; NaN for a command. */
 double gt_result_memory_bytes(const gt_result *result);
 
@@ -218,6 +228,9 @@ double gt_link_ceiling(const gt_link *link, const gt_setting *setting, const gt_
 
 /* The build and the first launches, where some drivers do most of their compiling. */
 int64_t gt_startup_compile_ns(const gt_startup *startup);
+
+/* For how long items must arrive before a queue with those latencies has its usual length. */
+int64_t gt_load_settling_ns(const gt_metrics *metrics);
 
 /* Sets the median and the 99th percentile. */
 void gt_metrics_put_latencies(gt_metrics *metrics, const gt_histogram *latencies);

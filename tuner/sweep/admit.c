@@ -32,6 +32,9 @@ bool gt_sweep_admits(gt_sweep *sweep, const gt_setting *setting, gt_error *why_n
 bool gt_sweep_includes(gt_sweep *sweep, const gt_setting *setting)
 {
     const gt_device_info *device = gt_sweep_device(sweep, setting);
+    if (gt_load_is_given(&sweep->workload->load) && !sweep->given[GT_KNOB_MAX_WAIT] &&
+        gt_setting_count(setting, GT_KNOB_BATCH) == 1 && gt_setting_max_wait_ns(setting) > 0)
+        return false;
     if (device != NULL) {
         const gt_values *outs = &sweep->space.axes[GT_KNOB_TRANSFER_OUT].values;
         const char *in = gt_setting_word(setting, GT_KNOB_TRANSFER);

@@ -30,7 +30,7 @@ static gt_value assumed_value(const gt_sweep *sweep, const gt_axis *axis, const 
         return axis->values.items[0];
     if (knob == NULL)
         return own_parameter(sweep->workload, axis->name)->values.items[0];
-    const gt_value usual = knob->most > 0 ? gt_integer(1) : gt_string(knob->words[0]);
+    const gt_value usual = gt_knob_usual(knob);
     /* What a command does with a value that wasn't listed is anyone's guess. */
     const bool we_apply_it = !command || knob->own_worker || knob->commands_only;
     return we_apply_it || gt_values_find(&axis->values, usual) < axis->values.count ? usual : first;

@@ -1,4 +1,5 @@
 /* The range of a knob that the workload leaves out. */
+#include <math.h>
 #include <string.h>
 
 #include "sweep/sweep.h"
@@ -75,6 +76,19 @@ static gt_values transfers(const gt_sweep *sweep, bool with_same)
     return values;
 }
 
+/* None, and then in steps of four up to half of what the goal lets an item take. */
+static gt_values waits(const gt_sweep *sweep)
+{
+    const double limit_ns = gt_goal_latency_limit_ns(&sweep->workload->goal);
+    const double longest_us = isnan(limit_ns) ? 2000 : fmin(limit_ns / 2000, 1e6);
+    gt_values values = {0};
+    gt_values_add(sweep->arena, &values, gt_integer(0));
+    for (int64_t part = 64; part > 0; part /= 4)
+        gt_values_add(sweep->arena, &values,
+                      gt_integer((int64_t)gt_round_digits(longest_us / (double)part, 2)));
+    return values;
+}
+
 gt_values gt_sweep_default(gt_sweep *sweep, gt_knob_id knob)
 {
     const gt_knob *row = &gt_knobs[knob];
@@ -94,6 +108,8 @@ gt_values gt_sweep_default(gt_sweep *sweep, gt_knob_id knob)
     case GT_KNOB_TRANSFER:
     case GT_KNOB_TRANSFER_OUT:
         return transfers(sweep, knob == GT_KNOB_TRANSFER_OUT);
+    case GT_KNOB_MAX_WAIT:
+        return waits(sweep);
     case GT_KNOB_HOST_THREADS:
         return doublings(sweep->arena, cores < row->most_swept ? cores : row->most_swept);
     default:

@@ -37,6 +37,8 @@ static const char *idle_reason(const gt_sweep *sweep, gt_knob_id knob)
         return "nothing in the workload depends on it";
     if (workload->engine == GT_ENGINE_COMMAND)
         return NULL;
+    if (knob == GT_KNOB_MAX_WAIT && !gt_workload_uses(workload, "batch"))
+        return "a request has only one item";
     if (knob == GT_KNOB_FLUSH && workload->engine == GT_ENGINE_CUDA)
         return "CUDA sends each command on by itself";
     if (knob == GT_KNOB_TRANSFER_OUT && !has_role(workload, GT_ROLE_OUTPUT))
@@ -63,8 +65,8 @@ static bool add_knob(gt_sweep *sweep, const gt_overrides *overrides, gt_knob_id 
     const bool command = workload->engine == GT_ENGINE_COMMAND;
     const gt_axis *given = gt_sweep_given(sweep, overrides, knob->name);
     const gt_value *today = gt_setting_get(&workload->baseline, knob->name);
-    if (knob->optional &&
-        ((given == NULL && today == NULL) || gt_workload_knob(workload, knob->name) == NULL))
+    if (gt_workload_knob(workload, knob->name) == NULL ||
+        (knob->optional && given == NULL && today == NULL))
         return true;
     sweep->given[id] = given != NULL;
     if (command ? given == NULL && today == NULL && id != GT_KNOB_AFFINITY : knob->commands_only)
@@ -74,8 +76,7 @@ static bool add_knob(gt_sweep *sweep, const gt_overrides *overrides, gt_knob_id 
     if (idle != NULL) {
         *GT_PUSH(sweep->arena, sweep->fixed, sweep->fixed_count) =
             (gt_fixed_knob){knob->name, idle};
-        gt_values_add(sweep->arena, &values,
-                      knob->most > 0 ? gt_integer(1) : gt_string(knob->words[0]));
+        gt_values_add(sweep->arena, &values, gt_knob_usual(knob));
     } else if (given != NULL && id == GT_KNOB_DEVICE && !command) {
         if (!gt_sweep_select_devices(sweep, &given->values, &values, error))
             return false;

@@ -84,7 +84,8 @@ bool gt_energy_prepare(gt_session *session, gt_error *error)
 
 int64_t gt_energy_window_ns(const gt_session *session, const gt_request *request)
 {
-    return request->kind == GT_TRIAL_THROUGHPUT && gt_energy_is_wanted(session->workload)
+    return (request->kind == GT_TRIAL_THROUGHPUT || request->kind == GT_TRIAL_RATE) &&
+                   gt_energy_is_wanted(session->workload)
                ? least_window_ns
                : 0;
 }

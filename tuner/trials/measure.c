@@ -10,6 +10,8 @@
 static const int64_t link_window_ns = 25 * GT_MS;
 /* Some drivers compile again when a kernel is launched at a new batch size. */
 static const int64_t least_patience_ns = 2 * GT_SECOND;
+/* Under a load, a trial may try several rates, each for longer than its window. */
+static const int64_t loaded_windows = 40;
 
 static gt_value parameter_set(gt_arena *arena, const gt_setting *setting)
 {
@@ -84,12 +86,19 @@ static void explain_late_start(gt_session *session, const char *what, int64_t pa
                             gt_format_quantity(session->arena, (double)patience_ns, GT_UNIT_TIME));
 }
 
+/* A setting that is declined, or too slow, says nothing against its device. */
+static bool is_fault(gt_status status)
+{
+    return status != GT_STATUS_OK && status != GT_STATUS_UNSUPPORTED &&
+           status != GT_STATUS_OVERLOADED;
+}
+
 /* A hang is too slow to wait for twice. */
 static void count_setback(gt_session *session, const gt_request *request, const gt_answer *answer)
 {
     const gt_status status = answer->result.status;
     const gt_worker_task during = answer->during;
-    if (status == GT_STATUS_OK || status == GT_STATUS_UNSUPPORTED)
+    if (!is_fault(status))
         return;
     if (during.opening || during.reference ||
         (during.building && request->phase == GT_PHASE_BASELINE))
@@ -142,7 +151,8 @@ static bool run_pipeline(gt_session *session, const gt_request *request, int64_t
     const int64_t least_ns = gt_energy_window_ns(session, request);
     sent.window_ns = gt_max_ns(sent.window_ns, least_ns);
     sent.give_up_below = least_ns > 0 ? 0 : sent.give_up_below;
-    const gt_patience patience = {patience_ns + 2 * sent.window_ns,
+    const int64_t windows = gt_load_is_given(&session->workload->load) ? loaded_windows : 2;
+    const gt_patience patience = {patience_ns + windows * sent.window_ns,
                                   build_patience_for(session, request), session->cutoff_ns};
     gt_answer answer;
     if (!gt_pool_run(session, &sent, patience, latencies, &answer, error))
@@ -221,8 +231,8 @@ static double share_of_link(const gt_trial *trial, const gt_link *link)
 {
     const gt_setting *setting = &trial->request.setting;
     const gt_traffic *traffic = &trial->result.traffic;
-    const double rate = gt_metrics_get(&trial->result.metrics, GT_THROUGHPUT) /
-                        (double)gt_setting_count(setting, GT_KNOB_BATCH);
+    const double rate =
+        gt_result_full_rate(&trial->result) / (double)gt_setting_count(setting, GT_KNOB_BATCH);
     const bool up = gt_transfer_copies(gt_setting_transfer(setting));
     const bool down = gt_transfer_copies(gt_setting_transfer_out(setting));
     return fmax(up ? rate * (double)traffic->upload_bytes / link->up : 0,
@@ -270,15 +280,13 @@ static void learn(gt_session *session, const gt_trial *trial)
                              fmax(device->link.both, result->link.both)};
     if (trial->request.kind != GT_TRIAL_THROUGHPUT)
         return;
-    device->failures +=
-        gt_status_is_failure(result->status) && result->status != GT_STATUS_UNSUPPORTED;
-    if (result->status != GT_STATUS_OK)
+    device->failures += gt_status_is_failure(result->status) && is_fault(result->status);
+    if (result->status != GT_STATUS_OK && result->status != GT_STATUS_OVERLOADED)
         return;
-    const double latency_ns = gt_metrics_get(&result->metrics, GT_LATENCY_P50);
+    const double latency_ns = gt_trial_request_ns(trial);
     if (device->best_throughput == 0 || latency_ns < device->least_latency_ns)
         device->least_latency_ns = latency_ns;
-    device->best_throughput =
-        fmax(device->best_throughput, gt_metrics_get(&result->metrics, GT_THROUGHPUT));
+    device->best_throughput = fmax(device->best_throughput, gt_result_full_rate(result));
     if (!is_proven(device, &trial->request.setting))
         *GT_PUSH(session->arena, device->proven.items, device->proven.count) =
             parameter_set(session->arena, &trial->request.setting);
@@ -300,9 +308,15 @@ void gt_session_record(gt_session *session, const gt_trial *trial, const gt_hist
 
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request, gt_error *error)
 {
-    gt_error ignored;
     gt_histogram raced = {0};
-    gt_histogram *latencies = request->round > 0 ? &raced : NULL;
+    return gt_session_measure_latencies(session, request, request->round > 0 ? &raced : NULL,
+                                        error);
+}
+
+const gt_trial *gt_session_measure_latencies(gt_session *session, const gt_request *request,
+                                             gt_histogram *latencies, gt_error *error)
+{
+    gt_error ignored;
     const bool many = session->trial_file.count >= GT_TRIALS_IN_MEMORY;
     gt_trial *trial = gt_trial_file_add(&session->trial_file, session->arena,
                                         many ? gt_pool_folder(session, &ignored) : NULL);

@@ -32,12 +32,15 @@ double gt_session_requests_ns(const gt_session *session, const gt_setting *setti
 
 /* A pipeline warms up and drains round each window, which takes a few requests' time. Its first
  * trial's own cost may hold a build. */
-static int64_t cost_by(const gt_trial *trial, int64_t window_ns)
+static int64_t cost_by(const gt_session *session, const gt_trial *trial, int64_t window_ns)
 {
     if (trial->result.requests == 0)
         return trial->cost_ns;
-    const double latency_ns = gt_metrics_get(&trial->result.metrics, GT_LATENCY_P50);
-    return 3 * window_ns / 2 + 4 * (int64_t)latency_ns;
+    const int64_t had_ns =
+        gt_max_ns(trial->request.window_ns, gt_energy_window_ns(session, &trial->request));
+    const double loaded_windows = (double)trial->result.loaded_ns / (double)gt_max_ns(had_ns, 1);
+    return (int64_t)(fmax(1.5, 0.75 + loaded_windows) * (double)window_ns) +
+           4 * (int64_t)gt_trial_request_ns(trial);
 }
 
 int64_t gt_session_cost_ns(const gt_session *session, const gt_request *request,
@@ -50,7 +53,7 @@ int64_t gt_session_cost_ns(const gt_session *session, const gt_request *request,
         const gt_trial *trial = series->samples[i].trial;
         if (trial->result.status != GT_STATUS_OK)
             continue;
-        likely_ns = gt_min_ns(likely_ns, cost_by(trial, window_ns));
+        likely_ns = gt_min_ns(likely_ns, cost_by(session, trial, window_ns));
         if (i > 0 && trial->request.window_ns == request->window_ns && !trial->result.rough)
             seen_ns = gt_min_ns(seen_ns, trial->cost_ns);
     }

@@ -91,6 +91,10 @@ gt_device_record *gt_session_device(const gt_session *session, const gt_setting 
  * baseline. */
 const gt_trial *gt_session_measure(gt_session *session, const gt_request *request, gt_error *error);
 
+/* The same, and adds to `latencies` unless that is NULL. */
+const gt_trial *gt_session_measure_latencies(gt_session *session, const gt_request *request,
+                                             gt_histogram *latencies, gt_error *error);
+
 /* Points a start's caches at a folder of the run's own. The user's are never emptied. */
 bool gt_session_choose_caches(gt_session *session, gt_request *start, gt_error *error);
 

@@ -113,6 +113,15 @@ static bool hash_buffer(const gt_buffer *b, uint64_t *hash, gt_error *error)
     return hash_data(&b->init, hash, error) && hash_data(&verify->expect, hash, error);
 }
 
+/* It adds nothing where it is left out. */
+static bool hash_load(const gt_load *load, uint64_t *hash, gt_error *error)
+{
+    if (gt_load_is_given(load))
+        *hash = hash_real(gt_hash_text(*hash, gt_arrival_kind_name(load->arrivals)),
+                          gt_round_digits(load->rate, 12));
+    return load->path == NULL || gt_hash_file(load->path, hash, error);
+}
+
 /* An include folder counts only through the headers that it supplies. */
 static bool hash_pipeline(const gt_workload *workload, uint64_t *hash, gt_error *error)
 {
@@ -142,7 +151,7 @@ static bool hash_pipeline(const gt_workload *workload, uint64_t *hash, gt_error 
     const uint64_t numbers[] = {defines, buffers, workload->touch_all,
                                 (uint64_t)workload->host_work_ns, kernels->source_count};
     *hash = hash_steps(hash_numbers(*hash, numbers, GT_COUNT(numbers)), workload, &workload->steps);
-    return gt_hash_sources(kernels, hash, error);
+    return hash_load(&workload->load, hash, error) && gt_hash_sources(kernels, hash, error);
 }
 
 static uint64_t hash_template(uint64_t hash, const gt_template *piece)

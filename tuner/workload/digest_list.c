@@ -14,6 +14,7 @@ bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *
     const bool ok = gt_workload_headers(arena, workload, &headers, error);
     *files = headers.paths;
     list_file(arena, files, workload->path);
+    list_file(arena, files, workload->load.path);
     for (size_t i = 0; i < workload->command.file_count; i++)
         list_file(arena, files, workload->command.files[i]);
     for (size_t i = 0; i < workload->buffer_count; i++) {

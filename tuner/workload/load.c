@@ -63,7 +63,7 @@ static bool read_lines(gt_reader *r, const gt_node *map)
 
 static bool read_engine(gt_reader *r, const gt_node *root)
 {
-    static const char *const pipeline_keys[] = {"buffers", "steps", "host"};
+    static const char *const pipeline_keys[] = {"buffers", "steps", "host", "load"};
     const char *const *engines =
         GT_WORDS(gt_engine_name(GT_ENGINE_OPENCL), gt_engine_name(GT_ENGINE_CUDA),
                  gt_engine_name(GT_ENGINE_COMMAND));
@@ -106,17 +106,19 @@ static bool check_device_named(gt_reader *r, const gt_node *root)
 
 static bool read_workload(gt_reader *r, const gt_node *root)
 {
-    const char *const *keys = GT_WORDS("opencl", "cuda", "command", "version", "name", "constants",
-                                       "parameters", "where", "buffers", "steps", "host", "verify",
-                                       "goal", "sweep", "baseline", "budget", "timeout", "lines");
+    const char *const *keys =
+        GT_WORDS("opencl", "cuda", "command", "version", "name", "constants", "parameters", "where",
+                 "buffers", "steps", "host", "verify", "goal", "sweep", "baseline", "budget",
+                 "timeout", "lines", "load");
     return read_version(r, root) && gt_read_map(r, root, "the workload", keys) &&
            read_engine(r, root) && read_name(r, gt_read_find(root, "name")) &&
-           gt_read_declarations(r, root) &&
+           gt_read_load(r, gt_read_find(root, "load")) && gt_read_declarations(r, root) &&
            gt_read_buffer_shapes(r, gt_read_find(root, "buffers")) &&
            gt_read_constants(r, gt_read_find(root, "constants")) &&
            gt_read_rules(r, gt_read_find(root, "where")) && read_work(r, root) &&
-           gt_read_goal(r, gt_read_find(root, "goal")) && gt_read_space(r, root) &&
-           check_device_named(r, root) && read_lines(r, gt_read_find(root, "lines")) &&
+           gt_read_goal(r, gt_read_find(root, "goal")) && gt_read_goal_under_load(r, root) &&
+           gt_read_space(r, root) && check_device_named(r, root) &&
+           read_lines(r, gt_read_find(root, "lines")) &&
            read_time(r, root, "budget", 1, &r->workload->budget_ns) &&
            read_time(r, root, "timeout", 1, &r->workload->timeout_ns);
 }

@@ -26,7 +26,7 @@ static const char *reserved_use(const gt_reader *r, const char *text, gt_name_ki
         return "a placeholder's own name";
     if (!command && kind < GT_NAME_BUFFER && strcmp(text, "i") == 0)
         return "the element's index in init and expect";
-    const gt_knob *knob = gt_knob_find(text);
+    const gt_knob *knob = gt_workload_knob(r->workload, text);
     if (kind == GT_NAME_PARAMETER && knob != NULL && !knob->optional)
         return "a built-in knob, whose values go under 'sweep'";
     const size_t slot = gt_names_find(r->names, text);
@@ -71,8 +71,10 @@ static bool declare_keys(gt_reader *r, const gt_node *root, const char *section,
 bool gt_read_declarations(gt_reader *r, const gt_node *root)
 {
     gt_names *names = r->names;
-    for (size_t i = 0; i < GT_KNOB_COUNT; i++)
-        declare(r, (gt_name){gt_knobs[i].name, .kind = GT_NAME_KNOB});
+    for (size_t i = 0; i < GT_KNOB_COUNT; i++) {
+        const bool absent = gt_knobs[i].needs_load && !gt_load_is_given(&r->workload->load);
+        declare(r, (gt_name){absent ? "" : gt_knobs[i].name, .kind = GT_NAME_KNOB});
+    }
     if (!declare_keys(r, root, "parameters", GT_NAME_PARAMETER) || !gt_read_watch(r, root))
         return false;
     const gt_values *fixes = &r->workload->command.fixes;
@@ -90,6 +92,7 @@ bool gt_read_declarations(gt_reader *r, const gt_node *root)
         const char *word = gt_setting_word(&r->workload->baseline, (gt_knob_id)i);
         names->start.slots[i] = gt_knobs[i].most > 0 ? gt_integer(1) : gt_string(word);
     }
+    names->start.slots[GT_KNOB_MAX_WAIT] = gt_integer(0);
     gt_scope_bind_copy(&names->start, r->workload, 0, 1);
     gt_scope_bind_port(&names->start, r->workload, GT_SHOWN_PORT);
     return true;

@@ -208,6 +208,10 @@ static bool find_knob(gt_reader *r, const gt_node *key, size_t *slot)
     if (*slot != GT_NO_SLOT && names->items[*slot].kind == GT_NAME_CONSTANT)
         return GT_REFUSE(r, key, "'%s' is a constant: to vary it, move it to 'parameters'",
                          key->text);
+    if (gt_knob_find(key->text) == &gt_knobs[GT_KNOB_MAX_WAIT] &&
+        r->workload->engine != GT_ENGINE_COMMAND)
+        return GT_REFUSE(r, key, "'%s' needs a 'load': without one, every batch is full",
+                         key->text);
     for (size_t i = 0; i < names->knob_count; i++)
         known[i] = names->items[i].text;
     return GT_REFUSE(r, key, "'%s' is no built-in knob, and is not under 'parameters'.%s",

@@ -150,6 +150,9 @@ bool gt_read_steps(gt_reader *r, const gt_node *node, gt_steps *steps);
 bool gt_read_argument(gt_reader *r, const gt_node *node, gt_argument *argument);
 bool gt_read_space(gt_reader *r, const gt_node *root);
 bool gt_read_goal(gt_reader *r, const gt_node *node);
+bool gt_read_load(gt_reader *r, const gt_node *map);
+/* Checks that the two fit, and gives a fixed rate its own default goal. */
+bool gt_read_goal_under_load(gt_reader *r, const gt_node *root);
 
 /* read_buffers.c: false if the size depends on a knob other than through `per_item`. */
 bool gt_read_fixed_extent(gt_reader *r, const gt_buffer *buffer, gt_extent *extent);

@@ -7,7 +7,7 @@
 const gt_knob *gt_workload_knob(const gt_workload *workload, const char *name)
 {
     const gt_knob *knob = gt_knob_find(name);
-    if (knob == NULL || !knob->optional)
+    if (knob == NULL || !(knob->optional || knob->needs_load))
         return knob;
     const size_t slot = gt_names_find(workload->names, name);
     const bool taken = slot != GT_NO_SLOT && slot >= GT_KNOB_COUNT;

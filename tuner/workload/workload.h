@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "model/goal.h"
+#include "model/load.h"
 #include "model/space.h"
 #include "workload/expr.h"
 #include "workload/type.h"
@@ -282,6 +283,7 @@ typedef struct gt_workload {
     size_t step_count;
     bool touch_all;
     int64_t host_work_ns;
+    gt_load load;
     gt_goal goal;
     gt_axis *parameters; /* values as written: the first is the baseline */
     size_t parameter_count;
@@ -305,7 +307,8 @@ const char *gt_workload_digest(gt_arena *arena, const gt_workload *workload, gt_
 bool gt_workload_files(gt_arena *arena, const gt_workload *workload, gt_values *files,
                        gt_error *error);
 
-/* As gt_knob_find, but NULL for a name that the workload has given to something of its own. */
+/* As gt_knob_find, but NULL for a knob that the workload lacks, or whose name it has given to
+ * something of its own. */
 const gt_knob *gt_workload_knob(const gt_workload *workload, const char *name);
 
 /* Whether a size, step, define or placeholder depends on that knob or parameter. */
