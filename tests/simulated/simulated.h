@@ -6,6 +6,7 @@
 #define TESTS_SIMULATED_SIMULATED_H
 
 #include "model/trial.h"
+#include "workload/workload.h"
 
 typedef enum trait {
     TRAIT_ITEM_BYTES,
@@ -32,6 +33,7 @@ typedef enum trait {
     TRAIT_LATER_SPEED,
     TRAIT_CEILING_SPEED,
     TRAIT_SLOW_CEILINGS,
+    TRAIT_PAUSE_MS,
     TRAIT_COUNT,
 } trait;
 
@@ -41,9 +43,25 @@ double simulated(trait which);
 typedef struct simulated_process {
     bool on_cpu;
     uint32_t number; /* of those that had a trial before it */
+    const gt_workload *workload;
 } simulated_process;
 
 int64_t simulated_build_ns(bool empty_cache);
+
+/* The times of a request of so many items. */
+typedef struct simulated_request {
+    double host_ns;
+    double device_ns;
+    double period_ns; /* the least from one result to the next */
+} simulated_request;
+
+simulated_request simulated_request_of(simulated_process process, const gt_request *request,
+                                       uint64_t items);
+
+/* Serves the workload's load with the product's own loop, at that factor of the usual speed.
+ * Returns how long it took. */
+int64_t simulated_load(simulated_process process, const gt_request *request, double speed,
+                       gt_result *result, gt_histogram *latencies);
 
 /* Fills in the result, adds the requests' latencies, and returns how long it all took. */
 int64_t simulated_trial(simulated_process process, const gt_request *request, gt_result *result,

@@ -49,6 +49,8 @@ static const struct {
     /* The speed of the first so many trials of the kernels alone. */
     [TRAIT_CEILING_SPEED] = {"ceiling_speed", 1},
     [TRAIT_SLOW_CEILINGS] = {"slow_ceilings", 0},
+    /* Under a load, the host stops for this long, once in each trial. */
+    [TRAIT_PAUSE_MS] = {"pause_ms", 0},
 };
 
 static size_t find_trait(const char *name, size_t length)

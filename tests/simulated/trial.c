@@ -60,7 +60,8 @@ static bool is_twin(const gt_setting *setting)
 static stages stages_of(simulated_process process, const gt_request *request)
 {
     const gt_trial_kind kind = request->kind;
-    const bool whole = kind == GT_TRIAL_THROUGHPUT || kind == GT_TRIAL_TIMELINE;
+    const bool whole =
+        kind == GT_TRIAL_THROUGHPUT || kind == GT_TRIAL_TIMELINE || kind == GT_TRIAL_RATE;
     const double items_us = count_of(request, GT_KNOB_BATCH) * GT_US;
     stages times = {.host_ns = 100};
     if (kind != GT_TRIAL_HOST)
@@ -95,6 +96,16 @@ static double period_ns(const gt_request *request, const stages *times)
         fmax(times->host_ns / count_of(request, GT_KNOB_HOST_THREADS),
              fmax(slowest_ns, device_ns / count_of(request, GT_KNOB_QUEUES)));
     return fmax(overlapped_ns, alone_ns(times) / (held ? 1 : count_of(request, GT_KNOB_IN_FLIGHT)));
+}
+
+simulated_request simulated_request_of(simulated_process process, const gt_request *request,
+                                       uint64_t items)
+{
+    gt_request part = *request;
+    gt_setting_put(&part.setting, "batch", gt_integer((int64_t)items));
+    const stages times = stages_of(process, &part);
+    return (simulated_request){times.host_ns, alone_ns(&times) - times.host_ns,
+                               period_ns(&part, &times)};
 }
 
 /* A factor whose logarithm is normal, by the method of Box and Muller. */
@@ -184,6 +195,22 @@ static double run_loop(simulated_process process, const gt_request *request, gt_
            (result->rough ? alone_ns(&times) : window_ns / 5 + (rounds + 3) * round_ns);
 }
 
+static bool is_loaded(simulated_process process, const gt_request *request)
+{
+    return process.workload != NULL && gt_load_is_given(&process.workload->load) &&
+           (request->kind == GT_TRIAL_THROUGHPUT || request->kind == GT_TRIAL_RATE);
+}
+
+static int64_t run_loaded(simulated_process process, const gt_request *request, gt_result *result,
+                          gt_histogram *latencies)
+{
+    const int64_t spent_ns =
+        simulated_load(process, request, draw_speed(process, request), result, latencies);
+    result->verified = true;
+    describe_traffic(request, result);
+    return GT_MS + spent_ns;
+}
+
 int64_t simulated_build_ns(bool empty_cache)
 {
     return (int64_t)((empty_cache ? simulated(TRAIT_BUILD_MS) : 5) * GT_MS);
@@ -197,6 +224,8 @@ int64_t simulated_trial(simulated_process process, const gt_request *request, gt
         result->link = (gt_link){rate, rate, rate};
         return 3 * request->window_ns;
     }
+    if (is_loaded(process, request))
+        return run_loaded(process, request, result, latencies);
     if (request->kind != GT_TRIAL_START)
         return (int64_t)run_loop(process, request, result, latencies);
     result->startup.context_ns = (int64_t)(simulated(TRAIT_OPEN_MS) * GT_MS);

@@ -97,6 +97,18 @@ gt_answer gt_worker_take_devices(gt_worker *worker, gt_arena *arena, int64_t dea
     return (gt_answer){0};
 }
 
+/* A run has one, which all its workers share. */
+static const gt_workload *workload_at(const char *path)
+{
+    static gt_arena arena;
+    static const gt_workload *workload;
+    gt_error error;
+    if (workload == NULL && path != NULL &&
+        (workload = gt_workload_load(&arena, path, &error)) == NULL)
+        errx(2, "%s", error.message);
+    return workload;
+}
+
 void gt_worker_ask_opening(gt_worker *worker, const gt_worker_spec *spec)
 {
     state *own = &states[worker->channel];
@@ -104,6 +116,7 @@ void gt_worker_ask_opening(gt_worker *worker, const gt_worker_spec *spec)
     for (size_t i = 0; i < MOST_WORKERS; i++)
         holders += states[i].holds_gpu;
     worker->pci = spec->device->pci;
+    own->process.workload = workload_at(spec->workload_path);
     own->process.on_cpu = spec->device->type == GT_DEVICE_CPU;
     own->refused = !own->process.on_cpu && holders >= simulated(TRAIT_MOST_PROCESSES);
     own->holds_gpu = !own->process.on_cpu && !own->refused;

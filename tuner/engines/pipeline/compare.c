@@ -298,7 +298,7 @@ bool gt_compare_output(const gt_expected *expected, uint64_t variant, const uint
         return gt_compare_sum(expected, variant, output, error);
     const size_t bytes = gt_compared_bytes(expected);
     const size_t lacking = expected->table.item_bytes - bytes;
-    for (uint64_t place = 0; place < expected->table.places; place++) {
+    for (uint64_t place = 0; place < gt_table_used_places(&expected->table); place++) {
         gt_spot spot = {variant, place, 0};
         if (lacking > 0 && !gt_is_poison(GT_POISON_FIRST, buffer->type.scalar,
                                          scalar_at(&expected->table, spot) + bytes, lacking))

@@ -62,32 +62,42 @@ static void do_host_work(int64_t work_ns)
     }
 }
 
-static bool start_request(feeder *self, gt_slot *slot, int64_t now_ns)
+bool gt_slot_start(gt_slot *slot, gt_error *error)
 {
     const gt_resources *resources = slot->resources;
     const gt_pipeline *pipeline = resources->plan->pipeline;
-    self->started_ns[slot->index] = now_ns;
     if (resources->parts.host)
         gt_slot_fill(slot, (slot->variant + 1) % pipeline->rotation.variants);
-    if (resources->parts.device && !gt_slot_submit(slot, self->error))
+    if (resources->parts.device && !gt_slot_submit(slot, error))
         return false;
     if (resources->parts.host && pipeline->workload->host_work_ns > 0)
         do_host_work(pipeline->workload->host_work_ns);
     return true;
 }
 
-static bool end_request(feeder *self, gt_slot *slot)
+bool gt_slot_end(gt_slot *slot, const gt_checker *checker, volatile uint64_t *sink, gt_error *error)
 {
     const gt_resources *resources = slot->resources;
-    const gt_checker *checker = self->checker;
-    if (resources->parts.device && !gt_slot_wait(slot, self->error))
+    if (resources->parts.device && !gt_slot_wait(slot, error))
         return false;
-    if (checker != NULL && !gt_check_sample(checker, slot, self->error))
+    if (checker != NULL && !gt_check_sample(checker, slot, error))
         return false;
     if (resources->parts.host)
-        self->sink ^= gt_slot_read(slot);
-    return !resources->timed ||
-           gt_timeline_take(&self->timeline, slot, self->progress.timing, self->error);
+        *sink ^= gt_slot_read(slot);
+    return true;
+}
+
+static bool start_request(feeder *self, gt_slot *slot, int64_t now_ns)
+{
+    self->started_ns[slot->index] = now_ns;
+    return gt_slot_start(slot, self->error);
+}
+
+static bool end_request(feeder *self, gt_slot *slot)
+{
+    return gt_slot_end(slot, self->checker, &self->sink, self->error) &&
+           (!self->resources->timed ||
+            gt_timeline_take(&self->timeline, slot, self->progress.timing, self->error));
 }
 
 /* Once it is time to stop, the round's last slot is left idle. */

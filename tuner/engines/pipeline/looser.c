@@ -41,7 +41,8 @@ static needs needs_of_elements(const gt_expected *expected, uint64_t variant, co
     const size_t bytes = gt_compared_bytes(expected);
     gt_value_counts wholes = {0};
     needs need = {0};
-    for (gt_spot spot = {.variant = variant}; spot.place < expected->table.places; spot.place++) {
+    for (gt_spot spot = {.variant = variant}; spot.place < gt_table_used_places(&expected->table);
+         spot.place++) {
         const uint8_t *item = output + spot.place * expected->item_bytes;
         for (spot.offset = 0; spot.offset < bytes && isfinite(need.atol);
              spot.offset += expected->scalar_bytes) {

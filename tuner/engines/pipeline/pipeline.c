@@ -8,6 +8,7 @@
 #include "engines/pipeline/idle_parameters.h"
 #include "engines/pipeline/link.h"
 #include "engines/pipeline/loop.h"
+#include "engines/pipeline/slot_service.h"
 #include "host/system.h"
 
 /* A device that has been idle needs a moment to raise its clocks and its link's speed. */
@@ -116,7 +117,7 @@ static void report_single(const trial *self)
     gt_metrics_put_latencies(&result->metrics, self->latencies);
 }
 
-static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
+static gt_pace take_pace(const trial *self)
 {
     const int64_t window_ns = self->request->window_ns;
     const gt_pace pace = {
@@ -127,6 +128,12 @@ static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
         .give_up_below = self->request->give_up_below,
     };
     self->pipeline->warm = true;
+    return pace;
+}
+
+static bool run_loop(trial *self, const gt_checker *checker, gt_error *error)
+{
+    const gt_pace pace = take_pace(self);
     self->result->timed.from_ns = gt_clock_ns() + pace.warm_ns;
     const bool ok =
         gt_loop_run(&self->resources, checker, &pace, self->result, self->latencies, error);
@@ -157,6 +164,18 @@ static bool check_whole(const void *checker, const gt_slot *slot, gt_error *erro
     return gt_check_whole(checker, slot, error);
 }
 
+/* A timeline is of full requests, back to back, whatever the load. */
+static bool run_checked(trial *self, gt_error *error)
+{
+    const gt_checker *checker = &self->checker;
+    if (!gt_load_is_given(&self->pipeline->workload->load) || self->resources.timed)
+        return run_loop(self, checker, error) &&
+               gt_resources_each_slot(&self->resources, check_whole, checker, error);
+    const gt_pace pace = take_pace(self);
+    return gt_slot_service_run(&self->resources, checker, &pace, self->request, self->result,
+                               self->latencies, error);
+}
+
 /* The first request may hold a compilation, so a slow one is given a second chance. */
 static bool time_requests(trial *self, gt_error *error)
 {
@@ -166,8 +185,7 @@ static bool time_requests(trial *self, gt_error *error)
         return false;
     if (self->plan.in_flight > 1 && !rounds_fit(self, 3))
         report_single(self);
-    else if (!run_loop(self, checker, error) ||
-             !gt_resources_each_slot(&self->resources, check_whole, checker, error))
+    else if (!run_checked(self, error))
         return false;
     describe_traffic(self);
     self->result->unverified_reason = gt_check_doubt(checker, &self->resources.slots[0]);
@@ -269,6 +287,7 @@ bool gt_pipeline_run(gt_pipeline *pipeline, const gt_request *request, gt_arena 
         [GT_TRIAL_HOST] = run_host,
         [GT_TRIAL_LINK] = run_link,
         [GT_TRIAL_CODE] = run_code,
+        [GT_TRIAL_RATE] = run_throughput,
     };
     *result = (gt_result){0};
     trial self = {pipeline, request, arena, result, latencies, .single_ns = 0};

@@ -59,16 +59,28 @@ static bool hold_buffer(gt_slot *slot, size_t index, gt_error *error)
             staging_init(resources, placed, &held->download, error));
 }
 
+static void init_steps(gt_slot *slot, gt_resources *resources, size_t index)
+{
+    const gt_plan *plan = resources->plan;
+    slot->resources = resources;
+    slot->index = index;
+    slot->names = GT_NEW(&slot->arena, size_t, plan->buffer_count);
+    slot->launches = GT_NEW(&slot->arena, gt_launch, plan->pipeline->workload->step_count);
+    slot->scope = gt_scope_copy(&slot->arena, &plan->scope);
+}
+
+void gt_slot_init_beside(gt_slot *slot, gt_resources *resources, const gt_slot *owner)
+{
+    *slot = (gt_slot){.lane = owner->lane, .held = owner->held, .filled = true};
+    init_steps(slot, resources, owner->index);
+}
+
 static bool slot_init(gt_resources *resources, size_t index, gt_error *error)
 {
     const gt_plan *plan = resources->plan;
     gt_slot *slot = &resources->slots[index];
-    slot->resources = resources;
-    slot->index = index;
+    init_steps(slot, resources, index);
     slot->held = GT_NEW(&slot->arena, gt_held, plan->buffer_count);
-    slot->names = GT_NEW(&slot->arena, size_t, plan->buffer_count);
-    slot->launches = GT_NEW(&slot->arena, gt_launch, plan->pipeline->workload->step_count);
-    slot->scope = gt_scope_copy(&slot->arena, &plan->scope);
     slot->commands =
         resources->timed ? GT_NEW(&slot->arena, gt_span, GT_MOST_TIMED_COMMANDS) : NULL;
     slot->lane =
@@ -233,12 +245,10 @@ void gt_slot_replace_memory(gt_slot *slot, size_t buffer, gt_memory *memory)
     }
 }
 
-static void slot_release(const gt_resources *resources, gt_slot *slot)
+static void release_steps(const gt_slot *slot)
 {
-    const gt_plan *plan = resources->plan;
-    resources->ops->graph_free(slot->recording.graph);
-    resources->ops->lane_free(slot->lane);
-    for (size_t i = 0; i < plan->pipeline->workload->step_count; i++) {
+    const gt_resources *resources = slot->resources;
+    for (size_t i = 0; i < resources->plan->pipeline->workload->step_count; i++) {
         const gt_launch *launch = &slot->launches[i];
         resources->ops->kernel_free(launch->kernel);
         for (size_t j = 0; launch->arguments != NULL && j < launch->step->argument_count; j++) {
@@ -246,6 +256,25 @@ static void slot_release(const gt_resources *resources, gt_slot *slot)
                 resources->ops->memory_free(launch->arguments[j].detour);
         }
     }
+}
+
+/* After a failure its last request may still run, and write to the slot. */
+void gt_slot_release_beside(gt_slot *slot)
+{
+    const gt_resources *resources = slot->resources;
+    gt_error ignored;
+    resources->ops->finish(resources->queues[slot->index % resources->plan->queues], &ignored);
+    resources->ops->graph_free(slot->recording.graph);
+    release_steps(slot);
+    gt_arena_release(&slot->arena);
+}
+
+static void slot_release(const gt_resources *resources, gt_slot *slot)
+{
+    const gt_plan *plan = resources->plan;
+    resources->ops->graph_free(slot->recording.graph);
+    resources->ops->lane_free(slot->lane);
+    release_steps(slot);
     for (size_t i = 0; i < plan->buffer_count; i++) {
         gt_held *held = &slot->held[i];
         free_views(resources, held);

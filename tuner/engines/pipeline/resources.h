@@ -2,6 +2,7 @@
 #ifndef GT_ENGINES_PIPELINE_RESOURCES_H
 #define GT_ENGINES_PIPELINE_RESOURCES_H
 
+#include "base/clock.h"
 #include "engines/pipeline/guard_zones.h"
 
 /* One buffer of one slot. */
@@ -105,10 +106,18 @@ enum {
     GT_MOST_TIMED_COMMANDS = 2048
 }; /* of one request */
 
+/* Between two looks at a request, with `wait: sleep`. */
+#define GT_NAP_NS (20 * GT_US)
+
 /* Outputs and scratch buffers start poisoned. Release the resources whether or not this succeeds.
  */
 bool gt_resources_init(gt_resources *resources, const gt_plan *plan, bool timed, gt_error *error);
 void gt_resources_release(gt_resources *resources);
+
+/* A slot of other resources that has the lane and the memory of `owner`, which has been filled. The
+ * two take turns. */
+void gt_slot_init_beside(gt_slot *slot, gt_resources *resources, const gt_slot *owner);
+void gt_slot_release_beside(gt_slot *slot);
 
 /* Work on every slot's host memory, shared out among as many threads as the setting has. */
 typedef bool gt_slot_job(const void *context, const gt_slot *slot, gt_error *error);

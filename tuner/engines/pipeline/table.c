@@ -25,9 +25,10 @@ const uint8_t *gt_table_item(const gt_table *table, uint64_t variant, uint64_t p
 
 void gt_table_copy(const gt_table *table, uint64_t variant, uint8_t *to)
 {
-    for (uint64_t place = 0; place < table->places;) {
+    const uint64_t used = gt_table_used_places(table);
+    for (uint64_t place = 0; place < used;) {
         const uint64_t index = item_index(table, variant, place);
-        uint64_t run = table->places - place;
+        uint64_t run = used - place;
         if (table->layout == GT_LAYOUT_PROBED)
             run = place == 0 || run == 1 ? 1 : run - 1;
         if (run > table->stored - index)
@@ -42,7 +43,7 @@ void gt_table_copy(const gt_table *table, uint64_t variant, uint8_t *to)
 
 bool gt_table_matches(const gt_table *table, uint64_t variant, const uint8_t *request)
 {
-    for (uint64_t place = 0; place < table->places; place++) {
+    for (uint64_t place = 0; place < gt_table_used_places(table); place++) {
         if (memcmp(request + place * table->item_bytes, gt_table_item(table, variant, place),
                    table->item_bytes) != 0)
             return false;

@@ -32,7 +32,13 @@ typedef struct gt_table {
     /* If it is probed: bytes at the start and at the end that all its items have in common. */
     size_t same_head_bytes;
     size_t same_tail_bytes;
+    uint64_t unused_places; /* at the end of a request that is not full */
 } gt_table;
+
+static inline uint64_t gt_table_used_places(const gt_table *table)
+{
+    return table->places - table->unused_places;
+}
 
 const uint8_t *gt_table_item(const gt_table *table, uint64_t variant, uint64_t place);
 

@@ -1,8 +1,5 @@
 /* The ways to wait for a request. */
-#include "base/clock.h"
 #include "engines/pipeline/resources.h"
-
-static const int64_t nap_ns = 20 * GT_US;
 
 bool gt_slot_wait(gt_slot *slot, gt_error *error)
 {
@@ -13,7 +10,7 @@ bool gt_slot_wait(gt_slot *slot, gt_error *error)
         if (!resources->ops->ready(slot->lane, &done, error))
             return false;
         if (!done && resources->wait == GT_WAIT_SLEEP)
-            gt_sleep_ns(nap_ns);
+            gt_sleep_ns(GT_NAP_NS);
     }
     return resources->ops->wait(slot->lane, error);
 }
