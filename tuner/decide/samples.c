@@ -32,7 +32,8 @@ bool gt_sample_counts(const gt_sample *sample, uint32_t from_round)
 /* Any other failure would only come again, or take too long to wait for twice. */
 static bool may_be_chance(gt_status status)
 {
-    return status == GT_STATUS_CRASHED || status == GT_STATUS_FAILED;
+    return status == GT_STATUS_CRASHED || status == GT_STATUS_FAILED ||
+           status == GT_STATUS_OVERLOADED;
 }
 
 static void note_step(gt_store *store, const gt_series *series, const gt_sample *sample)

@@ -125,6 +125,25 @@ const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record 
     return best;
 }
 
+const gt_candidate *gt_tuner_least_overloaded(const gt_tuner *tuner, const gt_device_record *device)
+{
+    const gt_candidate *best = NULL;
+    double capacity = 0;
+    for (size_t i = 0; i < tuner->candidate_count; i++) {
+        const gt_candidate *candidate = tuner->candidates[i];
+        const gt_series *series = candidate->series;
+        const gt_trial *last =
+            series->failure ? series->failure : series->samples[series->count - 1].trial;
+        if (last->result.status == GT_STATUS_OVERLOADED &&
+            gt_result_full_rate(&last->result) > capacity &&
+            (device == NULL || candidate->device == device)) {
+            best = candidate;
+            capacity = gt_result_full_rate(&last->result);
+        }
+    }
+    return best;
+}
+
 gt_values gt_tuner_neighbours(const gt_tuner *tuner, const gt_axis *axis, const gt_setting *setting)
 {
     const gt_values *all = &axis->values;

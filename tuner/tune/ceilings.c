@@ -48,8 +48,7 @@ static bool measure_part(gt_tuner *tuner, gt_ceiling ceiling, gt_trial_kind kind
 static bool measure_parts(gt_tuner *tuner, gt_error *error)
 {
     const gt_ceilings *ceilings = &tuner->evidence->ceilings;
-    const double rate =
-        gt_metrics_get(&tuner->evidence->verdict.winner.result.metrics, GT_THROUGHPUT);
+    const double rate = gt_result_full_rate(&tuner->evidence->verdict.winner.result);
     const int64_t again_until_ns =
         gt_min_ns(gt_clock_ns() + gt_tuner_window_ns(tuner, usual_length_ns),
                   gt_tuner_aim_ns(tuner, GT_RUN_ADVISE));
@@ -83,7 +82,7 @@ static bool find_link_ceiling(gt_tuner *tuner, gt_error *error)
 {
     const gt_measured *winner = &tuner->evidence->verdict.winner;
     const gt_ceilings *ceilings = &tuner->evidence->ceilings;
-    const double rate = gt_metrics_get(&winner->result.metrics, GT_THROUGHPUT);
+    const double rate = gt_result_full_rate(&winner->result);
     work_out_link(tuner);
     for (size_t attempt = 0; attempt < ATTEMPTS && ceilings->measured[GT_CEILING_LINK] &&
                              rate > ceilings->throughput[GT_CEILING_LINK];
@@ -97,7 +96,7 @@ static bool find_link_ceiling(gt_tuner *tuner, gt_error *error)
 
 static void name_bottleneck(gt_ceilings *ceilings, const gt_result *winner)
 {
-    const double throughput = gt_metrics_get(&winner->metrics, GT_THROUGHPUT);
+    const double throughput = gt_result_full_rate(winner);
     const double calls_share = winner->traffic.waits > 0 ? wait_bound_share : launch_bound_share;
     const double *rates = ceilings->throughput;
     gt_ceiling lowest = GT_CEILING_KERNELS;

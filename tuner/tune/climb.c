@@ -95,7 +95,7 @@ static double request_rate(const gt_tuner *tuner, const gt_setting *setting)
     if (!gt_candidate_is_ok(candidate) || gt_setting_count(setting, GT_KNOB_IN_FLIGHT) == 1 ||
         gt_setting_wait(setting) != GT_WAIT_BLOCK)
         return 0;
-    return gt_metrics_get(&candidate->trial->result.metrics, GT_THROUGHPUT) /
+    return gt_result_full_rate(&candidate->trial->result) /
            (double)gt_setting_count(setting, GT_KNOB_BATCH);
 }
 
@@ -260,6 +260,7 @@ static bool climb_device(gt_tuner *tuner, gt_value name, bool preferred, gt_erro
         !climb_batches(tuner, setting, preferred ? 4 : 8, error))
         return false;
     const gt_candidate *best = gt_tuner_best(tuner, device);
+    best = best != NULL ? best : gt_tuner_least_overloaded(tuner, device);
     return best == NULL || gt_sweep_device(tuner->sweep, &setting)->shares_host_memory ||
            (try_zero_copy(tuner, gt_candidate_setting(best), error) &&
             try_threads(tuner, gt_candidate_setting(best), error));

@@ -99,7 +99,7 @@ bool gt_tuner_could_win(gt_tuner *tuner, const gt_setting *setting)
 bool gt_tuner_is_slow(const gt_tuner *tuner)
 {
     return !tuner->command && gt_tuner_rate_to_beat(tuner) > 0 &&
-           gt_metrics_get(&tuner->leader->trial->result.metrics, GT_LATENCY_P50) >
+           gt_trial_request_ns(tuner->leader->trial) >
                (double)gt_tuner_window_ns(tuner, slow_latency_ns);
 }
 

@@ -9,6 +9,11 @@
 static const int64_t usual_budget_ns = 30 * GT_SECOND;
 /* A window for energy is twenty times a race's usual one. */
 static const int64_t energy_budget_ns = 240 * GT_SECOND;
+/* Under `rate: max` a trial tries several rates, and the winner's has to be confirmed. */
+static const int64_t seeking_budget_ns = 50 * GT_SECOND;
+static const int64_t least_after_seeking_ns = 12 * GT_SECOND;
+static const double seeking_share = 0.34;
+static const double drawing_share = 0.1;
 static const int64_t command_ceiling_ns = 1800 * GT_SECOND;
 static const int64_t usual_aim_ns = 13600 * GT_MS;
 static const int64_t least_after_search_ns = 6 * GT_SECOND;
@@ -46,7 +51,20 @@ int64_t gt_tune_budget_ns(const gt_workload *workload, const gt_tune_options *op
         return given_budget_ns(workload, options);
     if (options->exhaustive)
         return GT_FOREVER;
+    if (gt_load_seeks_rate(&workload->load))
+        return seeking_budget_ns;
     return workload->engine == GT_ENGINE_COMMAND ? command_ceiling_ns : usual_budget_ns;
+}
+
+void gt_tuner_set_rates_aside(gt_tuner *tuner)
+{
+    const gt_load *load = &tuner->session->workload->load;
+    if (!gt_load_is_given(load) || tuner->options->part == GT_PART_SEARCH)
+        return;
+    const bool endless = tuner->budget_ns == GT_FOREVER;
+    tuner->rates_ns = (int64_t)((gt_load_seeks_rate(load) ? seeking_share : drawing_share) *
+                                (double)(endless ? seeking_budget_ns : tuner->budget_ns));
+    tuner->budget_ns -= endless ? 0 : tuner->rates_ns;
 }
 
 /* A thorough search gets all but what the later phases have of a usual budget. */
@@ -127,6 +145,8 @@ static int64_t run_aim_ns(const gt_tuner *tuner, int64_t search_end_ns)
     int64_t aim_ns =
         gt_max_ns(tuner->session->start_ns + usual_aim_ns, search_end_ns + least_after_search_ns);
     aim_ns = gt_max_ns(aim_ns, given ? gt_tuner_moment(tuner, 0.5) : 0);
+    if (gt_load_seeks_rate(&tuner->session->workload->load))
+        aim_ns = gt_max_ns(aim_ns, search_end_ns + least_after_seeking_ns);
     if (tuner->command) {
         const int64_t to_search =
             tuner->search_end_ns > 0

@@ -66,8 +66,8 @@ static bool run_phases(gt_tuner *tuner, gt_error *error)
     tuner->search_end_ns = gt_clock_ns();
     do {
         evidence->ceilings = (gt_ceilings){0};
-        if (!gt_tuner_decide(tuner, error) || !gt_tuner_find_ceilings(tuner, error) ||
-            !gt_tuner_advise(tuner, error))
+        if (!gt_tuner_decide(tuner, error) || !gt_tuner_try_rates(tuner, error) ||
+            !gt_tuner_find_ceilings(tuner, error) || !gt_tuner_advise(tuner, error))
             return false;
         winner = gt_store_find(&tuner->session->store, &evidence->verdict.winner.setting);
     } while (evidence->verdict.goal_met && winner->failure != NULL);
@@ -81,6 +81,7 @@ static void conclude(gt_tuner *tuner)
     const gt_verdict *verdict = &evidence->verdict;
     gt_error ignored;
     evidence->trials = session->trials;
+    gt_tuner_find_trade_offs(tuner);
     if (tuner->facts != NULL)
         gt_tuner_add_program_advice(tuner);
     if (!tuner->command)
@@ -98,6 +99,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
     const gt_workload *workload = session->workload;
     *outcome = (gt_outcome){.evidence = {.engine = workload->engine,
                                          .goal = workload->goal,
+                                         .load = workload->load,
                                          .machine = &session->machine,
                                          .workload_digest = session->digest,
                                          .lines = session->workload->lines,
@@ -124,6 +126,7 @@ bool gt_tune(gt_session *session, const gt_tune_options *options, gt_outcome *ou
     session->build_timeout_ns =
         gt_min_ns(session->build_timeout_ns,
                   gt_max_ns(gt_max_ns(budget_ns / 3, 10 * GT_SECOND), workload->timeout_ns));
+    gt_tuner_set_rates_aside(&tuner);
     session->on_trial = on_trial;
     session->context = &tuner;
     bool ok = !workload->command.watch || gt_tuner_study_program(&tuner, error);

@@ -33,6 +33,7 @@ typedef struct gt_tuner {
     gt_evidence *evidence;
     bool command; /* for the search and the schedule; no decision asks */
     int64_t budget_ns;
+    int64_t rates_ns;      /* under a load: what is set aside beyond that, for other rates */
     int64_t setup_ns;      /* until the baseline's first figure: builds and the reference */
     int64_t search_end_ns; /* 0 until then */
 
@@ -78,6 +79,9 @@ typedef enum gt_run_step {
     GT_RUN_EXPLAIN_REST, /* what the winner still lacks, once it is known */
     GT_RUN_ADVISE,
 } gt_run_step;
+
+/* Under a load, takes `rates_ns` out of the budget. */
+void gt_tuner_set_rates_aside(gt_tuner *tuner);
 
 /* The moment at which that share of the budget is spent, and the time until then. */
 int64_t gt_tuner_moment(const gt_tuner *tuner, double share);
@@ -131,6 +135,10 @@ gt_candidate **gt_tuner_ranking(const gt_tuner *tuner, size_t *count);
 
 /* The best eligible one, on one device unless that is NULL. NULL if there is none. */
 const gt_candidate *gt_tuner_best(const gt_tuner *tuner, const gt_device_record *device);
+
+/* Under a load: the overloaded one with the highest capacity, likewise. */
+const gt_candidate *gt_tuner_least_overloaded(const gt_tuner *tuner,
+                                              const gt_device_record *device);
 
 /* The values of an axis that are tried beside a setting's own, with it, in the axis's order. */
 gt_values gt_tuner_neighbours(const gt_tuner *tuner, const gt_axis *axis,
@@ -201,6 +209,10 @@ bool gt_tuner_describe_effects(gt_tuner *tuner, gt_series *winner);
 /* Makes the evidence's verdict. The second is for a run that ends before that. */
 bool gt_tuner_decide(gt_tuner *tuner, gt_error *error);
 gt_verdict gt_tuner_best_so_far(gt_tuner *tuner);
+
+/* Under a load: draws the curves, and for `rate: max` puts the rates into the verdict. */
+bool gt_tuner_try_rates(gt_tuner *tuner, gt_error *error);
+void gt_tuner_find_trade_offs(const gt_tuner *tuner);
 
 bool gt_tuner_find_ceilings(gt_tuner *tuner, gt_error *error);
 bool gt_tuner_advise(gt_tuner *tuner, gt_error *error);
