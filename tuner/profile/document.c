@@ -100,6 +100,26 @@ static const field timeline_fields[] = {
 };
 static const field timelines[] = {{.kind = FIELD_MAP, .inner = timeline_fields}};
 
+static const field points[] = {{.kind = FIELD_MAP, .inner = numbers}};
+static const field curve_fields[] = {
+    {"capacity", .kind = FIELD_NUMBER},
+    {"rates", FIELD_LIST, .inner = points},
+    {0},
+};
+static const field load_fields[] = {
+    {"arrivals", .kind = FIELD_STRING},
+    {"winner", FIELD_MAP, .inner = curve_fields},
+    {"baseline", FIELD_MAP, .inner = curve_fields},
+    {0},
+};
+
+static const field trade_off_fields[] = {
+    {"changes", FIELD_MAP, .inner = knob_values},
+    {"result", FIELD_MAP, .inner = numbers},
+    {0},
+};
+static const field trade_offs[] = {{.kind = FIELD_MAP, .inner = trade_off_fields}};
+
 static const field evidence_fields[] = {
     {"engine", .kind = FIELD_STRING},
     {"budget_needed_seconds", .kind = FIELD_NUMBER},
@@ -109,6 +129,8 @@ static const field evidence_fields[] = {
     {"share", .kind = FIELD_NUMBER},
     {"ceilings", FIELD_MAP, .inner = numbers},
     {"link_bytes_per_second", FIELD_MAP, .inner = numbers},
+    {"load", FIELD_MAP, .inner = load_fields},
+    {"trade_offs", FIELD_LIST, .inner = trade_offs},
     {"timelines", FIELD_MAP, .inner = timelines},
     {"failures", FIELD_LIST, .inner = failures},
     {"more_failures", .kind = FIELD_NUMBER},

@@ -9,6 +9,7 @@
 #include "profile/failures.h"
 #include "profile/fields.h"
 #include "profile/invocation.h"
+#include "profile/rates.h"
 #include "profile/strips.h"
 
 enum {
@@ -123,6 +124,8 @@ static json_t *result_new(const gt_measured *measured, const gt_goal *goal,
     if (from->status != GT_STATUS_OK) {
         json_t *failure = json_pack("{ss}", "status", gt_status_name(from->status));
         put_detail(failure, "detail", from->detail);
+        if (from->status == GT_STATUS_OVERLOADED)
+            put_figure(failure, GT_CAPACITY, gt_result_full_rate(from), DIGITS);
         json_object_update_new(failure, json_pack("{sbsb}", "verified", 0, "confirmed", 0));
         return failure;
     }
@@ -245,6 +248,7 @@ static json_t *evidence_new(const gt_evidence *evidence)
         json_object_set_new(object, "cut_short", json_true());
     put_detail(object, "devices_differ", evidence->verdict.winner.result.devices_differ);
     put_ceilings(object, &evidence->ceilings);
+    gt_rates_put(object, evidence);
     gt_strips_put(object, evidence);
     gt_failures_put(object, &evidence->trials);
     json_t *fixed = json_object();

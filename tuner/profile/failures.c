@@ -254,6 +254,13 @@ static void put_count(json_t *object, const char *key, json_int_t count)
         json_object_set_new(object, key, json_integer(count));
 }
 
+/* Other rates than the workload's are meant to come near an overload. */
+static bool is_fault_at_a_rate(const gt_trial *trial)
+{
+    return trial->request.kind == GT_TRIAL_RATE && gt_status_is_failure(trial->result.status) &&
+           trial->result.status != GT_STATUS_OVERLOADED;
+}
+
 void gt_failures_put(json_t *evidence, const gt_trials *trials)
 {
     gt_arena scratch = {0};
@@ -262,7 +269,7 @@ void gt_failures_put(json_t *evidence, const gt_trials *trials)
     json_int_t cut_off = 0;
     for (size_t i = 0; i < trials->count; i++) {
         const gt_trial *trial = trials->items[i];
-        if (trial->request.kind != GT_TRIAL_THROUGHPUT &&
+        if (trial->request.kind != GT_TRIAL_THROUGHPUT && !is_fault_at_a_rate(trial) &&
             (trial->request.kind != GT_TRIAL_READS || !gt_status_is_failure(trial->result.status)))
             continue;
         if (trial->result.status == GT_STATUS_NOT_MEASURED)

@@ -32,7 +32,9 @@ const char *gt_section_fix(const gt_page *page, const json_t *finding);
 /* The remarks under that key of the entry's evidence. */
 void gt_section_remarks(gt_page *page, const char *key);
 
+void gt_section_rates(gt_page *page);
 void gt_section_batch_chart(gt_page *page);
+void gt_section_trade_offs(gt_page *page);
 void gt_section_timelines(gt_page *page);
 void gt_section_explanations(gt_page *page);
 void gt_section_failures(gt_page *page);
@@ -41,6 +43,9 @@ void gt_section_unmeasured(gt_page *page);
 /* Adds the knobs whose values `other`, which may be NULL, doesn't share. */
 void gt_section_settings(const gt_page *page, const json_t *settings, const json_t *other,
                          gt_text *text);
+
+/* What one of the entry's trade-offs changes in its setting. */
+const char *gt_section_trade_off_changes(const gt_page *page, const json_t *trade_off);
 
 /* "11,100,000 items/s" or "latency_p50 183 us". */
 const char *gt_section_metric(const gt_page *page, const gt_metric *metric);

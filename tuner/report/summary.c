@@ -39,7 +39,8 @@ const char *gt_section_metric(const gt_page *page, const gt_metric *metric)
 
 bool gt_section_has_figures(const gt_page *page)
 {
-    return gt_field_metrics(page->arena, page->result).count > 0;
+    return gt_field_string(page->result, "status") == NULL &&
+           gt_field_metrics(page->arena, page->result).count > 0;
 }
 
 static void add_row(gt_page *page, const char *label, const gt_text *text)
@@ -89,7 +90,8 @@ static void draw_baseline(gt_page *page)
         return;
     gt_text_add(&text, ": ");
     if (status != NULL)
-        gt_text_add(&text, gt_page_status(status, false));
+        gt_text_format(&text, "%s%s", gt_page_status(status, false),
+                       json_object_get(result, GT_CAPACITY) != NULL ? ", with " : "");
     add_figures(page, result, &text);
     if (assumed)
         gt_text_add(&text, ". Assumed: give yours as 'baseline' in the workload.");
@@ -116,6 +118,20 @@ static void draw_goal(gt_page *page)
 static const char *rate(const gt_page *page, double throughput)
 {
     return gt_section_metric(page, &(gt_metric){GT_THROUGHPUT, GT_UNIT_NONE, .value = throughput});
+}
+
+/* NULL if the workload has none. */
+static const char *describe_load(const gt_page *page)
+{
+    const json_t *load = json_object_get(page->evidence, "load");
+    const char *arrivals = gt_field_string(load, "arrivals");
+    const double given = gt_field_number(load, "rate");
+    if (arrivals == NULL)
+        return NULL;
+    if (isnan(given))
+        return gt_arena_format(page->arena, "%s arrivals, at the highest rate within the limits",
+                               arrivals);
+    return gt_arena_format(page->arena, "%s arrivals at %s", arrivals, rate(page, given));
 }
 
 static void draw_bottleneck(gt_page *page)
@@ -186,6 +202,8 @@ void gt_section_summary(gt_page *page)
     add_row(page, "Result", &figures);
     draw_baseline(page);
     draw_goal(page);
+    if (describe_load(page) != NULL)
+        gt_page_row(page, "Load", LABEL_COLUMNS, describe_load(page));
     draw_bottleneck(page);
     draw_link(page);
     const char *command = gt_field_string(page->entry, "command");
@@ -214,6 +232,21 @@ static void add_trust(const gt_page *page, gt_text *text)
         gt_text_format(text, "This device and the baseline's give different results: %s. ", differ);
 }
 
+static void add_meaning_of_latency(const gt_page *page, gt_text *text)
+{
+    if (describe_load(page) != NULL) {
+        gt_text_add(text, "Latency is an item's, from its arrival to its result, and max_wait is "
+                          "in microseconds. Capacity (items/s), ceilings and timelines are with "
+                          "every request full.");
+        return;
+    }
+    gt_text_add(text, "Latency is one request's, from fill to read, at full load; waiting for a "
+                      "batch to gather is not in it.");
+    if (gt_goal_latency_limit_ns(&page->goal) > 0)
+        gt_text_format(text, " For what users feel, add %s to the workload.",
+                       gt_page_unbroken(page, "'load: {arrivals: poisson, rate: max}'"));
+}
+
 void gt_section_caveats(gt_page *page)
 {
     if (!gt_section_has_figures(page))
@@ -227,8 +260,7 @@ void gt_section_caveats(gt_page *page)
     const bool command =
         gt_text_equal(gt_field_string(page->evidence, "engine"), gt_engine_name(GT_ENGINE_COMMAND));
     if (!command && !isnan(gt_field_number(page->result, "latency_p50_us")))
-        gt_text_add(&text, "Latency is one request's, from fill to read, at full load; waiting for "
-                           "a batch to gather is not in it.");
+        add_meaning_of_latency(page, &text);
     if (text.length > 0) {
         gt_page_blank_line(page);
         gt_page_paragraph(page, gt_text_string(&text));

@@ -134,13 +134,26 @@ static void add_choice(const gt_page *page, gt_text *text)
         gt_text_format(text, " The baseline is not shown to hold the limit on %s.", open);
 }
 
+static void add_overload(const gt_page *page, gt_text *text)
+{
+    const gt_metric capacity = {GT_THROUGHPUT, GT_UNIT_NONE,
+                                .value = gt_field_number(page->result, GT_CAPACITY)};
+    gt_text setting = {.arena = page->arena};
+    gt_section_settings(page, json_object_get(page->entry, "settings"), NULL, &setting);
+    gt_text_format(
+        text, "No setting that was tried keeps up with the load. The fastest serves about %s: %s.",
+        gt_section_metric(page, &capacity), gt_text_string(&setting));
+}
+
 static void add_miss(const gt_page *page, gt_text *text)
 {
     const char *broken = broken_limit(page, page->result);
     const bool failures = json_array_size(json_object_get(page->evidence, "failures")) > 0;
     const double budget = gt_field_number(page->evidence, "budget_needed_seconds");
     const bool cut_off = gt_field_number(page->evidence, "cut_off") > 0;
-    if (!gt_section_has_figures(page) && failures)
+    if (!gt_section_has_figures(page) && gt_field_number(page->result, GT_CAPACITY) > 0)
+        add_overload(page, text);
+    else if (!gt_section_has_figures(page) && failures)
         gt_text_format(text, "Every setting that was %s failed.", cut_off ? "measured" : "tried");
     else if (!gt_section_has_figures(page))
         gt_text_format(

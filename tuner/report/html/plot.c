@@ -30,6 +30,14 @@ static gt_scale scale_of(const gt_plot *plot, const char *metric)
     return gt_scale_around(all.low, all.high, all.unit);
 }
 
+void gt_plot_fit_scales(gt_plot *plot)
+{
+    if (plot->count == 0)
+        return;
+    plot->x = scale_of(plot, plot->x_metric);
+    plot->y = scale_of(plot, plot->y_metric);
+}
+
 gt_plot gt_plot_make(gt_arena *arena, const gt_evidence *run, const char *x_metric,
                      const char *y_metric)
 {
@@ -44,17 +52,14 @@ gt_plot gt_plot_make(gt_arena *arena, const gt_evidence *run, const char *x_metr
             !isnan(dot.x) && !isnan(dot.y))
             plot.dots[plot.count++] = dot;
     }
-    if (plot.count > 0) {
-        plot.x = scale_of(&plot, x_metric);
-        plot.y = scale_of(&plot, y_metric);
-    }
+    gt_plot_fit_scales(&plot);
     return plot;
 }
 
 /* -1 where more is better, so that a product with it is a cost. */
 static double cost_sign(const gt_goal *goal, const char *metric)
 {
-    return metric != NULL && gt_goal_is_floor(goal, &(gt_metric){.name = metric}) ? -1 : 1;
+    return metric != NULL && gt_goal_prefers_more(goal, metric) ? -1 : 1;
 }
 
 static int compare_costs(const void *left, const void *right, void *context)

@@ -26,6 +26,7 @@ typedef struct gt_plot {
 /* The scales also hold the winner, the baseline and the goal's limits. */
 gt_plot gt_plot_make(gt_arena *arena, const gt_evidence *run, const char *x_metric,
                      const char *y_metric);
+void gt_plot_fit_scales(gt_plot *plot);
 
 /* A copy of the plot with only the dots that no other beats on both scales, best `x` first. Against
  * the trial's number that is the best so far, and dots that break a limit don't count. */

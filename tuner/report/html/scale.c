@@ -84,11 +84,12 @@ static const char *label_of(gt_arena *arena, double value, gt_unit unit)
     static const char *const prefixes[] = {"", "k", "M", "G", "T"};
     if (value == 0)
         return "0";
-    if (unit != GT_UNIT_NONE)
+    if (unit == GT_UNIT_TIME)
         return gt_format_quantity(arena, value, unit);
     const double thousands = floor(log10(fabs(value)) / 3 + 1e-9);
     const size_t prefix = thousands > 0 && thousands <= 4 ? (size_t)thousands : 0;
-    return gt_arena_format(arena, "%.4g%s", value / pow(1000, (double)prefix), prefixes[prefix]);
+    return gt_arena_format(arena, unit == GT_UNIT_BYTES ? "%.4g %sB" : "%.4g%s",
+                           value / pow(1000, (double)prefix), prefixes[prefix]);
 }
 
 void gt_scale_draw(gt_text *svg, const gt_scale *scale, bool upright)

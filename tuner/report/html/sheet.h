@@ -26,6 +26,8 @@ gt_text *gt_sheet_begin(gt_sheet *sheet);
 const char *gt_html_escape(gt_arena *arena, const char *text);
 
 void gt_sheet_trials(gt_sheet *sheet);
+void gt_sheet_curves(gt_sheet *sheet);
+void gt_sheet_trade_offs(gt_sheet *sheet);
 void gt_sheet_effects(gt_sheet *sheet);
 void gt_sheet_timelines(gt_sheet *sheet);
 

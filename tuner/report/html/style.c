@@ -40,9 +40,15 @@ const char *const gt_sheet_style[] = {
     ".mark circle{fill:none;stroke:currentColor;stroke-width:3}",
     (".mark text,.limit text{fill:currentColor;font-size:13px;font-weight:600;"
      "stroke:var(--paper);stroke-width:4;stroke-linejoin:round;paint-order:stroke}"),
+    ".curve line{stroke:currentColor;stroke-width:2}.curve circle{fill:currentColor}",
+    ".curve .latency_p50{stroke-dasharray:6 4;opacity:.55}",
+    ".curve .capacity line{stroke-width:1.5;stroke-dasharray:2 4}",
     ".legend{display:flex;flex-wrap:wrap;gap:.1rem 1.2rem;margin:.3rem 0}",
     (".legend i{display:inline-block;box-sizing:border-box;width:.7em;height:.7em;"
      "margin-right:.4em;border-radius:50%;background:currentColor}"),
+    (".legend .stroke{width:1.6em;height:0;border-top:2px solid;border-radius:0;background:none;"
+     "vertical-align:middle}.legend .dashed{border-top-style:dashed}"
+     ".legend .dotted{border-top-style:dotted}"),
     ".legend .over{background:none;border:1px solid}",
     ".legend .front{width:1.4em;height:2px;border-radius:0;vertical-align:middle;color:var(--ink)}",
 
