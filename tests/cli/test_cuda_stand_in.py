@@ -242,3 +242,12 @@ def test_without_cuda_it_exits_with_3_and_opencl_works(gputune: Gputune) -> None
     unloadable = {"LD_LIBRARY_PATH": str(gputune.write("lib/libcuda.so.1", "").parent)}
     assert "libcuda.so.1" in gputune("run", code=3, env=unloadable).stderr
     gputune("measure", FIXTURES / "blend.yaml", "--time", "5ms", env=unloadable)
+
+
+@pytest.mark.parametrize("setting", ["transfer=pinned launch=graph",
+                                     "transfer=zero_copy wait=poll"])
+def test_partial_batches_are_served_under_a_load(gputune: Gputune, setting: str) -> None:
+    write(gputune, "    steps:", "    load: {rate: 5}\n    steps:")
+    shape = "batch=6 in_flight=2 host_threads=2 max_wait=1ms"
+    result = measure(gputune, f"{shape} {setting}")["result"]
+    assert result["verified"] and result["latency_p50_us"] > 990

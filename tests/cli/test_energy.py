@@ -58,3 +58,8 @@ def test_without_a_counter_it_exits_with_3(gputune: Gputune, workload: str, env:
 def test_a_command_may_print_its_own(gputune: Gputune) -> None:
     own = "\n    command: {run: echo 7, metrics: {energy_per_item: {regex: '(7)'}}}\n"
     assert measure(gputune, own + GOAL)["energy_per_item"] == 7
+
+
+def test_under_a_load_it_is_the_power_over_the_rate_of_arrivals(gputune: Gputune) -> None:
+    result = measure(gputune, PIPELINE + GOAL + "    load: {arrivals: constant, rate: 250}\n")
+    assert 150 < result["energy_per_item"] * 250 < 600

@@ -118,6 +118,13 @@ def test_a_graph_gives_the_expected_values(gputune: Gputune, name: str) -> None:
         assert measure(gputune, setting)["result"]["verified"]
 
 
+@pytest.mark.parametrize("name", ["odd passes", "unaligned items", "sum"])
+def test_partial_batches_give_them_too(gputune: Gputune, name: str) -> None:
+    workload = prepare(gputune, name)
+    workload.write_text(workload.read_text() + "load: {rate: 0.01}\n")
+    assert measure(gputune, SETTINGS[list(CASES).index(name) % 4])["result"]["verified"]
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_catches_the_wrong_twin(gputune: Gputune, name: str) -> None:
     """The twin is the baseline here, so only the expected data can give it away."""
