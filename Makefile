@@ -1,5 +1,5 @@
 # `make` builds build/gputune and `make check` tests it. Neither installs packages: scripts/deps does.
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g

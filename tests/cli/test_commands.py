@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from harness import PATIENCE_SECONDS, PROGRAM, Gputune
+from harness import BUILD, PATIENCE_SECONDS, PROGRAM, Gputune
 from jobs import processes_in, start, wait_until
 
 RATE = {"throughput": {"regex": r"rate ([\d.]+)"}}
@@ -65,6 +65,7 @@ def test_json_is_read_from_stdout_alone(gputune: Gputune) -> None:
     assert (result["throughput"], result["latency_p50_us"]) == (7, 2500)
 
 
+@pytest.mark.skipif("sanitized" in BUILD.name, reason="ASan keeps freed memory")
 def test_a_large_document_takes_bounded_memory(gputune: Gputune) -> None:
     """The script's last run sees what gputune took to read the runs before it."""
     write_script(gputune, "cat $1; grep VmHWM /proc/$PPID/status > peak", "{file}",

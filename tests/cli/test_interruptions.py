@@ -44,10 +44,11 @@ def test_the_same_command_goes_on_from_where_it_was(gputune: Gputune, stop: int)
 
 
 def test_confirmation_starts_again(gputune: Gputune) -> None:
-    whole = gputune.json(*RUN, "-o", "whole.yaml")
+    ample = "--budget=10h"  # so that the clock ends no race
+    whole = gputune.json(*RUN, ample, "-o", "whole.yaml")
     runs = take_runs(gputune)
-    kill_at(gputune, 2 * len(VALUES) + 3, "--exhaustive")
-    assert gputune.json(*RUN)["trials"] == whole["trials"]
+    kill_at(gputune, 2 * len(VALUES) + 3, "--exhaustive", ample)
+    assert gputune.json(*RUN, ample)["trials"] == whole["trials"]
     assert take_runs(gputune) == runs[2 * len(VALUES):]
 
 

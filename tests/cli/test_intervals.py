@@ -45,7 +45,7 @@ def test_scatter_from_window_to_window_is_averaged_out(gputune: Gputune) -> None
 
 
 def test_a_winner_is_timed_thirty_times_and_its_headline_in_pairs(gputune: Gputune) -> None:
-    Simulation(gputune).tune(sweep={**ONE_SETTING, "batch": [1, 64]})
+    Simulation(gputune).tune("--budget=300s", sweep={**ONE_SETTING, "batch": [1, 64]})
     batches = [row["batch"] for row in gputune.trials("confirm")]
     assert batches.count("1") == batches.count("64") >= 3
     assert [row["batch"] for row in gputune.trials("confirm", "explain")].count("64") == 30

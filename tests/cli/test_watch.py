@@ -14,7 +14,8 @@ import pytest
 
 from harness import BUILD, PATIENCE_SECONDS, PROGRAM, ROOT, Gputune
 from layer import planted
-from watching import CASES, LIBRARY, STAND_IN, TOOLS, alone, counts, drive, findings, preloaded, watch
+from watching import (CASES, LIBRARY, STAND_IN, TOOLS, alone, counts, drive, findings, preloaded,
+                      watch)
 
 PLAIN = TOOLS / "plain"
 STATIC = TOOLS / "plain-static"

@@ -45,6 +45,6 @@ enum {
 };
 
 /* An open lead over the baseline is followed further than any other. */
-#define GT_MOST_INSISTED_ROUNDS (GT_SHARPENING_ROUNDS * GT_MOST_ROUNDS)
+#define GT_MOST_INSISTED_ROUNDS ((size_t)GT_SHARPENING_ROUNDS * GT_MOST_ROUNDS)
 
 #endif

@@ -75,7 +75,8 @@ static void end_row(int end, void *context)
     if (in->ok && in->filled > 0) {
         csv->column_count = csv->row_count == 0 ? in->filled : csv->column_count;
         in->ok = check_row(csv, in->line, in->count, in->filled, in->error);
-        csv->lines[csv->row_count++] = in->line;
+        if (in->ok)
+            csv->lines[csv->row_count++] = in->line;
     }
     in->line += in->breaks + !(end == '\n' && in->last_end == '\r' && in->count == 0);
     in->last_end = end;

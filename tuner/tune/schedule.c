@@ -186,7 +186,10 @@ static int64_t insist_ns(const gt_tuner *tuner, const gt_series *first)
     if (given_budget_ns(tuner->session->workload, tuner->options) > 0 ||
         (tuner->budget_ns < GT_FOREVER && !tuner->screened_only))
         return end_ns;
-    const int64_t rounds_ns = gt_tuner_headline_ns(tuner, first, GT_SHARPENING_ROUNDS);
+    /* A screened program has had no timed run yet, and its setup was one run. */
+    const int64_t rounds_ns = tuner->screened_only
+                                  ? tuner->setup_ns * 2 * GT_SHARPENING_ROUNDS
+                                  : gt_tuner_headline_ns(tuner, first, GT_SHARPENING_ROUNDS);
     return gt_min_ns(end_ns, gt_clock_ns() + gt_max_ns(rounds_ns, usual_budget_ns));
 }
 
