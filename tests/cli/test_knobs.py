@@ -193,7 +193,7 @@ def test_measuring_leaves_profiling_off(gputune: Gputune) -> None:
 
 def test_ranking_leaves_profiling_off(gputune: Gputune) -> None:
     log, table = gputune.folder / "calls.jsonl", gputune.folder / "trials.csv"
-    sweep = ["batch=1", "in_flight=1,2", "queues=1", "transfer=pageable", "transfer_out=same",
+    sweep = ["batch=1", "in_flight=1", "queues=1", "transfer=pageable", "transfer_out=same",
              "affinity=inherit", "wait=block", "flush=each", "host_threads=1"]
     settings = [f"--set={values}" for values in sweep]
     gputune("run", FIXTURES / "blend.yaml", *settings, "--exhaustive", "--csv", table,

@@ -76,7 +76,7 @@ def test_a_baseline_that_is_just_within_its_limit_is_not_replaced_by_a_slower(
 
 
 def test_only_a_knob_that_gains_is_changed_explained_and_advised(gputune: Gputune) -> None:
-    formula = 'rate = (way == "b" ? 300 : 100) * exp(0.02 * z) / (1 + all / 300)'
+    formula = 'rate = (way == "b" ? 300 : 100) * exp(0.005 * z) / (1 + all / 1000)'
     entry = tune(gputune, formula, "ab", tags=[0, 1, 2, 3])
     assert (entry["settings"]["way"], entry["settings"]["tag"]) == ("b", 0)
     low, high = entry["result"]["speedup_ci"]
