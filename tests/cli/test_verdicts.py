@@ -127,3 +127,13 @@ def test_parameters_come_first_where_requests_are_slow(gputune: Gputune) -> None
     entry = Simulation(gputune, twin_speed=16, kernel_us=3e5).tune(parameters={"twin": [0, 1]})
     assert gputune.trials("search")[0]["twin"] == "1"
     assert entry["settings"]["twin"] == 1 and entry["result"]["confirmed"]
+
+
+@pytest.mark.parametrize("stored", [0, 2])
+def test_a_stored_setting_does_not_outlast_one_far_ahead_when_time_is_short(gputune: Gputune,
+                                                                            stored: int) -> None:
+    machine = Simulation(gputune, twin_speed=16, kernel_us=3e5)
+    keys = {"parameters": {"twin": [0, 1], "tag": [0, 2]}, "baseline": {"twin": 0, "tag": 0}}
+    machine.tune("--set=twin=0", f"--set=tag={stored}", "-o", "workload.profile.yaml", **keys)
+    entry = machine.json("run", env=machine.environment())
+    assert entry["settings"]["twin"] == 1 and entry["result"]["confirmed"]

@@ -15,11 +15,18 @@ static bool is_simpler(const gt_tuner *tuner, const gt_series *a, const gt_serie
     return fabs(saved) > 0 ? saved > 0 : a->index < b->index;
 }
 
+/* The profile's setting, or NULL. A baseline has its chance in the headline, and needs no other. */
+static const gt_setting *incumbent(const gt_tuner *tuner)
+{
+    const gt_setting *stored = tuner->options->stored;
+    return stored != NULL && !gt_setting_equal(stored, tuner->baseline->setting) ? stored : NULL;
+}
+
 /* In the order in which they are kept when time is short. A short trial can pass a limit by luck,
  * so each of the last nominees has more room to spare than all before it. */
 static void nominate(gt_tuner *tuner, gt_race *race, gt_candidate *const *ranking, size_t count)
 {
-    const gt_setting *stored = tuner->options->stored;
+    const gt_setting *stored = incumbent(tuner);
     if (stored != NULL && gt_tuner_is_eligible(tuner, gt_tuner_find(tuner, stored)))
         gt_tuner_enter(tuner, race, gt_tuner_find(tuner, stored)->series);
     gt_series *simplest = ranking[0]->series;
@@ -43,17 +50,17 @@ static void nominate(gt_tuner *tuner, gt_race *race, gt_candidate *const *rankin
     }
 }
 
-/* The profile's setting stays unless the leader is shown to be better. Of others over which its
- * lead is not worth pursuing, the simplest wins. */
+/* The profile's setting stays unless the leader is shown to be better, or is far ahead. Of others
+ * over which its lead is not worth pursuing, the simplest wins. */
 static gt_series *settle_ties(const gt_tuner *tuner, const gt_race *race, gt_series *leader)
 {
-    const gt_setting *stored = tuner->options->stored;
+    const gt_setting *stored = incumbent(tuner);
     gt_series *winner = leader;
     for (size_t i = 0; i < race->count; i++) {
         gt_series *other = race->entrants[i];
         const gt_comparison lead = gt_compare(leader, other, &race->terms);
         if (!gt_race_keeps_limits(race, other, leader) || lead.rounds == 0 ||
-            lead.order == GT_ORDER_BETTER)
+            lead.order == GT_ORDER_BETTER || lead.ratio > GT_ONE_SAMPLE_OFF)
             continue;
         if (stored != NULL && gt_setting_equal(other->setting, stored))
             return other;
