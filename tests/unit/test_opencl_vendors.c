@@ -5,6 +5,7 @@
 #include "profile/entry.h"
 #include "profile/profile.h"
 #include "scratch_files.h"
+#include "trials/log_lines.h"
 
 #define AMD "AMD Accelerated Parallel Processing", "gfx1100", "cl_amd_device_attribute_query"
 #define INTEL "Intel(R) OpenCL Graphics", "Intel(R) Arc(TM)", "cl_intel_mem_force_host_memory"
@@ -132,6 +133,24 @@ START_TEST(boards_of_one_instruction_set_are_told_apart)
 }
 END_TEST
 
+START_TEST(a_log_without_the_board_gets_todays_names)
+{
+    const gt_machine machine = listed(&drivers[0]);
+    const char *label = "AMD Radeon RX 7900 XTX [gfx1100]";
+    json_t *line = json_pack("{ss s{ss} s{ss}}", "machine", "gfx1100+epyc", "sweep", "device",
+                             "a, b,gfx1100", "setting", "device", "gfx1100");
+    const json_t *setting = json_object_get(line, "setting");
+    gt_log_line_migrate(line, &machine, GT_ENGINE_COMMAND);
+    ck_assert_str_eq(gt_log_text(line, "machine"), "amd-radeon-rx-7900-xtx-gfx1100+epyc");
+    ck_assert_str_eq(gt_log_text(setting, "device"), "gfx1100");
+    gt_log_line_migrate(line, &machine, GT_ENGINE_OPENCL);
+    ck_assert_str_eq(gt_log_text(setting, "device"), label);
+    ck_assert_str_eq(gt_log_text(json_object_get(line, "sweep"), "device"),
+                     gt_arena_format(test_arena(), "a, b,%s", label));
+    json_decref(line);
+}
+END_TEST
+
 START_TEST(a_stored_name_selects_its_device_after_an_upgrade)
 {
     const gt_machine machine =
@@ -148,6 +167,7 @@ const char *add_tests(TCase *tests)
     use_scratch_folder(tests);
     tcase_add_loop_test(tests, zero_copy_is_asked_for_in_the_vendors_way, 0, GT_COUNT(drivers));
     tcase_add_test(tests, boards_of_one_instruction_set_are_told_apart);
+    tcase_add_test(tests, a_log_without_the_board_gets_todays_names);
     tcase_add_test(tests, a_stored_name_selects_its_device_after_an_upgrade);
     return "opencl vendors";
 }

@@ -121,3 +121,15 @@ const gt_device_info *gt_machine_device(const gt_machine *machine, gt_engine eng
     }
     return NULL;
 }
+
+gt_machine gt_machine_boardless(gt_arena *arena, const gt_machine *machine)
+{
+    gt_machine boardless = *machine;
+    boardless.devices = GT_NEW(arena, gt_device_info, machine->device_count);
+    for (size_t i = 0; i < machine->device_count; i++) {
+        const gt_bytes name = gt_device_name_of_driver(machine->devices[i].name);
+        boardless.devices[i] = machine->devices[i];
+        boardless.devices[i].name = gt_arena_slice(arena, name.data, name.length);
+    }
+    return boardless;
+}

@@ -72,6 +72,9 @@ typedef struct gt_machine {
 /* "gpu", "cpu" or "accelerator". */
 const char *gt_device_type_name(gt_device_type type);
 
+/* With its devices named as their drivers do, which is how files of 0.1.0 have AMD's. */
+gt_machine gt_machine_boardless(gt_arena *arena, const gt_machine *machine);
+
 /* Sorts the devices by preference and gives each its label. */
 void gt_machine_order_devices(gt_arena *arena, gt_machine *machine);
 

@@ -1,7 +1,6 @@
 #include "profile/profile.h"
 
 #include "base/text.h"
-#include "model/device_name.h"
 #include "profile/entry.h"
 #include "profile/fields.h"
 #include "profile/store.h"
@@ -55,13 +54,7 @@ const json_t *gt_profile_entry_here(gt_arena *arena, const gt_profile *profile,
     const json_t *entry = gt_profile_entry(profile, gt_machine_id(arena, machine));
     if (entry != NULL)
         return entry;
-    gt_machine boardless = *machine;
-    boardless.devices = GT_NEW(arena, gt_device_info, machine->device_count);
-    for (size_t i = 0; i < machine->device_count; i++) {
-        const gt_bytes name = gt_device_name_of_driver(machine->devices[i].name);
-        boardless.devices[i] = machine->devices[i];
-        boardless.devices[i].name = gt_arena_slice(arena, name.data, name.length);
-    }
+    const gt_machine boardless = gt_machine_boardless(arena, machine);
     return gt_profile_entry(profile, gt_machine_id(arena, &boardless));
 }
 

@@ -55,8 +55,10 @@ static void read_trials(reader *from, const gt_session *session, gt_log_content 
 {
     size_t last_crash_at = 0;
     content->sound_bytes = from->offset;
+    gt_log_line_migrate(content->header, &session->machine, session->workload->engine);
     while (next_line(from)) {
         json_t *line = json_loadb(from->line, from->length, 0, NULL);
+        gt_log_line_migrate(line, &session->machine, session->workload->engine);
         const gt_trial *trial = gt_log_trial_read(session, line);
         const bool crash = trial != NULL && trial->result.status == GT_STATUS_CRASHED;
         last_crash_at = crash ? content->sound_bytes : 0;

@@ -1,6 +1,8 @@
 /* A log outlasts the build that wrote it, so what workers send as numbers is stored by name. */
 #include "trials/log_lines.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "profile/entry.h"
@@ -63,6 +65,42 @@ const char *gt_log_text(const json_t *line, const char *key)
 {
     const char *text = json_string_value(json_object_get(line, key));
     return text != NULL ? text : "";
+}
+
+/* `device` holds one value, or a sweep's with commas between. */
+static void rename_devices(gt_arena *arena, json_t *setting, const gt_machine *before,
+                           const gt_machine *now)
+{
+    const char *old = gt_log_text(setting, "device");
+    gt_text renamed = {.arena = arena};
+    for (const char *at = old; *at != '\0'; at += *at == ',') {
+        const char *part = gt_arena_slice(arena, at, strcspn(at, ","));
+        at += strlen(part);
+        for (size_t i = 0; i < now->device_count; i++) {
+            if (gt_text_equal(part, before->devices[i].name) &&
+                !gt_text_equal(part, now->devices[i].name))
+                part = now->devices[i].label;
+        }
+        gt_text_format(&renamed, "%s%s", part, *at == ',' ? "," : "");
+    }
+    if (old[0] != '\0')
+        put_text(setting, "device", gt_text_string(&renamed));
+}
+
+void gt_log_line_migrate(json_t *line, const gt_machine *machine, gt_engine engine)
+{
+    gt_arena arena = {0};
+    const gt_machine before = gt_machine_boardless(&arena, machine);
+    if (gt_text_equal(gt_log_text(line, "machine"), gt_machine_id(&arena, &before)))
+        put_text(line, "machine", gt_machine_id(&arena, machine));
+    if (json_object_get(line, "drivers") != NULL &&
+        gt_text_equal(gt_log_text(line, "drivers"), drivers_text(&arena, &before)))
+        put_text(line, "drivers", drivers_text(&arena, machine));
+    if (engine != GT_ENGINE_COMMAND) {
+        rename_devices(&arena, json_object_get(line, "sweep"), &before, machine);
+        rename_devices(&arena, json_object_get(line, "setting"), &before, machine);
+    }
+    gt_arena_release(&arena);
 }
 
 gt_shard gt_log_header_shard(const json_t *header)

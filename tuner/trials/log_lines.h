@@ -19,6 +19,10 @@ json_t *gt_log_header_new(const gt_session *session);
  * sweep. The message reads on from a file's name. */
 bool gt_log_header_fits(const json_t *header, const json_t *own, gt_error *error);
 
+/* Gives a line of 0.1.0 today's names for this machine and its devices. A command's `device` is the
+ * user's own word, and stays. */
+void gt_log_line_migrate(json_t *line, const gt_machine *machine, gt_engine engine);
+
 /* A line's text under that key, or "". */
 const char *gt_log_text(const json_t *line, const char *key);
 
