@@ -183,7 +183,7 @@ def test_a_parameter_that_never_reaches_the_kernel_is_named(gputune: Gputune) ->
           [step("k", ["in", "out"], 8)], parameters={name: [0, 1] for name in [*names, "spare"]},
           opencl={"source": "k.cl", "defines": {name.upper(): name for name in names}},
           where=["tile + width + mode + depth <= 1 || mode + depth == 2 && tile + width == 0"])
-    said = findings(gputune.json("run", "--trials=1"))["idle-parameter"]["evidence"]
+    said = findings(gputune.json("run", "--trials=1", "--exhaustive"))["idle-parameter"]["evidence"]
     assert re.findall(r"(?:values of|parameter) (\w+)", said) == ["tile", "width", "spare"]
 
 
