@@ -41,7 +41,7 @@ def test_a_compiler_never_runs_beside_the_final(gputune: Gputune) -> None:
 def test_a_build_that_went_ahead_counts_in_the_cold_start(gputune: Gputune) -> None:
     """The planted delay is a sleep, so no machine is too quick for this. A second variant's build
     gives the cold start's the time to end."""
-    write_variants(gputune, 7, 8, sweep=ONE_SETTING, budget="40s", timeout="60s")
+    write_variants(gputune, 7, 8, sweep=ONE_SETTING, timeout="60s")
     entry = gputune.json("run", "--exhaustive",
                          env={**FOUR_CORES, **planted("discrete,slow_build_ms=1000")})
     assert "With an empty cache" in findings(entry)["cold-start"]["evidence"]
