@@ -66,7 +66,7 @@ def test_each_habit_is_found_and_no_other(
 ) -> None:
     report = watch(gputune, CASES, api, "loop", "12", *words.split())
     assert HABITS & set(findings(report)) == expected
-    assert report["loop"]["iterations"] in (12, 13) and report["apis"] == [api.split("-")[0]]
+    assert report["loop"]["iterations"] == 12 and report["apis"] == [api.split("-")[0]]
 
 
 def test_the_text_says_what_to_do_on_its_first_screen(gputune: Gputune) -> None:

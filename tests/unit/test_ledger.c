@@ -173,6 +173,28 @@ START_TEST(the_loop_is_neither_the_set_up_nor_an_inner_loop_nor_the_logging)
 }
 END_TEST
 
+static void wait_for_all(void)
+{
+    CALL(WAIT, 10, );
+}
+
+/* Only the waits have two long intervals in a row, and there is one more of them. One size of
+ * upload lasts for a while. */
+START_TEST(pauses_do_not_change_which_call_marks_the_loop)
+{
+    begin();
+    for (int i = 0; i < 12; i++) {
+        work(i == 6 ? 5000 : 0);
+        CALL(UPLOAD, 10, .bytes = i < 4 ? MEGA : MEGA + (uint64_t)i);
+        CALL(LAUNCH, 10, );
+        work(i == 5 ? 5000 : 0);
+        wait_for_all();
+    }
+    wait_for_all();
+    ck_assert_uint_eq(finish().iterations, 12);
+}
+END_TEST
+
 START_TEST(calls_that_do_not_repeat_have_no_loop)
 {
     begin();
@@ -456,6 +478,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, a_blocking_call_s_wait_for_kernels_is_no_copy_and_no_free);
     tcase_add_test(tests, the_wait_for_a_copy_is_the_copy_s);
     tcase_add_test(tests, the_loop_is_neither_the_set_up_nor_an_inner_loop_nor_the_logging);
+    tcase_add_test(tests, pauses_do_not_change_which_call_marks_the_loop);
     tcase_add_test(tests, calls_that_do_not_repeat_have_no_loop);
     tcase_add_test(tests, a_moment_counts_once_however_many_threads_are_in_calls);
     tcase_add_test(tests, launches_bind_only_if_the_device_keeps_up);

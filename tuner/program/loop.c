@@ -5,7 +5,7 @@
 enum {
     MARKERS = 2048
 };
-/* Of the time that the most lasting marker covers. */
+/* Of the time, or the iterations, that the most lasting marker covers. */
 static const double least_cover = 0.8;
 
 typedef struct marker {
@@ -16,6 +16,8 @@ typedef struct marker {
     uint32_t thread;
     uint64_t calls_hash;    /* the thread's, at the last one */
     uint64_t interval_hash; /* of the calls between the last two */
+    uint64_t loop_hash;     /* the last of those that was like the one before it */
+    uint64_t regular_count;
     double interval_ns;
     double regular_ns;
     bool is_undrained;
@@ -51,6 +53,8 @@ static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_step 
     /* A pause counts only if the interval before had one too. */
     const double interval_ns = fmax((double)(totals->at_ns - self->last.at_ns), 1);
     self->regular_ns += is_regular ? fmin(interval_ns, self->interval_ns) : 0;
+    self->loop_hash = is_regular ? interval_hash : self->loop_hash;
+    self->regular_count += is_regular;
     self->interval_ns = interval_ns;
     self->key = key;
     self->rank = rank;
@@ -104,6 +108,19 @@ static bool is_better(const marker *one, const marker *best)
            (one->count + 2 >= best->count && one->from.at_ns < best->from.at_ns);
 }
 
+/* Times choose the loop, but not its marker, which is to be the same in every run. */
+static const marker *best_of_same_loop(const gt_loop_finder *finder, const marker *best)
+{
+    const double least_count = least_cover * (double)best->regular_count;
+    for (size_t i = 0; i < finder->markers.capacity; i++) {
+        const marker *one = gt_table_at(&finder->markers, i);
+        if (one != NULL && one->loop_hash == best->loop_hash &&
+            (double)one->regular_count >= least_count && is_better(one, best))
+            best = one;
+    }
+    return best;
+}
+
 bool gt_loop_find(const gt_loop_finder *finder, gt_loop *loop)
 {
     double longest_ns = 0;
@@ -119,6 +136,7 @@ bool gt_loop_find(const gt_loop_finder *finder, gt_loop *loop)
     }
     if (best == NULL)
         return false;
+    best = best_of_same_loop(finder, best);
     *loop = (gt_loop){best->key, best->count, best->count - best->count_at_from, best->from,
                       best->last};
     /* A loop that only submits goes on until its work is done, which is that of all of it. */
