@@ -311,8 +311,8 @@ static void judge_program(gt_advisor *advisor)
     gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "%s", summary);
     finding->evidence =
         gt_arena_format(advisor->arena,
-                        "At the pace of pinned memory, uploads take %.0f%% of the time, kernels "
-                        "%.0f%% and downloads %.0f%%, one after the other. "
+                        "At the pace of pinned memory, uploads take %.0f%% of the time, waits for "
+                        "kernels %.0f%% and downloads %.0f%%, one after the other. "
                         "They can overlap if no iteration needs the result of the one before.",
                         100 * seen->busy[GT_STAGE_UPLOAD], 100 * seen->busy[GT_STAGE_KERNELS],
                         100 * seen->busy[GT_STAGE_DOWNLOAD]);

@@ -52,6 +52,7 @@ def test_a_loop_of_every_kind_of_step_is_captured_and_can_be_moved(gputune: Gput
         ["to", "from", "0 + 2 * pass"], ["from", "to", "1 + 2 * pass"]]
     assert fill == {"fill": "sum", "value": 0.3}
     assert workload["parameters"][last["local"]] == [0, 16, 32, 64, 128, 256]
+    assert workload["host"]["blocking"] == "uploads"
     assert workload["lines"]["upload"].startswith("loops.c:")
 
     folder = gputune.folder / "captured"

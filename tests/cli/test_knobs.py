@@ -3,7 +3,7 @@
 import csv
 import os
 from itertools import accumulate
-from typing import Any, List, Sequence, Set, Tuple
+from typing import Any, Dict, List, Sequence, Set, Tuple
 
 import pytest
 
@@ -42,12 +42,13 @@ def timed_calls(
     gputune: Gputune,
     faults: str = "",
     under: Sequence[Word] = (),
+    workload: Word = "blend.yaml",
     **knobs: Any,
 ) -> List[Call]:
     """Measures a setting, and gives the calls of its last window, between two drainings.
     The reference run and the link's measurement, which have other settings, are left out."""
     log = gputune.folder / "calls.jsonl"
-    answer = measure(gputune, "blend.yaml", knobs, env=logged(log, faults), under=under)
+    answer = measure(gputune, workload, knobs, env=logged(log, faults), under=under)
     assert answer["status"] == "ok" and answer["result"]["verified"]
     calls = read_log(log)
     trace_memory(calls)
@@ -84,7 +85,8 @@ def test_batch_sizes_the_copies(gputune: Gputune, batch: int) -> None:
 def test_queues_and_host_threads(
     gputune: Gputune, in_flight: int, queues: int, threads: int
 ) -> None:
-    calls = timed_calls(gputune, in_flight=in_flight, queues=queues, host_threads=threads)
+    calls = timed_calls(gputune, in_flight=in_flight, queues=queues, host_threads=threads,
+                        transfer="pinned")
     for name in (WRITE, LAUNCH, READ):
         assert len(values(named(calls, name), "queue")) == queues
         assert len(values(named(calls, name), "thread")) == threads
@@ -100,11 +102,33 @@ def test_sixteen_queues_are_kept_through_the_five_windows(gputune: Gputune, queu
 
 @pytest.mark.parametrize("in_flight", [1, 2, 5])
 def test_requests_in_flight(gputune: Gputune, in_flight: int) -> None:
-    calls = timed_calls(gputune, in_flight=in_flight)
+    calls = timed_calls(gputune, in_flight=in_flight, transfer="pinned")
     events = named(calls[places(calls, LAUNCH)[0]:], LAUNCH, WAIT)
     assert max(accumulate(1 if call["call"] == LAUNCH else -1 for call in events)) == in_flight
     assert len(values(named(calls, READ), "host")) == in_flight
     assert values(named(calls, WRITE, READ), "blocking") == {0}
+
+
+@pytest.mark.parametrize(
+    "host, knobs, blocking",
+    [
+        ("", {}, {WRITE, READ}),
+        ("", {"transfer_out": "pinned"}, {WRITE}),
+        ("", {"in_flight": 2}, set()),
+        ("", {"wait": "poll"}, set()),
+        ("blocking: downloads", {}, {READ}),
+        ("work: 1us", {}, set()),
+        ("work: 1us, blocking: uploads", {}, {WRITE}),
+    ],
+)
+def test_pageable_copies_block_a_thread_that_has_nothing_else_to_do(
+    gputune: Gputune, host: str, knobs: Dict[str, Any], blocking: Set[str]
+) -> None:
+    gputune.write("blend.cl", (FIXTURES / "blend.cl").read_text())
+    gputune.write("own.yaml", (FIXTURES / "blend.yaml").read_text() + f"host: {{{host}}}\n")
+    calls = steady(timed_calls(gputune, workload=gputune.folder / "own.yaml", **knobs))
+    assert {(copy["call"], copy["blocking"]) for copy in named(calls, WRITE, READ)} == {
+        (name, name in blocking) for name in (WRITE, READ)}
 
 
 @pytest.mark.parametrize(
@@ -159,7 +183,7 @@ def test_zero_copy_on_nvidia_asks_for_host_memory(gputune: Gputune) -> None:
 
 
 def test_a_blocking_wait_never_polls(gputune: Gputune) -> None:
-    assert values(named(timed_calls(gputune, wait="block"), WAIT, POLL), "call") == {WAIT}
+    assert values(named(timed_calls(gputune, wait="block", in_flight=2), WAIT, POLL), "call") == {WAIT}
 
 
 @pytest.mark.parametrize("wait, naps", [("poll", False), ("sleep", True)])

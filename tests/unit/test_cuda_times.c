@@ -45,7 +45,7 @@ START_TEST(every_command_is_timed_on_one_clock)
     gt_queue *queues[] = {ops->queue_new(device, true, &error),
                           ops->queue_new(device, true, &error)};
     for (size_t i = 0; i < GT_COUNT(queues); i++) {
-        gt_lane *lane = ops->lane_new(queues[i], GT_WAIT_BLOCK, &error);
+        gt_lane *lane = ops->lane_new(queues[i], GT_WAIT_BLOCK, GT_BLOCKING_NONE, &error);
         gt_interval times[3];
         map_and_fill(lane, memory, times);
         const int64_t before_ns = 8000 * (int64_t)i; /* six marks, the fill and the seal */

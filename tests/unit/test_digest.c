@@ -134,6 +134,7 @@ static const char *const changes[][2] = {
     {"1000}", "1000, local: 8}"},
     {"2.5ms", "2.6ms"},
     {"work", "touch: sample, work"},
+    {"work", "blocking: both, work"},
     {"0.001", "0.002"},
     {"4MiB", "4MB"},
     {"zero_copy", "mapped"},

@@ -63,7 +63,8 @@ static void upload(cl_mem to, uint32_t seed)
 static void download(cl_mem from)
 {
     float values[FLOATS];
-    EXPECT(clEnqueueReadBuffer(queue, from, CL_TRUE, 0, BYTES, values, 0, NULL, NULL) == 0);
+    EXPECT(clEnqueueReadBuffer(queue, from, CL_FALSE, 0, BYTES, values, 0, NULL, NULL) == 0);
+    EXPECT(clFinish(queue) == 0);
 }
 
 /* The test writes include/scale.h. */

@@ -146,6 +146,20 @@ static const gt_logged *largest_copy(const gt_iteration *request, bool downloads
     return largest;
 }
 
+static void add_host(const gt_captured *self, gt_text *text)
+{
+    static const char *const words[] = {GT_BLOCKING_WORDS};
+    const gt_logged *upload = largest_copy(&self->items[0], false);
+    const gt_logged *download = largest_copy(&self->items[0], true);
+    const size_t blocking =
+        (upload != NULL && upload->returns_early ? 0U : GT_BLOCKING_UPLOADS) |
+        (download != NULL && download->returns_early ? 0U : GT_BLOCKING_DOWNLOADS);
+    gt_text_add(text, "host: {touch: sample");
+    if (self->engine == GT_ENGINE_OPENCL)
+        gt_text_format(text, ", blocking: %s", words[blocking]);
+    gt_text_add(text, "}\n");
+}
+
 static void add_baseline(const gt_captured *self, gt_text *text)
 {
     static const char *const modes[] = {[GT_LOGGED_PAGEABLE] = "pageable",
@@ -215,8 +229,8 @@ bool gt_capture_write_workload(gt_captured *self, gt_error *error)
     }
     gt_text_add(&text, "steps:\n");
     gt_capture_add_steps(self, &text);
-    gt_text_format(&text, "host: {touch: sample}\n%s",
-                   self->batching == GT_BATCH_NONE ? "sweep: {batch: 1}\n" : "");
+    add_host(self, &text);
+    gt_text_add(&text, self->batching == GT_BATCH_NONE ? "sweep: {batch: 1}\n" : "");
     add_baseline(self, &text);
     add_lines(self, &text);
     return gt_capture_write_file(self, GT_CAPTURED_WORKLOAD, (gt_bytes){text.bytes, text.length},

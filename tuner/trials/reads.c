@@ -38,7 +38,8 @@ static const char *doubt_of_unfinished(const gt_trial *trial)
 static const char *doubt_of_agreement(const gt_digest *digest)
 {
     if (digest->unseen > 0)
-        return "it also gets results in ways that can't be seen from outside";
+        return "the copies that it reads back agree, but results may also reach it in ways that "
+               "can't be seen from outside, such as through pinned memory";
     return digest->reads == 0 ? "it reads nothing back from a device" : NULL;
 }
 

@@ -151,6 +151,8 @@ static bool hash_pipeline(const gt_workload *workload, uint64_t *hash, gt_error 
     const uint64_t numbers[] = {defines, buffers, workload->touch_all,
                                 (uint64_t)workload->host_work_ns, kernels->source_count};
     *hash = hash_steps(hash_numbers(*hash, numbers, GT_COUNT(numbers)), workload, &workload->steps);
+    if (workload->blocking != gt_usual_blocking(workload->host_work_ns))
+        *hash = hash_numbers(*hash, &(uint64_t){workload->blocking}, 1);
     return hash_load(&workload->load, hash, error) && gt_hash_sources(kernels, hash, error);
 }
 

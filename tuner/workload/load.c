@@ -40,12 +40,17 @@ static bool read_time(gt_reader *r, const gt_node *map, const char *key, int64_t
 static bool read_host(gt_reader *r, const gt_node *map)
 {
     size_t touch = 0;
-    const bool ok =
-        gt_read_map(r, map, "host", GT_WORDS("touch", "work")) &&
-        gt_read_word(r, gt_read_find(map, "touch"), "touch", GT_WORDS("all", "sample"), &touch) &&
-        read_time(r, map, "work", 0, &r->workload->host_work_ns);
+    if (!gt_read_map(r, map, "host", GT_WORDS("touch", "work", "blocking")) ||
+        !gt_read_word(r, gt_read_find(map, "touch"), "touch", GT_WORDS("all", "sample"), &touch) ||
+        !read_time(r, map, "work", 0, &r->workload->host_work_ns))
+        return false;
+    size_t blocking = gt_usual_blocking(r->workload->host_work_ns);
+    if (!gt_read_word(r, gt_read_find(map, "blocking"), "blocking", GT_WORDS(GT_BLOCKING_WORDS),
+                      &blocking))
+        return false;
     r->workload->touch_all = touch == 0;
-    return ok;
+    r->workload->blocking = (gt_blocking)blocking;
+    return true;
 }
 
 static bool read_lines(gt_reader *r, const gt_node *map)

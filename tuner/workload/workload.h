@@ -270,6 +270,21 @@ gt_setting gt_command_unfixed(gt_arena *arena, const gt_command *command,
 /* NULL if the command doesn't print it. */
 const gt_command_metric *gt_command_metric_find(const gt_command *command, const char *name);
 
+/* Which pageable copies block their thread, where it has nothing else to do. */
+typedef enum gt_blocking {
+    GT_BLOCKING_NONE,
+    GT_BLOCKING_UPLOADS,
+    GT_BLOCKING_DOWNLOADS,
+    GT_BLOCKING_BOTH,
+} gt_blocking;
+#define GT_BLOCKING_WORDS "none", "uploads", "downloads", "both"
+
+/* The host's work is meant to overlap the device's. */
+static inline gt_blocking gt_usual_blocking(int64_t host_work_ns)
+{
+    return host_work_ns > 0 ? GT_BLOCKING_NONE : GT_BLOCKING_BOTH;
+}
+
 typedef struct gt_workload {
     const char *path;
     const char *folder;
@@ -282,6 +297,7 @@ typedef struct gt_workload {
     gt_steps steps;
     size_t step_count;
     bool touch_all;
+    gt_blocking blocking;
     int64_t host_work_ns;
     gt_load load;
     gt_goal goal;

@@ -62,8 +62,9 @@ bool gt_cuda_finish(gt_queue *queue, gt_error *error)
     return gt_cu_check(cu, cu->stream_wait(queue->stream), WAITING, error);
 }
 
-gt_lane *gt_cuda_lane_new(gt_queue *queue, gt_wait wait, gt_error *error)
+gt_lane *gt_cuda_lane_new(gt_queue *queue, gt_wait wait, gt_blocking blocking, gt_error *error)
 {
+    (void)blocking; /* the driver decides that for pageable memory */
     gt_lane *lane = gt_cuda_object_new(sizeof *lane, error);
     if (lane == NULL)
         return NULL;

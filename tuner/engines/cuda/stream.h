@@ -20,7 +20,7 @@ struct gt_lane {
 gt_queue *gt_cuda_queue_new(gt_device *device, bool timed, gt_error *error);
 void gt_cuda_queue_free(gt_queue *queue);
 bool gt_cuda_finish(gt_queue *queue, gt_error *error);
-gt_lane *gt_cuda_lane_new(gt_queue *queue, gt_wait wait, gt_error *error);
+gt_lane *gt_cuda_lane_new(gt_queue *queue, gt_wait wait, gt_blocking blocking, gt_error *error);
 void gt_cuda_lane_free(gt_lane *lane);
 bool gt_cuda_seal(gt_lane *lane, gt_error *error);
 bool gt_cuda_ready(gt_lane *lane, bool *done, gt_error *error);

@@ -1,4 +1,4 @@
-/* The commands of a request. None blocks. */
+/* The commands of a request. */
 #include "engines/opencl/internal.h"
 
 static const size_t origin[3] = {0, 0, 0};
@@ -15,14 +15,15 @@ static gt_cl_watch watch_if(bool awaited, gt_cl_watch watch)
 bool gt_cl_upload(gt_lane *lane, gt_memory *to, const void *from, size_t bytes, bool awaited,
                   gt_error *error)
 {
+    const bool blocks = (lane->blocking & GT_BLOCKING_UPLOADS) != 0;
     const gt_cl_watch watch = watch_if(awaited, GT_CL_WATCH_TRANSFER);
     cl_event *event = gt_cl_event_place(lane, watch);
     if (to->spec.image) {
-        const cl_int status = clEnqueueWriteImage(lane->queue, to->handle, CL_FALSE, origin,
+        const cl_int status = clEnqueueWriteImage(lane->queue, to->handle, blocks, origin,
                                                   REGION(to), 0, 0, from, 0, NULL, event);
         return gt_cl_enqueued(lane, watch, status, "clEnqueueWriteImage", error);
     }
-    const cl_int status = clEnqueueWriteBuffer(lane->queue, to->whole, CL_FALSE, to->offset, bytes,
+    const cl_int status = clEnqueueWriteBuffer(lane->queue, to->whole, blocks, to->offset, bytes,
                                                from, 0, NULL, event);
     return gt_cl_enqueued(lane, watch, status, "clEnqueueWriteBuffer", error);
 }
@@ -30,15 +31,16 @@ bool gt_cl_upload(gt_lane *lane, gt_memory *to, const void *from, size_t bytes, 
 bool gt_cl_download(gt_lane *lane, void *to, gt_memory *from, size_t bytes, bool awaited,
                     gt_error *error)
 {
-    const gt_cl_watch watch = watch_if(awaited, GT_CL_WATCH_TRANSFER);
+    const bool blocks = (lane->blocking & GT_BLOCKING_DOWNLOADS) != 0;
+    const gt_cl_watch watch = watch_if(awaited && !blocks, GT_CL_WATCH_TRANSFER);
     cl_event *event = gt_cl_event_place(lane, watch);
     if (from->spec.image) {
-        const cl_int status = clEnqueueReadImage(lane->queue, from->handle, CL_FALSE, origin,
+        const cl_int status = clEnqueueReadImage(lane->queue, from->handle, blocks, origin,
                                                  REGION(from), 0, 0, to, 0, NULL, event);
         return gt_cl_enqueued(lane, watch, status, "clEnqueueReadImage", error);
     }
-    const cl_int status = clEnqueueReadBuffer(lane->queue, from->whole, CL_FALSE, from->offset,
-                                              bytes, to, 0, NULL, event);
+    const cl_int status = clEnqueueReadBuffer(lane->queue, from->whole, blocks, from->offset, bytes,
+                                              to, 0, NULL, event);
     return gt_cl_enqueued(lane, watch, status, "clEnqueueReadBuffer", error);
 }
 

@@ -137,13 +137,14 @@ struct gt_lane {
     gt_arena arena;
     cl_command_queue queue;
     bool timed;
+    gt_blocking blocking;
     gt_cl_events awaited[GT_CL_WATCH_NONE];
     gt_cl_events history; /* of a timed queue */
     cl_event newest;
     gt_graph *recording; /* takes its commands, or is NULL */
 };
 
-gt_lane *gt_cl_lane_new(gt_queue *queue, gt_wait wait, gt_error *error);
+gt_lane *gt_cl_lane_new(gt_queue *queue, gt_wait wait, gt_blocking blocking, gt_error *error);
 void gt_cl_lane_free(gt_lane *lane);
 
 /* Around each enqueue: where its event goes (NULL if none is needed), and then keeping it. */

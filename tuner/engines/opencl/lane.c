@@ -22,13 +22,14 @@ static void release(gt_cl_events *events)
     events->count = 0;
 }
 
-gt_lane *gt_cl_lane_new(gt_queue *queue, gt_wait wait, gt_error *error)
+gt_lane *gt_cl_lane_new(gt_queue *queue, gt_wait wait, gt_blocking blocking, gt_error *error)
 {
     (void)wait; /* OpenCL has one kind of event */
     (void)error;
     gt_lane *lane = gt_object_new(sizeof *lane);
     lane->queue = queue->handle;
     lane->timed = queue->timed;
+    lane->blocking = blocking;
     return lane;
 }
 

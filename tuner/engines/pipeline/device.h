@@ -142,12 +142,12 @@ typedef struct gt_device_ops {
     gt_queue *(*queue_new)(gt_device *device, bool timed, gt_error *error);
     void (*queue_free)(gt_queue *queue);
     bool (*finish)(gt_queue *queue, gt_error *error);
-    gt_lane *(*lane_new)(gt_queue *queue, gt_wait wait, gt_error *error);
+    gt_lane *(*lane_new)(gt_queue *queue, gt_wait wait, gt_blocking blocking, gt_error *error);
     void (*lane_free)(gt_lane *lane);
 
-    /* Commands. None waits for the device, and none allocates on an untimed queue. The lane's next
-     * wait covers every command marked `awaited`, even where a driver lets a later one end first.
-     * Images are moved whole. */
+    /* Commands. None waits for the device, but for the copies that the lane was told may block, and
+     * none allocates on an untimed queue. The lane's next wait covers every command marked
+     * `awaited`, even where a driver lets a later one end first. Images are moved whole. */
     bool (*upload)(gt_lane *lane, gt_memory *to, const void *from, size_t bytes, bool awaited,
                    gt_error *error);
     bool (*download)(gt_lane *lane, void *to, gt_memory *from, size_t bytes, bool awaited,

@@ -37,7 +37,7 @@ static bool open_direction(gt_pipeline *pipeline, size_t number, direction *way,
     const gt_device_ops *ops = pipeline->ops;
     const gt_memory_spec spec = {.bytes = COPY_BYTES};
     if ((way->queue = gt_queues_take(&pipeline->queues, number, false, error)) == NULL ||
-        (way->lane = ops->lane_new(way->queue, GT_WAIT_BLOCK, error)) == NULL ||
+        (way->lane = ops->lane_new(way->queue, GT_WAIT_BLOCK, GT_BLOCKING_NONE, error)) == NULL ||
         (way->memory = ops->memory_new(pipeline->device, &spec, error)) == NULL ||
         (way->pinned = ops->pinned_new(pipeline->device, COPY_BYTES, &way->host, error)) == NULL)
         return false;

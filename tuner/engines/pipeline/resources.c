@@ -75,6 +75,19 @@ void gt_slot_init_beside(gt_slot *slot, gt_resources *resources, const gt_slot *
     init_steps(slot, resources, owner->index);
 }
 
+/* As programs copy when they have one request at a time. NVIDIA's OpenCL is then half again as
+ * fast: it hands a pageable copy that mustn't block to a thread of its own. */
+static gt_blocking blocking_of(const gt_resources *resources)
+{
+    const gt_plan *plan = resources->plan;
+    if (plan->in_flight > plan->threads || resources->wait != GT_WAIT_BLOCK)
+        return GT_BLOCKING_NONE;
+    const bool up = gt_setting_transfer(&plan->feed) == GT_TRANSFER_PAGEABLE;
+    const bool down = gt_setting_transfer_out(&plan->feed) == GT_TRANSFER_PAGEABLE;
+    return plan->pipeline->workload->blocking &
+           ((up ? GT_BLOCKING_UPLOADS : 0U) | (down ? GT_BLOCKING_DOWNLOADS : 0U));
+}
+
 static bool slot_init(gt_resources *resources, size_t index, gt_error *error)
 {
     const gt_plan *plan = resources->plan;
@@ -83,8 +96,8 @@ static bool slot_init(gt_resources *resources, size_t index, gt_error *error)
     slot->held = GT_NEW(&slot->arena, gt_held, plan->buffer_count);
     slot->commands =
         resources->timed ? GT_NEW(&slot->arena, gt_span, GT_MOST_TIMED_COMMANDS) : NULL;
-    slot->lane =
-        resources->ops->lane_new(resources->queues[index % plan->queues], resources->wait, error);
+    slot->lane = resources->ops->lane_new(resources->queues[index % plan->queues], resources->wait,
+                                          blocking_of(resources), error);
     bool ok = slot->lane != NULL;
     for (size_t i = 0; ok && i < plan->buffer_count; i++)
         ok = hold_buffer(slot, i, error);

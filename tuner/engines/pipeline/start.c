@@ -62,7 +62,8 @@ static bool launch_empty(gt_pipeline *pipeline, gt_kernel *kernel, double *times
     const gt_device_ops *ops = pipeline->ops;
     const gt_range one = {.dimensions = 1, .global = {1, 1, 1}};
     gt_queue *queue = ops->queue_new(pipeline->device, false, error);
-    gt_lane *lane = queue != NULL ? ops->lane_new(queue, GT_WAIT_BLOCK, error) : NULL;
+    gt_lane *lane =
+        queue != NULL ? ops->lane_new(queue, GT_WAIT_BLOCK, GT_BLOCKING_NONE, error) : NULL;
     bool ok = lane != NULL;
     for (size_t i = 0; ok && i < EMPTY_LAUNCHES; i++) {
         const int64_t start_ns = gt_clock_ns();

@@ -83,7 +83,8 @@ typedef struct gt_logged {
     uint32_t tail_bytes;
     uint32_t function; /* the API's; these two are in the tail */
     uint32_t name;
-    uint32_t transfer;
+    uint16_t transfer;
+    uint16_t returns_early; /* a copy that doesn't block */
     uint32_t dimensions;
     uint64_t global[3];
     uint64_t local[3]; /* 0 if it was left to the driver */

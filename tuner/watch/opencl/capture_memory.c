@@ -159,6 +159,7 @@ bool gt_cl_capture_transfer(const gt_api_call *call, gt_entry *entry)
     const bool is_plain = call->host != NULL;
     entry->head.transfer =
         gt_call_has(call, GT_CALL_PAGEABLE) ? GT_LOGGED_PAGEABLE : GT_LOGGED_PINNED;
+    entry->head.returns_early = !gt_call_has(call, GT_CALL_BLOCKING);
     return add_transfer(entry, call->kind == GT_CALL_UPLOAD ? GT_LOGGED_UPLOAD : GT_LOGGED_DOWNLOAD,
                         memory, is_plain ? call->offset : 0,
                         is_plain ? call->bytes : memory->bytes);
