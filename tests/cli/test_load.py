@@ -110,6 +110,7 @@ def test_a_run_finds_a_setting_and_its_rate_and_draws_both_curves(gputune):
     report = machine("report", "workload.profile.yaml", env=machine.environment()).stdout
     assert f"{result['throughput']:,} |#" in report and "Trade-offs that were seen" in report
     assert max(map(len, report.splitlines())) <= 80
+    assert "not from the two rates above" in " ".join(report.split())
     page = (gputune.folder / "page.html").read_text()
     assert 'class="curve winner"' in page and 'class="curve baseline"' in page
     wait = machine("get", "workload.profile.yaml", "max_wait", env=machine.environment()).stdout

@@ -238,6 +238,11 @@ static void add_meaning_of_latency(const gt_page *page, gt_text *text)
         gt_text_add(text, "Latency is an item's, from its arrival to its result, and max_wait is "
                           "in microseconds. Capacity (items/s), ceilings and timelines are with "
                           "every request full.");
+        if (isnan(gt_field_number(json_object_get(page->evidence, "load"), "rate")) &&
+            gt_field_number(page->result, "speedup") > 1)
+            gt_text_add(text,
+                        " The gain is from rounds that the two settings shared, and not from the "
+                        "two rates above: each of those is only as high as time let it be shown.");
         return;
     }
     gt_text_add(text, "Latency is one request's, from fill to read, at full load; waiting for a "
