@@ -62,7 +62,7 @@ static void print_option(gt_arena *arena, const gt_option *option)
 static void print_help(gt_arena *arena, const gt_cli_command *command)
 {
     static const gt_option common[] = {
-        {"json", '\0', NULL, "print one JSON document on stdout, and nothing else"},
+        {"json", '\0', NULL, "give the result as one JSON document"},
         {"help", 'h', NULL, "print this help"},
     };
     gt_print("Usage: gputune %s %s\n\n%s\n\n", command->name, command->usage, command->description);
