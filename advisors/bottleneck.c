@@ -1,6 +1,7 @@
 /* What holds the winner back, and what is left for a change to the program itself. */
 #include <math.h>
 
+#include "advisors/settings.h"
 #include "advisors/words.h"
 
 /* Below this share of its ceiling, a part is only the nearest limit, not shown to be the cause. */
@@ -56,8 +57,15 @@ static const char *more(gt_arena *arena, double ratio)
                            gt_format_number(arena, gt_round_digits(ratio, 2)));
 }
 
-static const char *own_headroom(gt_arena *arena, double share)
+static const char *own_headroom(gt_arena *arena, const gt_evidence *evidence)
 {
+    const double share = evidence->ceilings.share;
+    if (share > credible_share && evidence->ceilings.bottleneck == GT_CEILING_LINK &&
+        gt_moves_by(&evidence->verdict.winner, GT_TRANSFER_ZERO_COPY))
+        return gt_arena_format(arena,
+                               "The winner's kernels reach host memory themselves, and move %.0f%% "
+                               "more than bare copies do, so the headroom is not known.",
+                               100 * (share - 1));
     if (share > credible_share)
         return gt_arena_format(
             arena,
@@ -71,9 +79,10 @@ static const char *own_headroom(gt_arena *arena, double share)
                            more(arena, 1 / share));
 }
 
-static const char *headroom(gt_arena *arena, const gt_ceilings *ceilings)
+static const char *headroom(gt_arena *arena, const gt_evidence *evidence)
 {
-    const char *own = own_headroom(arena, ceilings->share);
+    const gt_ceilings *ceilings = &evidence->ceilings;
+    const char *own = own_headroom(arena, evidence);
     const gt_ceiling next = next_ceiling(ceilings);
     if (next == GT_CEILING_COUNT)
         return own;
@@ -107,7 +116,7 @@ void gt_rule_bottleneck(gt_advisor *advisor)
     gt_finding *finding =
         gt_find(advisor, GT_SEVERITY_INFO, "What limits the winner %s %s.",
                 ceilings->share > credible_share ? "seems to be" : "is", parts[part].name);
-    finding->evidence = headroom(advisor->arena, ceilings);
+    finding->evidence = headroom(advisor->arena, advisor->evidence);
     finding->action =
         gt_say_for_engine(advisor, parts[part].opencl,
                           parts[part].cuda != NULL ? parts[part].cuda : parts[part].opencl);

@@ -23,6 +23,7 @@ CAPTURED = {
                         "image": {"width": 2, "height": 2, "channels": 4, "order": "bgra"}}},
     "steps": [{"kernel": "one.blend", "args": ["out"], "global": 4}],
     "lines": {"launch": "main.c:7"},
+    "host": {"blocking": "none"},
 }
 COMMAND = {
     "command": {"run": "echo {batch}00", "metrics": {"throughput": {"regex": r"(\d+)"}},

@@ -297,6 +297,13 @@ START_TEST(bottleneck_gives_the_headroom)
     run->ceilings.share = 0.5;
     advice = made_up_advice(run, healthy);
     assert_contains(assert_found(&advice, "bottleneck")->summary, "No one part");
+    run->ceilings.share = 1.16;
+    advice = made_up_advice(run, healthy);
+    assert_contains(assert_found(&advice, "bottleneck")->evidence, "timings is off");
+    gt_setting_put(&run->verdict.winner.setting, "transfer", gt_string("zero_copy"));
+    run->verdict.winner.result.traffic.upload_bytes = 4096;
+    advice = made_up_advice(run, healthy);
+    assert_contains(assert_found(&advice, "bottleneck")->evidence, "16% more than bare copies");
 }
 END_TEST
 
