@@ -42,42 +42,46 @@ machines:
     workload_digest: "b7d98a00fa94746e"
     goal: {maximize: "throughput"}
     settings: {device: "NVIDIA H100 80GB HBM3", batch: 1, in_flight: 2, queues: 1, affinity: "inherit", transfer: "pinned", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
-    result: {throughput: 30100, throughput_ci: [29500, 30700], latency_p50_us: 67.1, latency_p99_us: 75.3, host_cores: 1.0, device_memory_bytes: 24576, speedup: 1.0, verified: true, confirmed: true}
+    result: {throughput: 33500, throughput_ci: [32800, 34200], latency_p50_us: 59.6, latency_p99_us: 68.1, host_cores: 1.0, device_memory_bytes: 24576, speedup: 1.0, verified: true, confirmed: true}
     baseline:
       assumed: false
       settings: {device: "NVIDIA H100 80GB HBM3", batch: 1, in_flight: 2, queues: 1, affinity: "inherit", transfer: "pinned", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
-      result: {throughput: 30100, throughput_ci: [29500, 30700], latency_p50_us: 67.1, latency_p99_us: 75.3, host_cores: 1.0, device_memory_bytes: 24576, verified: true, confirmed: true}
+      result: {throughput: 33500, throughput_ci: [32800, 34200], latency_p50_us: 59.6, latency_p99_us: 68.1, host_cores: 1.0, device_memory_bytes: 24576, verified: true, confirmed: true}
     explanations:
       device:
-        why: "device=\"cpu-skylake-avx512-Intel(R) Xeon(R) Processor\" is 13 times slower."
-        relative: {"NVIDIA H100 80GB HBM3": 1.0, "cpu-skylake-avx512-Intel(R) Xeon(R) Processor": 0.076}
+        why: "device=\"cpu-skylake-avx512-Intel(R) Xeon(R) Processor\" is 11 times slower."
+        relative: {"NVIDIA H100 80GB HBM3": 1.0, "cpu-skylake-avx512-Intel(R) Xeon(R) Processor": 0.09}
       in_flight:
-        why: "in_flight=1 is 10% slower: with 1 in flight, the device idles between requests."
-        relative: {"1": 0.9, "2": 1.0}
+        why: "in_flight=1 is 7% slower: with 1 in flight, the device idles between requests."
+        relative: {"1": 0.93, "2": 1.0}
     advice:
-      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.13 s.", evidence: "With an empty cache a start takes 1.39 s: 261 ms for the context, 1.13 s to build and 15.7 us in first launches. With your own cache: 165 ms. From saved binaries: 787 ms. Only after 34,000 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 1.77, gain_in: "start-up time"}
-      - {id: "bottleneck", severity: "info", summary: "No one part limits the winner.", evidence: "Timed alone, even the slowest part (the calls) gives 54% more.", action: "Look for gaps in the winner's timeline. `gputune run --trace FILE` writes it."}
+      - {id: "bottleneck", severity: "info", summary: "No one part limits the winner.", evidence: "Timed alone, even the slowest part (the calls) gives 65% more.", action: "Look for gaps in the winner's timeline. `gputune run --trace FILE` writes it."}
+      - {id: "zero-copy", severity: "info", summary: "Working on host memory doesn't beat copying at this size.", evidence: "In short trials at 8 KiB a request, against pinned copies, host memory is 30% slower for inputs, 11% slower for outputs, 24% slower for both.", action: "Keep copying."}
     evidence:
       engine: "opencl"
       bottleneck: "launches"
-      share: 0.65
-      ceilings: {host: 5590000, launches: 46300, link: 12000000, kernels: 50100}
-      link_bytes_per_second: {up: 52600000000, down: 54000000000, both: 49300000000}
+      share: 0.61
+      ceilings: {host: 7370000, launches: 55300, link: 12200000, kernels: 55200}
+      link_bytes_per_second: {up: 54900000000, down: 55000000000, both: 50100000000}
+      trade_offs:
+        - {changes: {}, result: {throughput: 33500, latency_p50_us: 59.6, device_memory_bytes: 24576}}
+        - {changes: {in_flight: 1}, result: {throughput: 31000, latency_p50_us: 31.9, device_memory_bytes: 12288}}
+        - {changes: {transfer: "zero_copy"}, result: {throughput: 25400, latency_p50_us: 78.3, device_memory_bytes: 8192}}
       timelines:
         winner:
           requests: 4
-          time_us: 330
-          busy: {upload: 0.013, kernels: 0.36, download: 0.019}
-          upload: "....++.............++..............+.............++........."
-          kernels: "......##+#+##+.......##+#+##+.......+#+#+##+.......##+#+##+."
-          download: "..............++.............++.............+..............+"
+          time_us: 309
+          busy: {upload: 0.014, kernels: 0.36, download: 0.02}
+          upload: "....+..............+..............+..............+.........."
+          kernels: "......####+##.......+####+##.......+####+##.......+###+###+."
+          download: "..............+..............+..............+..............+"
       fine:
         - {id: "cpu-starved", text: "The process may use 16 of the machine's 16 cores."}
         - {id: "devices-disagree", text: "No device's results were found to differ from the baseline's."}
-        - {id: "device-choice", text: "The baseline is on the right device. At the baseline's setting: 30,000 items/s on the GPU, 2,150 items/s on the CPU. Each at the best setting tried: 30,100 items/s on the GPU, 2,280 items/s on the CPU."}
-        - {id: "no-overlap", text: "Nothing in the setting prevents it. Copies and kernels overlap for 0% of the time."}
-        - {id: "zero-copy", text: "In short trials at 8 KiB a request, against pinned copies, host memory is 24% slower for inputs, 3% slower for outputs, 17% slower for both."}
-        - {id: "busy-wait", text: "Sleeping while waiting would be 26% slower, on 0.63 cores instead of 1.00."}
-        - {id: "noisy-machine", text: "The host was quiet, and nothing drifted."}
-        - {id: "throttled", text: "NVIDIA H100 80GB HBM3 was not throttled in a short trial."}
-        - {id: "slow-link", text: "The link to NVIDIA H100 80GB HBM3 runs at its full PCIe 5 x16."}
+        - {id: "device-choice", of: "baseline", text: "The baseline is on the right device. At the baseline's setting: 33,500 items/s on the GPU, 3,010 items/s on the CPU. Each at the best setting tried: 33,500 items/s on the GPU, 3,210 items/s on the CPU."}
+        - {id: "no-overlap", of: "baseline", text: "Nothing in the setting prevents it. The stages overlap for 0% of the time, and the device idles for 60%."}
+        - {id: "busy-wait", of: "baseline", text: "Sleeping while waiting would be 28% slower, on 0.57 cores instead of 1.00."}
+        - {id: "noisy-machine", of: "winner", text: "Other programs took little of the host."}
+        - {id: "throttled", of: "winner", text: "NVIDIA H100 80GB HBM3 was not throttled in a short trial."}
+        - {id: "slow-link", of: "winner", text: "The link to NVIDIA H100 80GB HBM3 runs at its full PCIe 5 x16."}
+        - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 1.07 s."}

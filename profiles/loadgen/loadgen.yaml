@@ -1,6 +1,6 @@
 # The pipeline of server.c in this folder, which MLPerf's LoadGen drives through drive.py.
 opencl: {source: loadgen.cl}
-parameters: {passes: [1000]}    # the model's cost; 400000 suits a large GPU
+parameters: {passes: [400000]}    # the model's cost, for a large GPU; 200 suits a CPU
 buffers:
   queries: {role: input, type: uint, per_item: 256, init: {random: [0, 1000000]}}
   answers: {role: output, type: uint, per_item: 256}
