@@ -236,18 +236,23 @@ static void add_limit(const subject *about, const group *alike, gt_text *text)
                        direction(about, true));
 }
 
+static double percent_of(double ratio)
+{
+    return ratio < 0.01 ? gt_round_digits(100 * ratio, 1) : round(100 * ratio);
+}
+
 /* What they measured is no claim, so it is given as a bare share of the winner's figure. */
 static void add_doubt(const subject *about, const group *alike, gt_text *text)
 {
     double least = INFINITY;
     double most = 0;
     for (size_t i = 0; i < alike->count; i++) {
-        least = fmin(least, round(100 * ratio_of(about, alike->members[i])));
-        most = fmax(most, round(100 * ratio_of(about, alike->members[i])));
+        least = fmin(least, percent_of(ratio_of(about, alike->members[i])));
+        most = fmax(most, percent_of(ratio_of(about, alike->members[i])));
     }
-    gt_text_format(text, " %s undecided (%.0f%%", alike->count > 1 ? "are" : "is", least);
+    gt_text_format(text, " %s undecided (%g%%", alike->count > 1 ? "are" : "is", least);
     if (most > least)
-        gt_text_format(text, " to %.0f%%", most);
+        gt_text_format(text, " to %g%%", most);
     gt_text_add(text, " of this setting's figure)");
 }
 

@@ -60,6 +60,8 @@ START_TEST(an_undecided_difference_is_no_claim)
     queues[2].gain = sample_gain(1.08, INFINITY);
     ck_assert_str_eq(EXPLAIN(run, "queues", queues),
                      "queues=1 and 8 are undecided (92% to 108% of this setting's figure).");
+    queues[0].gain = sample_gain(0.0008, INFINITY);
+    assert_contains(EXPLAIN(run, "queues", queues), "(0.08% to 108% of");
     queues[0].gain = sample_gain(0.11, 1);
     assert_contains(EXPLAIN(run, "queues", queues), "queues=1 is 9.1 times slower");
 }
