@@ -2,7 +2,7 @@
 #ifndef GT_PROGRAM_BUILDS_H
 #define GT_PROGRAM_BUILDS_H
 
-#include "program/step.h"
+#include "program/seen_call.h"
 
 typedef struct gt_builds {
     gt_table handles;    /* of programs and kernels */
@@ -17,6 +17,6 @@ gt_builds gt_builds_make(gt_arena *arena);
 void gt_builds_name_kernel(gt_builds *builds, const gt_record *note, const char *name);
 
 /* For every call. Fills in a launch's kernel. */
-void gt_builds_follow(gt_builds *builds, gt_accounts *accounts, gt_step *step);
+void gt_builds_follow(gt_builds *builds, gt_accounts *accounts, gt_seen_call *call);
 
 #endif

@@ -34,15 +34,15 @@ void gt_copies_add_time(gt_accounts *accounts, const gt_copy *copy, double ns)
 
 /* Whether this upload counts. Only what lies between two of the same verdict, or before the first
  * or after the last, is taken to share it. */
-static bool judge(gt_accounts *accounts, const gt_step *step, gt_pattern pattern,
+static bool judge(gt_accounts *accounts, const gt_seen_call *call, gt_pattern pattern,
                   gt_verdicts *verdicts, bool yes, bool no)
 {
-    const gt_amount own = gt_step_tally(step);
+    const gt_amount own = gt_seen_tally(call);
     const gt_amount before = verdicts->unchecked;
     if (yes && !verdicts->has_one)
-        add_judged(accounts, pattern, step->origin, before);
+        add_judged(accounts, pattern, call->origin, before);
     if (no && verdicts->last_was_yes)
-        add_judged(accounts, pattern, step->origin,
+        add_judged(accounts, pattern, call->origin,
                    (gt_amount){-before.count, -before.ns, -before.bytes});
     if (yes || no)
         *verdicts = (gt_verdicts){yes, .has_one = true};
@@ -50,25 +50,25 @@ static bool judge(gt_accounts *accounts, const gt_step *step, gt_pattern pattern
         verdicts->unchecked =
             (gt_amount){before.count + 1, before.ns + own.ns, before.bytes + own.bytes};
     if (verdicts->last_was_yes)
-        add_judged(accounts, pattern, step->origin, own);
+        add_judged(accounts, pattern, call->origin, own);
     return verdicts->last_was_yes;
 }
 
-gt_copy gt_copies_follow(gt_accounts *accounts, const gt_step *step)
+gt_copy gt_copies_follow(gt_accounts *accounts, const gt_seen_call *call)
 {
-    gt_site *site = gt_accounts_site(accounts, step->origin);
-    if (gt_step_has(step, GT_CALL_SAMPLED))
-        site->untouched = gt_step_has(step, GT_CALL_UNTOUCHED);
-    gt_copy copy = {step->origin, step->record->flags | (site->untouched ? GT_CALL_UNTOUCHED : 0),
-                    .uploads = step->record->kind == GT_CALL_UPLOAD};
-    add_plain(accounts, &copy, gt_step_tally(step));
-    if (gt_step_has(step, GT_CALL_MAY_REPEAT))
+    gt_site *site = gt_accounts_site(accounts, call->origin);
+    if (gt_seen_has(call, GT_CALL_SAMPLED))
+        site->untouched = gt_seen_has(call, GT_CALL_UNTOUCHED);
+    gt_copy copy = {call->origin, call->record->flags | (site->untouched ? GT_CALL_UNTOUCHED : 0),
+                    .uploads = call->record->kind == GT_CALL_UPLOAD};
+    add_plain(accounts, &copy, gt_seen_tally(call));
+    if (gt_seen_has(call, GT_CALL_MAY_REPEAT))
         copy.repeats =
-            judge(accounts, step, GT_PATTERN_REPEATED_UPLOAD, &site->repeats,
-                  gt_step_has(step, GT_CALL_REPEATS), gt_step_has(step, GT_CALL_DOES_NOT_REPEAT));
-    if (gt_step_has(step, GT_CALL_MAY_RETURN))
+            judge(accounts, call, GT_PATTERN_REPEATED_UPLOAD, &site->repeats,
+                  gt_seen_has(call, GT_CALL_REPEATS), gt_seen_has(call, GT_CALL_DOES_NOT_REPEAT));
+    if (gt_seen_has(call, GT_CALL_MAY_RETURN))
         copy.returns =
-            judge(accounts, step, GT_PATTERN_ROUND_TRIP, &site->returns,
-                  gt_step_has(step, GT_CALL_RETURNS), gt_step_has(step, GT_CALL_DOES_NOT_RETURN));
+            judge(accounts, call, GT_PATTERN_ROUND_TRIP, &site->returns,
+                  gt_seen_has(call, GT_CALL_RETURNS), gt_seen_has(call, GT_CALL_DOES_NOT_RETURN));
     return copy;
 }

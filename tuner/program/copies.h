@@ -2,7 +2,7 @@
 #ifndef GT_PROGRAM_COPIES_H
 #define GT_PROGRAM_COPIES_H
 
-#include "program/step.h"
+#include "program/seen_call.h"
 
 /* What a copy is, for the time that a later wait may add to it. */
 typedef struct gt_copy {
@@ -13,7 +13,7 @@ typedef struct gt_copy {
     bool returns;
 } gt_copy;
 
-gt_copy gt_copies_follow(gt_accounts *accounts, const gt_step *step);
+gt_copy gt_copies_follow(gt_accounts *accounts, const gt_seen_call *call);
 
 void gt_copies_add_time(gt_accounts *accounts, const gt_copy *copy, double ns);
 

@@ -97,29 +97,29 @@ static int64_t cover(gt_ledger *ledger, int64_t start_ns, int64_t end_ns)
     return new_ns;
 }
 
-static void account_for_gap(gt_ledger *ledger, const gt_step *step, int64_t start_ns)
+static void account_for_gap(gt_ledger *ledger, const gt_seen_call *call, int64_t start_ns)
 {
     gt_accounts *accounts = &ledger->accounts;
     const double gap_ns = (double)gt_max_ns(start_ns - accounts->totals.at_ns, 0);
-    accounts->totals.at_ns = gt_max_ns(accounts->totals.at_ns, step->record->end_ns);
-    if (step->record->dropped != ledger->dropped)
+    accounts->totals.at_ns = gt_max_ns(accounts->totals.at_ns, call->record->end_ns);
+    if (call->record->dropped != ledger->dropped)
         accounts->totals.unseen_ns += gap_ns;
-    else if (!gt_pending_has_work(&ledger->pending, step->record->process))
-        gt_accounts_add(accounts, GT_PATTERN_IDLE_DEVICE, step->origin, (gt_amount){1, gap_ns, 0});
-    ledger->dropped = step->record->dropped;
+    else if (!gt_pending_has_work(&ledger->pending, call->record->process))
+        gt_accounts_add(accounts, GT_PATTERN_IDLE_DEVICE, call->origin, (gt_amount){1, gap_ns, 0});
+    ledger->dropped = call->record->dropped;
 }
 
 /* A blocking call first waits for earlier work. Its own part is as long as when there was none. */
-static double waited_share(gt_ledger *ledger, const gt_step *step)
+static double waited_share(gt_ledger *ledger, const gt_seen_call *call)
 {
-    const gt_record *record = step->record;
+    const gt_record *record = call->record;
     const double ns = fmax((double)(record->end_ns - record->start_ns), 1);
     if (record->kind == GT_CALL_WAIT || record->kind == GT_CALL_POLL)
         return 1;
-    if (!gt_step_has(step, GT_CALL_BLOCKING | GT_CALL_ALL_QUEUES))
+    if (!gt_seen_has(call, GT_CALL_BLOCKING | GT_CALL_ALL_QUEUES))
         return 0;
-    gt_site *site = gt_accounts_site(&ledger->accounts, step->origin);
-    const bool is_split = gt_step_has(step, GT_CALL_SPLIT);
+    gt_site *site = gt_accounts_site(&ledger->accounts, call->origin);
+    const bool is_split = gt_seen_has(call, GT_CALL_SPLIT);
     const double bytes = fmax((double)record->bytes, 1);
     double own_ns = is_split ? fmax(ns - (double)record->detail, 1) : ns;
     if (is_split || !gt_pending_has_work(&ledger->pending, record->process)) {
@@ -133,25 +133,25 @@ static double waited_share(gt_ledger *ledger, const gt_step *step)
     return fmax(1 - own_ns / ns, 0);
 }
 
-static void tally_call(gt_ledger *ledger, const gt_step *step)
+static void tally_call(gt_ledger *ledger, const gt_seen_call *call)
 {
     gt_accounts *accounts = &ledger->accounts;
-    const gt_record *record = step->record;
-    const gt_amount tally = gt_step_tally(step);
+    const gt_record *record = call->record;
+    const gt_amount tally = gt_seen_tally(call);
     const double ns = (double)(record->end_ns - record->start_ns);
-    const bool asks_driver = !gt_step_has(step, GT_CALL_FROM_POOL | GT_CALL_FAILED);
+    const bool asks_driver = !gt_seen_has(call, GT_CALL_FROM_POOL | GT_CALL_FAILED);
     if (record->kind == GT_CALL_DISCOVER) {
-        gt_accounts_add(accounts, GT_PATTERN_DISCOVERY, step->origin, tally);
+        gt_accounts_add(accounts, GT_PATTERN_DISCOVERY, call->origin, tally);
     } else if (record->kind == GT_CALL_ALLOCATE && asks_driver) {
-        gt_accounts_add(accounts, GT_PATTERN_ALLOCATION, step->origin, tally);
+        gt_accounts_add(accounts, GT_PATTERN_ALLOCATION, call->origin, tally);
         ledger->allocation_ns = ns;
     } else if (record->kind == GT_CALL_FREE && asks_driver) {
-        gt_accounts_add(accounts, GT_PATTERN_FREE, step->origin, tally);
+        gt_accounts_add(accounts, GT_PATTERN_FREE, call->origin, tally);
     } else if (record->kind == GT_CALL_LAUNCH && asks_driver) {
-        gt_accounts_add(accounts, GT_PATTERN_LAUNCH, step->origin, tally);
-    } else if (record->kind == GT_CALL_MAP && gt_step_has(step, GT_CALL_BLOCKING) && asks_driver) {
-        gt_accounts_add(accounts, GT_PATTERN_MAP, step->origin, tally);
-    } else if (record->kind == GT_CALL_WAIT && gt_step_has(step, GT_CALL_SAMPLED) &&
+        gt_accounts_add(accounts, GT_PATTERN_LAUNCH, call->origin, tally);
+    } else if (record->kind == GT_CALL_MAP && gt_seen_has(call, GT_CALL_BLOCKING) && asks_driver) {
+        gt_accounts_add(accounts, GT_PATTERN_MAP, call->origin, tally);
+    } else if (record->kind == GT_CALL_WAIT && gt_seen_has(call, GT_CALL_SAMPLED) &&
                ns >= least_telling_wait_ns) {
         ledger->sampled_wait_ns += ns;
         ledger->sampled_wait_cpu_ns += fmin((double)record->detail, ns);
@@ -161,7 +161,7 @@ static void tally_call(gt_ledger *ledger, const gt_step *step)
 static void add_call(gt_ledger *ledger, const gt_record *record, const char *stack)
 {
     gt_accounts *accounts = &ledger->accounts;
-    gt_step step = {
+    gt_seen_call call = {
         .record = record,
         .origin = {record->site, record->function,
                    stack[0] != '\0' ? gt_accounts_keep(accounts, stack) : NULL},
@@ -172,27 +172,27 @@ static void add_call(gt_ledger *ledger, const gt_record *record, const char *sta
     ledger->functions[record->function].ns += (double)(record->end_ns - record->start_ns);
     ledger->api_calls[record->api]++;
 
-    const int64_t polled_ns = step.thread->polled_ns;
+    const int64_t polled_ns = call.thread->polled_ns;
     const bool spins = record->kind == GT_CALL_POLL && polled_ns > 0 &&
                        polled_ns <= record->start_ns &&
                        record->start_ns - polled_ns < shortest_sleep_ns;
     const int64_t start_ns = spins ? polled_ns : record->start_ns;
-    step.thread->polled_ns =
-        record->kind == GT_CALL_POLL && !gt_step_has(&step, GT_CALL_READY) ? record->end_ns : 0;
-    account_for_gap(ledger, &step, start_ns);
-    step.ns = (double)cover(ledger, start_ns, record->end_ns);
-    step.waited_ns = step.ns * waited_share(ledger, &step);
-    accounts->totals.use_ns[step.use] += step.ns - step.waited_ns;
+    call.thread->polled_ns =
+        record->kind == GT_CALL_POLL && !gt_seen_has(&call, GT_CALL_READY) ? record->end_ns : 0;
+    account_for_gap(ledger, &call, start_ns);
+    call.ns = (double)cover(ledger, start_ns, record->end_ns);
+    call.waited_ns = call.ns * waited_share(ledger, &call);
+    accounts->totals.use_ns[call.use] += call.ns - call.waited_ns;
     if (spins)
-        gt_accounts_add(accounts, GT_PATTERN_POLL, step.origin, (gt_amount){1, step.ns, 0});
+        gt_accounts_add(accounts, GT_PATTERN_POLL, call.origin, (gt_amount){1, call.ns, 0});
 
-    tally_call(ledger, &step);
-    gt_builds_follow(&ledger->builds, accounts, &step);
-    const bool copies = gt_kind_is_copy(record->kind) && !gt_step_has(&step, GT_CALL_FAILED);
-    const gt_copy copy = copies ? gt_copies_follow(accounts, &step) : (gt_copy){0};
-    gt_pending_follow(&ledger->pending, accounts, &step, copies ? &copy : NULL);
-    gt_loop_follow(&ledger->loop, &accounts->totals, &step);
-    gt_moment_log_add_call(ledger->moments, &step,
+    tally_call(ledger, &call);
+    gt_builds_follow(&ledger->builds, accounts, &call);
+    const bool copies = gt_kind_is_copy(record->kind) && !gt_seen_has(&call, GT_CALL_FAILED);
+    const gt_copy copy = copies ? gt_copies_follow(accounts, &call) : (gt_copy){0};
+    gt_pending_follow(&ledger->pending, accounts, &call, copies ? &copy : NULL);
+    gt_loop_follow(&ledger->loop, &accounts->totals, &call);
+    gt_moment_log_add_call(ledger->moments, &call,
                            gt_ledger_function_name(ledger, record->function));
 }
 

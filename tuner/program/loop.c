@@ -38,13 +38,13 @@ static int rank_of(uint32_t kind)
     return kind == GT_CALL_WAIT ? 2 : kind == GT_CALL_LAUNCH;
 }
 
-static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_step *step, uint64_t key,
-                 int rank)
+static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_seen_call *call,
+                 uint64_t key, int rank)
 {
     marker *self = gt_table_get(&finder->markers, key);
-    const uint64_t interval_hash = step->thread->calls_hash - self->calls_hash;
+    const uint64_t interval_hash = call->thread->calls_hash - self->calls_hash;
     /* Threads that share the loop can't be compared with each other. */
-    const bool is_regular = self->count >= 2 && (self->thread != step->record->thread ||
+    const bool is_regular = self->count >= 2 && (self->thread != call->record->thread ||
                                                  interval_hash == self->interval_hash);
     if (is_regular && self->regular_ns == 0) {
         self->from = self->last;
@@ -59,8 +59,8 @@ static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_step 
     self->key = key;
     self->rank = rank;
     self->count++;
-    self->thread = step->record->thread;
-    self->calls_hash = step->thread->calls_hash;
+    self->thread = call->record->thread;
+    self->calls_hash = call->thread->calls_hash;
     self->interval_hash = interval_hash;
     self->last = *totals;
     if (!self->is_undrained && totals->drains == self->from.drains &&
@@ -83,20 +83,20 @@ static void note_drain(gt_loop_finder *finder, const gt_totals *totals)
     finder->drains = totals->drains;
 }
 
-void gt_loop_follow(gt_loop_finder *finder, const gt_totals *totals, const gt_step *step)
+void gt_loop_follow(gt_loop_finder *finder, const gt_totals *totals, const gt_seen_call *call)
 {
-    const gt_record *record = step->record;
+    const gt_record *record = call->record;
     const int rank = rank_of(record->kind);
     if (totals->drains != finder->drains)
         note_drain(finder, totals);
-    if (rank == 0 || gt_step_has(step, GT_CALL_FAILED))
+    if (rank == 0 || gt_seen_has(call, GT_CALL_FAILED))
         return;
-    const uint64_t key = gt_key(record->caller, (uintptr_t)step->kernel);
-    step->thread->calls_hash += key;
-    mark(finder, totals, step, key, 2 * rank);
+    const uint64_t key = gt_key(record->caller, (uintptr_t)call->kernel);
+    call->thread->calls_hash += key;
+    mark(finder, totals, call, key, 2 * rank);
     /* The same call may also load constants, which differ in size. */
     if (record->bytes > 0)
-        mark(finder, totals, step, gt_key(key, record->bytes), 2 * rank + 1);
+        mark(finder, totals, call, gt_key(key, record->bytes), 2 * rank + 1);
 }
 
 static bool is_better(const marker *one, const marker *best)

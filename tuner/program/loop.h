@@ -6,7 +6,7 @@
 #ifndef GT_PROGRAM_LOOP_H
 #define GT_PROGRAM_LOOP_H
 
-#include "program/step.h"
+#include "program/seen_call.h"
 
 enum {
     GT_MOST_UNDRAINED = 64
@@ -30,7 +30,7 @@ typedef struct gt_loop {
 gt_loop_finder gt_loop_finder_make(gt_arena *arena);
 
 /* For every call, once it has been accounted for. */
-void gt_loop_follow(gt_loop_finder *finder, const gt_totals *totals, const gt_step *step);
+void gt_loop_follow(gt_loop_finder *finder, const gt_totals *totals, const gt_seen_call *call);
 
 /* False if nothing has repeated yet. */
 bool gt_loop_find(const gt_loop_finder *finder, gt_loop *loop);

@@ -58,10 +58,10 @@ static uint32_t track_of(gt_moment_log *moments, bool on_device, uint64_t key)
     return *number - 1;
 }
 
-static void expect_command(gt_moment_log *moments, const gt_step *step, gt_moment moment)
+static void expect_command(gt_moment_log *moments, const gt_seen_call *call, gt_moment moment)
 {
-    const gt_record *record = step->record;
-    moment.name = step->kernel != NULL ? step->kernel : moment.name;
+    const gt_record *record = call->record;
+    moment.name = call->kernel != NULL ? call->kernel : moment.name;
     moment.on_device = true;
     moment.track = track_of(moments, true, gt_handle_key(record, record->queue));
     *(size_t *)gt_table_get(&moments->unread, gt_key(record->thread, (uint64_t)record->start_ns)) =
@@ -69,31 +69,31 @@ static void expect_command(gt_moment_log *moments, const gt_step *step, gt_momen
     GT_PUSH(moments->arena, moments->commands, moments->command_count)->moment = moment;
 }
 
-void gt_moment_log_add_call(gt_moment_log *moments, const gt_step *step, const char *function)
+void gt_moment_log_add_call(gt_moment_log *moments, const gt_seen_call *call, const char *function)
 {
-    const gt_record *record = step->record;
-    if (!gt_step_has(step, GT_CALL_IN_EXCERPT)) {
+    const gt_record *record = call->record;
+    if (!gt_seen_has(call, GT_CALL_IN_EXCERPT)) {
         moments->excerpts += moments->excerpt_calls > 0;
         moments->excerpt_calls = 0;
         return;
     }
-    const gt_moment call = {function,
-                            step->use,
-                            false,
-                            record->process,
-                            track_of(moments, false, record->thread),
-                            record->start_ns,
-                            record->end_ns,
-                            record->bytes};
+    const gt_moment moment = {function,
+                              call->use,
+                              false,
+                              record->process,
+                              track_of(moments, false, record->thread),
+                              record->start_ns,
+                              record->end_ns,
+                              record->bytes};
     gt_moment *last = moments->call_count > 0 ? &moments->calls[moments->call_count - 1] : NULL;
     if (record->kind == GT_CALL_POLL && last != NULL && last->name == function &&
-        last->track == call.track) {
-        last->end_ns = call.end_ns;
+        last->track == moment.track) {
+        last->end_ns = moment.end_ns;
     } else if (moments->excerpt_calls++ < MOST_CALLS_AN_EXCERPT &&
                moments->call_count < MOST_CALLS) {
-        *GT_PUSH(moments->arena, moments->calls, moments->call_count) = call;
+        *GT_PUSH(moments->arena, moments->calls, moments->call_count) = moment;
         if (gt_kind_is_command(record->kind) && record->kind != GT_CALL_MARK)
-            expect_command(moments, step, call);
+            expect_command(moments, call, moment);
     }
 }
 

@@ -3,14 +3,14 @@
 #ifndef GT_PROGRAM_MOMENTS_H
 #define GT_PROGRAM_MOMENTS_H
 
-#include "program/step.h"
+#include "program/seen_call.h"
 
 typedef struct gt_moment_log gt_moment_log;
 
 gt_moment_log *gt_moment_log_new(gt_arena *arena);
 
 /* For every call, and for a GT_NOTE_COMMAND. `function` must last. */
-void gt_moment_log_add_call(gt_moment_log *moments, const gt_step *step, const char *function);
+void gt_moment_log_add_call(gt_moment_log *moments, const gt_seen_call *call, const char *function);
 void gt_moment_log_add_command(gt_moment_log *moments, const gt_record *note);
 
 /* Fills in the facts' moments and their sample, given the loop. */

@@ -61,22 +61,22 @@ static gt_busy_queue *find_or_add(gt_pending *pending, const gt_record *record)
     return queue;
 }
 
-static void submit(gt_pending *pending, const gt_step *step, const gt_copy *copy)
+static void submit(gt_pending *pending, const gt_seen_call *call, const gt_copy *copy)
 {
-    const gt_record *record = step->record;
+    const gt_record *record = call->record;
     gt_busy_queue *queue = find_or_add(pending, record);
     if (record->kind == GT_CALL_LAUNCH) {
         queue->launches++;
         queue->launching_ns +=
             fmin((double)(record->end_ns - queue->last_end_ns), longest_dispatch_ns);
-        queue->last_launch_ns = step->ns;
-        queue->launcher = step->origin;
+        queue->last_launch_ns = call->ns;
+        queue->launcher = call->origin;
     }
     const bool stays_on_device =
         record->kind == GT_CALL_LAUNCH || record->kind == GT_CALL_DEVICE_COPY;
     queue->has_kernels = queue->has_kernels || stays_on_device;
     queue->has_host_memory = queue->has_host_memory || !stays_on_device;
-    queue->has_first_launch = queue->has_first_launch || step->is_first_launch;
+    queue->has_first_launch = queue->has_first_launch || call->is_first_launch;
     queue->has_copy = queue->has_copy || copy != NULL;
     queue->copy = copy != NULL ? *copy : queue->copy;
     queue->last_command = ++pending->commands;
@@ -85,19 +85,19 @@ static void submit(gt_pending *pending, const gt_step *step, const gt_copy *copy
 }
 
 /* Returns what the wait's time went on. */
-static gt_use judge_wait(const gt_pending *pending, gt_accounts *accounts, const gt_step *step,
+static gt_use judge_wait(const gt_pending *pending, gt_accounts *accounts, const gt_seen_call *call,
                          const gt_busy_queue *queue, double ns)
 {
     const gt_amount wait = {1, ns, 0};
     if (pending->driver_holds_work && !queue->flushed)
         gt_accounts_add(
-            accounts, GT_PATTERN_HELD_WORK, step->origin,
-            (gt_amount){1, fmin(ns, (double)(step->record->start_ns - queue->last_end_ns)), 0});
+            accounts, GT_PATTERN_HELD_WORK, call->origin,
+            (gt_amount){1, fmin(ns, (double)(call->record->start_ns - queue->last_end_ns)), 0});
     if (!queue->has_kernels && queue->has_copy) {
         gt_copies_add_time(accounts, &queue->copy, ns);
         return queue->copy.uploads ? GT_USE_UPLOAD : GT_USE_DOWNLOAD;
     }
-    gt_accounts_add(accounts, GT_PATTERN_WAIT, step->origin, wait);
+    gt_accounts_add(accounts, GT_PATTERN_WAIT, call->origin, wait);
     if (queue->has_first_launch)
         gt_accounts_add(accounts, GT_PATTERN_FIRST_WAIT, queue->launcher, wait);
     if (queue->launches >= MANY_LAUNCHES &&
@@ -107,16 +107,16 @@ static gt_use judge_wait(const gt_pending *pending, gt_accounts *accounts, const
     return GT_USE_WAIT;
 }
 
-static void open_wait(gt_pending *pending, const gt_step *step, const gt_busy_queue *queue)
+static void open_wait(gt_pending *pending, const gt_seen_call *call, const gt_busy_queue *queue)
 {
     const bool *out_of_order = gt_table_find(&pending->out_of_order, queue->key);
-    step->thread->wait = (gt_open_wait){
-        .is_open = step->record->kind == GT_CALL_WAIT && !queue->has_host_memory &&
+    call->thread->wait = (gt_open_wait){
+        .is_open = call->record->kind == GT_CALL_WAIT && !queue->has_host_memory &&
                    !pending->host_sees_memory,
-        .origin = step->origin,
+        .origin = call->origin,
         .queue = out_of_order != NULL && *out_of_order ? 0 : queue->key,
-        .end_ns = step->record->end_ns,
-        .ns = step->ns,
+        .end_ns = call->record->end_ns,
+        .ns = call->ns,
         .launch_ns = queue->last_launch_ns,
     };
 }
@@ -133,31 +133,31 @@ static bool drains(gt_pending *pending, const gt_record *record, const gt_busy_q
            awaited->command >= queue->last_command;
 }
 
-static gt_use follow_wait(gt_pending *pending, gt_accounts *accounts, const gt_step *step)
+static gt_use follow_wait(gt_pending *pending, gt_accounts *accounts, const gt_seen_call *call)
 {
     gt_use use = GT_USE_WAIT;
     size_t drained = 0;
-    step->thread->wait.is_open = false;
+    call->thread->wait.is_open = false;
     for (size_t i = pending->queue_count; i-- > 0;) {
         const gt_busy_queue *queue = &pending->queues[i];
-        if (!drains(pending, step->record, queue))
+        if (!drains(pending, call->record, queue))
             continue;
         if (drained++ == 0) {
-            use = judge_wait(pending, accounts, step, queue, step->waited_ns);
-            open_wait(pending, step, queue);
+            use = judge_wait(pending, accounts, call, queue, call->waited_ns);
+            open_wait(pending, call, queue);
         }
         pending->queues[i] = pending->queues[--pending->queue_count];
     }
-    step->thread->wait.is_open = step->thread->wait.is_open && drained == 1;
+    call->thread->wait.is_open = call->thread->wait.is_open && drained == 1;
     accounts->totals.drains += drained > 0;
     return use;
 }
 
 /* A command needs no result on the host. A time stamp needs the work to be done. */
-static void close_wait(gt_accounts *accounts, const gt_step *step)
+static void close_wait(gt_accounts *accounts, const gt_seen_call *call)
 {
-    const gt_record *record = step->record;
-    gt_open_wait *wait = &step->thread->wait;
+    const gt_record *record = call->record;
+    gt_open_wait *wait = &call->thread->wait;
     const bool is_command = gt_kind_is_command(record->kind) && record->kind != GT_CALL_MARK;
     const gt_amount lost = {
         1, fmin(wait->ns, (double)(record->start_ns - wait->end_ns) + wait->launch_ns), 0};
@@ -169,36 +169,36 @@ static void close_wait(gt_accounts *accounts, const gt_step *step)
         wait->is_open = false;
 }
 
-static void follow_command(gt_pending *pending, gt_accounts *accounts, const gt_step *step,
+static void follow_command(gt_pending *pending, gt_accounts *accounts, const gt_seen_call *call,
                            const gt_copy *copy)
 {
-    const gt_record *record = step->record;
+    const gt_record *record = call->record;
     if (record->kind != GT_CALL_MARK && gt_pending_has_work(pending, record->process) &&
         find(pending, queue_key(record)) == NULL)
-        gt_accounts_add(accounts, GT_PATTERN_OVERLAP, step->origin, (gt_amount){.count = 1});
-    if (record->kind != GT_CALL_MARK && !gt_step_has(step, GT_CALL_BLOCKING))
-        submit(pending, step, copy);
+        gt_accounts_add(accounts, GT_PATTERN_OVERLAP, call->origin, (gt_amount){.count = 1});
+    if (record->kind != GT_CALL_MARK && !gt_seen_has(call, GT_CALL_BLOCKING))
+        submit(pending, call, copy);
     if (record->event != 0)
         *(event *)gt_table_get(&pending->events, gt_handle_key(record, record->event)) =
             (event){queue_key(record), pending->commands};
 }
 
-void gt_pending_follow(gt_pending *pending, gt_accounts *accounts, const gt_step *step,
+void gt_pending_follow(gt_pending *pending, gt_accounts *accounts, const gt_seen_call *call,
                        const gt_copy *copy)
 {
-    const gt_record *record = step->record;
+    const gt_record *record = call->record;
     gt_use use = GT_USE_WAIT;
-    if (!gt_step_has(step, GT_CALL_FAILED)) {
-        if (gt_step_has(step, GT_CALL_WAS_HELD | GT_CALL_WAS_STARTED))
-            pending->driver_holds_work = gt_step_has(step, GT_CALL_WAS_HELD);
+    if (!gt_seen_has(call, GT_CALL_FAILED)) {
+        if (gt_seen_has(call, GT_CALL_WAS_HELD | GT_CALL_WAS_STARTED))
+            pending->driver_holds_work = gt_seen_has(call, GT_CALL_WAS_HELD);
         pending->host_sees_memory =
-            pending->host_sees_memory || gt_step_has(step, GT_CALL_HOST_VISIBLE);
-        close_wait(accounts, step);
+            pending->host_sees_memory || gt_seen_has(call, GT_CALL_HOST_VISIBLE);
+        close_wait(accounts, call);
         if (gt_kind_is_command(record->kind))
-            follow_command(pending, accounts, step, copy);
+            follow_command(pending, accounts, call, copy);
         if (record->kind == GT_CALL_WAIT ||
-            gt_step_has(step, GT_CALL_BLOCKING | GT_CALL_READY | GT_CALL_ALL_QUEUES))
-            use = follow_wait(pending, accounts, step);
+            gt_seen_has(call, GT_CALL_BLOCKING | GT_CALL_READY | GT_CALL_ALL_QUEUES))
+            use = follow_wait(pending, accounts, call);
     }
     gt_busy_queue *flushed =
         record->kind == GT_CALL_FLUSH ? find(pending, queue_key(record)) : NULL;
@@ -206,6 +206,6 @@ void gt_pending_follow(gt_pending *pending, gt_accounts *accounts, const gt_step
         flushed->flushed = true;
     if (record->kind == GT_CALL_QUEUE_NEW)
         *(bool *)gt_table_get(&pending->out_of_order, gt_handle_key(record, record->object)) =
-            gt_step_has(step, GT_CALL_OUT_OF_ORDER);
-    accounts->totals.use_ns[use] += step->waited_ns;
+            gt_seen_has(call, GT_CALL_OUT_OF_ORDER);
+    accounts->totals.use_ns[use] += call->waited_ns;
 }

@@ -39,8 +39,8 @@ void gt_pending_init(gt_pending *pending, gt_arena *arena);
 
 bool gt_pending_has_work(const gt_pending *pending, uint32_t process);
 
-/* For every call, with its `copy` if it is one. Adds the step's waited time to a use. */
-void gt_pending_follow(gt_pending *pending, gt_accounts *accounts, const gt_step *step,
+/* For every call, with its `copy` if it is one. Adds the call's waited time to a use. */
+void gt_pending_follow(gt_pending *pending, gt_accounts *accounts, const gt_seen_call *call,
                        const gt_copy *copy);
 
 #endif

@@ -1,6 +1,6 @@
 /* One call, on its way through the parts that account for it. */
-#ifndef GT_PROGRAM_STEP_H
-#define GT_PROGRAM_STEP_H
+#ifndef GT_PROGRAM_SEEN_CALL_H
+#define GT_PROGRAM_SEEN_CALL_H
 
 #include "program/accounts.h"
 
@@ -20,7 +20,7 @@ typedef struct gt_thread_state {
     gt_open_wait wait;
 } gt_thread_state;
 
-typedef struct gt_step {
+typedef struct gt_seen_call {
     const gt_record *record;
     gt_origin origin;
     gt_thread_state *thread;
@@ -29,16 +29,16 @@ typedef struct gt_step {
     double waited_ns;   /* the part of that in which it waited for earlier work */
     const char *kernel; /* a launch's; may be NULL */
     bool is_first_launch;
-} gt_step;
+} gt_seen_call;
 
-static inline bool gt_step_has(const gt_step *step, uint32_t flags)
+static inline bool gt_seen_has(const gt_seen_call *call, uint32_t flags)
 {
-    return (step->record->flags & flags) != 0;
+    return (call->record->flags & flags) != 0;
 }
 
-static inline gt_amount gt_step_tally(const gt_step *step)
+static inline gt_amount gt_seen_tally(const gt_seen_call *call)
 {
-    return (gt_amount){1, step->ns - step->waited_ns, (double)step->record->bytes};
+    return (gt_amount){1, call->ns - call->waited_ns, (double)call->record->bytes};
 }
 
 /* A handle is only its process's. */
