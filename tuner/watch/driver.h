@@ -73,4 +73,12 @@ typedef struct gt_driver {
     void (*timer_free)(void *timer);
 } gt_driver;
 
+/* The members that every driver fills in with static functions of the same names. */
+#define GT_DRIVER_FUNCTIONS                                                                        \
+    .is_out_of_memory = is_out_of_memory, .context_of = context_of, .memory_bytes = memory_bytes,  \
+    .drain = drain, .flush = flush, .mark = mark, .poll = poll, .await = await, .forget = forget,  \
+    .can_divide = can_divide, .copy_part = copy_part, .copy_from_device = copy_from_device,        \
+    .pinned_new = pinned_new, .device_copy_new = device_copy_new, .release = release,              \
+    .timer_begin = timer_begin, .timer_end = timer_end, .timer_read = timer_read
+
 #endif
