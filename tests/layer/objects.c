@@ -63,7 +63,8 @@ static cl_int BuildProgram(cl_program program, cl_uint count, const cl_device_id
     size_t source_bytes = 0;
     layer_next->clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &source_bytes);
     const long delay_ms = source_bytes > 1 ? (long)layer_planted(FAULT_SLOW_BUILD_MS) : 0;
-    ENTER("\"delay_ms\":%ld", delay_ms);
+    ENTER("\"delay_ms\":%ld,\"program\":\"%p\",\"device\":\"%p\"", delay_ms, (void *)program,
+          count > 0 ? (void *)devices[0] : NULL);
     nanosleep(&(struct timespec){delay_ms / 1000, delay_ms % 1000 * 1000000}, NULL);
     return layer_next->clBuildProgram(program, count, devices, options, notify, data);
 }
