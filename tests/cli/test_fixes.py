@@ -85,6 +85,8 @@ def test_thread_sanitizer_is_silent(gputune: Gputune, api: str, way: str) -> Non
         ("opencl context", "reuse_buffers", 3),
         ("opencl answers", "skip_repeats", 3),
         ("opencl callbacks", "reuse_buffers", 3),
+        ("opencl relay", "copy_threads", 2),
+        ("opencl unordered", "wait", 2),
         ("cuda graph", "skip_repeats", 3),
         ("cuda frees", "reuse_buffers", 2),
         ("cuda resets", "reuse_buffers", 6),
@@ -95,7 +97,7 @@ def test_thread_sanitizer_is_silent(gputune: Gputune, api: str, way: str) -> Non
 def test_work_that_only_looks_repeated_or_unused(
     gputune: Gputune, case: str, fix: str, times: Optional[int]
 ) -> None:
-    env = {"STAND_IN_FREE_BYTES": str(1 << 29)}
+    env = {"STAND_IN_FREE_BYTES": str(1 << 29), "POCL_MAX_PTHREAD_COUNT": "1"}
     printed, result = drive(
         gputune, "absent", f"{ALL_FIXES},wait=sleep,flush=late", CASES, *case.split(), env=env
     )
@@ -136,6 +138,15 @@ def test_the_driver_is_spared_the_work(gputune: Gputune) -> None:
     calls = read_log(log)
     assert len(named(calls, "BuildProgram")) == 1
     assert len(named(calls, "CreateBuffer")) == len(named(calls, "EnqueueWriteBuffer")) == 3
+
+
+def test_a_build_for_one_device_keeps_those_for_the_others(gputune: Gputune) -> None:
+    log = gputune.folder / "calls.jsonl"
+    env = {"POCL_DEVICES": "basic basic basic", **logged(log)}
+    drive(gputune, "absent", "reuse_programs=true", CASES, "opencl", "apart", env=env)
+    builds = named(read_log(log), "BuildProgram")
+    last = [build["device"] for build in builds if build["program"] == builds[-1]["program"]]
+    assert len(set(last)) == 3
 
 
 def test_late_flushes_reach_a_driver_that_holds_work(gputune: Gputune) -> None:

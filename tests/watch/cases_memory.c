@@ -183,6 +183,83 @@ static void callbacks(const test_api *api, void *queue, char **words)
     free(floats);
 }
 
+/* Has the driver's own thread call back, behind enough work that it isn't done yet. */
+static void call_back_later(void *queue, cl_mem memory, const float *floats,
+                            void (*function)(cl_event, cl_int, void *), void *data)
+{
+    cl_event gate = clCreateUserEvent(context, NULL), event = NULL;
+    for (cl_uint i = 0; i < 200; i++)
+        CL(clEnqueueWriteBuffer(queue, memory, CL_FALSE, 0, BYTES, floats, i == 0,
+                                i == 0 ? &gate : NULL, i == 199 ? &event : NULL));
+    CL(clSetEventCallback(event, CL_COMPLETE, function, data));
+    CL(clSetUserEventStatus(gate, CL_COMPLETE));
+    CL(clFlush(queue));
+    CL(clReleaseEvent(event));
+    CL(clReleaseEvent(gate));
+}
+
+typedef struct relayed {
+    cl_command_queue queue;
+    cl_mem memory;
+    float *to;
+    atomic_bool is_done;
+} relayed;
+
+static void read_in_callback(cl_event event, cl_int state, void *data)
+{
+    (void)event, (void)state;
+    relayed *self = data;
+    CL(clEnqueueReadBuffer(self->queue, self->memory, CL_FALSE, 0, BYTES, self->to, 0, NULL, NULL));
+    self->is_done = true;
+}
+
+static void end_in_callback(cl_event event, cl_int state, void *data)
+{
+    (void)event, (void)state;
+    relayed *self = data;
+    CL(clReleaseCommandQueue(self->queue));
+    self->is_done = true;
+}
+
+/* Callbacks submit a copy and end a context. No work runs while one has the driver's only thread.
+ */
+static void relay(const test_api *api, void *queue, char **words)
+{
+    (void)words;
+    float *floats = floats_new(FLOATS, 1);
+    cl_context first = context;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    relayed end = {.queue = api->queue_new(1)};
+    api->memory_free(filled(api, end.queue, floats));
+    CL(clReleaseContext(context));
+    context = first;
+    relayed read = {api->queue_new(1), filled(api, queue, floats), floats_new(FLOATS, 2), false};
+    call_back_later(queue, read.memory, floats, read_in_callback, &read);
+    await_flag(&read.is_done);
+    api->finish(read.queue);
+    EXPECT(memcmp((char *)read.to, (char *)floats, BYTES) == 0);
+    call_back_later(queue, read.memory, floats, end_in_callback, &end);
+    await_flag(&end.is_done);
+    api->finish(queue);
+    api->queue_free(read.queue);
+    api->memory_free(read.memory);
+    free(read.to);
+    free(floats);
+}
+
+/* Here a blocking read waits for no earlier command, which may be waiting for the program. */
+static void unordered(const test_api *api, void *queue, char **words)
+{
+    (void)words;
+    float *floats = floats_new(FLOATS, 1);
+    cl_mem memory = filled(api, queue, floats);
+    queue = clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+    EXPECT(device_holds(api, queue, memory, floats, FLOATS));
+    api->queue_free(queue);
+    api->memory_free(memory);
+    free(floats);
+}
+
 enum {
     SIDE = 64,
     PITCH = 1024, /* in bytes: the rest of each row is never written, and differs from run to run */
@@ -235,11 +312,7 @@ static void reads(const test_api *api, void *queue, char **words)
 }
 
 const test_case opencl_memory_cases[] = {
-    {"survivors", survivors},
-    {"gated", gated},
-    {"context", context_ends},
-    {"answers", answers},
-    {"callbacks", callbacks},
-    {"reads", reads},
-    {0},
+    {"survivors", survivors}, {"gated", gated},         {"context", context_ends},
+    {"answers", answers},     {"callbacks", callbacks}, {"relay", relay},
+    {"unordered", unordered}, {"reads", reads},         {0},
 };

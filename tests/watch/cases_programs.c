@@ -129,6 +129,23 @@ static void linked(const test_api *api, void *queue, char **words)
     CL(clReleaseProgram(part));
 }
 
+/* Each of three devices gets a build of its own, of one program. */
+static void apart(const test_api *api, void *queue, char **words)
+{
+    (void)api, (void)queue, (void)words;
+    cl_platform_id platform = NULL;
+    cl_device_id devices[3];
+    CL(clGetPlatformIDs(1, &platform, NULL));
+    CL(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 3, devices, NULL));
+    cl_context all = clCreateContext(NULL, 3, devices, NULL, NULL, NULL);
+    cl_program program =
+        clCreateProgramWithSource(all, 1, &(const char *){KERNEL("1")}, NULL, NULL);
+    for (size_t i = 0; i < 3; i++)
+        CL(clBuildProgram(program, 1, &devices[i], NULL, NULL, NULL));
+    CL(clReleaseProgram(program));
+    CL(clReleaseContext(all));
+}
+
 static void variables(const test_api *api, void *queue, char **words)
 {
     (void)api, (void)words;
@@ -156,11 +173,6 @@ static void device_name(const test_api *api, void *queue, char **words)
 }
 
 const test_case opencl_program_cases[] = {
-    {"headers", headers},
-    {"handles", handles},
-    {"linked", linked},
-    {"variables", variables},
-    {"fails", fails},
-    {"device", device_name},
-    {0},
+    {"headers", headers},     {"handles", handles}, {"linked", linked},      {"apart", apart},
+    {"variables", variables}, {"fails", fails},     {"device", device_name}, {0},
 };

@@ -2,6 +2,7 @@
 
 static _Atomic int64_t closed[GT_API_COUNT];
 static atomic_bool unseen_work[GT_API_COUNT];
+static atomic_bool callbacks[GT_API_COUNT];
 
 bool gt_is_gated(const gt_driver *driver)
 {
@@ -16,6 +17,16 @@ bool gt_has_unseen_work(const gt_driver *driver)
 void gt_note_unseen_work(gt_api_call *call)
 {
     unseen_work[call->driver->api] = true;
+}
+
+bool gt_has_callbacks(const gt_driver *driver)
+{
+    return callbacks[driver->api];
+}
+
+void gt_note_callback(gt_api_call *call)
+{
+    callbacks[call->driver->api] = true;
 }
 
 void gt_gates_before(const gt_api_call *call)

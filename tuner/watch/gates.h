@@ -12,6 +12,10 @@ bool gt_is_gated(const gt_driver *driver);
 bool gt_has_unseen_work(const gt_driver *driver);
 void gt_note_unseen_work(gt_api_call *call);
 
+/* Whether any call may come from a callback, which holds up the driver until it returns. */
+bool gt_has_callbacks(const gt_driver *driver);
+void gt_note_callback(gt_api_call *call);
+
 void gt_gates_before(const gt_api_call *call);
 void gt_gates_after(const gt_api_call *call);
 

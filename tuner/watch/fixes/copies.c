@@ -5,11 +5,12 @@
 #include "watch/fixes/queues.h"
 #include "watch/gates.h"
 
-/* Earlier work could still be writing the host's bytes, and waiting for it would cost overlap. */
+/* Earlier work could still be writing the host's bytes, and waiting for it would cost overlap.
+ * A callback may not wait at all. */
 static bool would_start_at_once(const gt_api_call *call)
 {
     if (call->wait_count > 0 || !call->driver->counts_references ||
-        gt_has_unseen_work(call->driver))
+        gt_has_unseen_work(call->driver) || gt_has_callbacks(call->driver))
         return false;
     gt_lock(GT_LOCK_OBJECTS);
     const bool idle = gt_queue_is_idle(call->queue);

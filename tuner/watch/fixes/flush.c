@@ -16,9 +16,8 @@ static bool may_put_off(const gt_api_call *call)
     uint32_t first_thread = 0;
     if (only_thread == 0)
         atomic_compare_exchange_strong(&only_thread, &first_thread, gt_this_thread());
-    if (call->kind == GT_CALL_CALLBACK ||
-        call->function == GT_CL_clSetMemObjectDestructorCallback ||
-        only_thread != gt_this_thread() || gt_has_unseen_work(call->driver))
+    if (gt_has_callbacks(call->driver) || only_thread != gt_this_thread() ||
+        gt_has_unseen_work(call->driver))
         keeps_flushes = true;
     return !keeps_flushes && gt_fixes_get(call->fixes, GT_FIX_FLUSH) == GT_FIX_FLUSH_LATE;
 }

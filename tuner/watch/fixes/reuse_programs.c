@@ -124,7 +124,6 @@ static cl_program find_built(const void *context, const gt_build_inputs *inputs)
 static void keep(kept_program entry)
 {
     (void)GT_CL(clRetainProgram)(entry.built);
-    gt_program_lend(entry.built);
     gt_lock(GT_LOCK_OBJECTS);
     if (gt_context_is_held(entry.driver, entry.context)) {
         kept_program *oldest = kept;
@@ -139,6 +138,44 @@ static void keep(kept_program entry)
     (void)discard(entry);
 }
 
+/* Free it. NULL unless the program is built for that device. */
+static char *options_of(cl_program program, cl_device_id device)
+{
+    __typeof__(clGetProgramBuildInfo) *ask = GT_CL(clGetProgramBuildInfo);
+    cl_build_status status = CL_BUILD_NONE;
+    size_t bytes = 0;
+    (void)ask(program, device, CL_PROGRAM_BUILD_STATUS, sizeof status, &status, NULL);
+    if (status != CL_BUILD_SUCCESS)
+        return NULL;
+    (void)ask(program, device, CL_PROGRAM_BUILD_OPTIONS, 0, NULL, &bytes);
+    char *options = calloc(bytes + 1, 1);
+    if (options != NULL)
+        (void)ask(program, device, CL_PROGRAM_BUILD_OPTIONS, bytes, options, NULL);
+    return options;
+}
+
+/* Returns how many devices the program is built for and the call leaves as they are. If there is a
+ * `copy`, it gets the same builds. */
+static size_t other_builds(const gt_api_call *call, cl_context context, cl_program copy)
+{
+    const gt_cl_build *build = call->more;
+    cl_device_id devices[MOST_DEVICES] = {0};
+    size_t count = 0;
+    if (build->devices != NULL)
+        (void)GT_CL(clGetContextInfo)(context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL);
+    for (size_t i = 0; i < MOST_DEVICES && devices[i] != NULL; i++) {
+        size_t listed = 0;
+        while (listed < build->device_count && build->devices[listed] != devices[i])
+            listed++;
+        char *options = listed == build->device_count ? options_of(call->object, devices[i]) : NULL;
+        if (options != NULL && copy != NULL)
+            (void)GT_CL(clBuildProgram)(copy, 1, &devices[i], options, NULL, NULL);
+        count += options != NULL;
+        free(options);
+    }
+    return count;
+}
+
 /* Others rely on the program as it is, so a copy of it is built instead, and stands in for it. */
 static void build_a_copy(gt_api_call *call, cl_context context)
 {
@@ -150,10 +187,13 @@ static void build_a_copy(gt_api_call *call, cl_context context)
             ? GT_CL(clCreateProgramWithSource)(context, 1, (const char **)&source, &bytes, &status)
             : NULL;
     free(source);
-    if (copy == NULL)
+    if (copy == NULL) {
         gt_call_answer(call, status);
-    else
-        gt_program_set_stand_in(call->given_object, call->object = copy);
+        return;
+    }
+    (void)other_builds(call, context, copy);
+    gt_program_set_stand_in(call->given_object, call->object = copy);
+    gt_program_set_shared(call->given_object, false);
 }
 
 /* What the driver is sure to refuse. */
@@ -169,16 +209,19 @@ static void begin_build(gt_api_call *call)
     const gt_program_state state = gt_program_state_of(call->object);
     if (state.context == NULL || is_malformed(build))
         return;
+    const bool is_mended = state.stand_in != NULL || state.is_shared;
     if (state.kernel_count > 0) {
-        if (state.stand_in != NULL || state.is_lent)
+        if (is_mended)
             gt_call_answer(call, CL_INVALID_OPERATION);
         return;
     }
+    call->object = state.stand_in != NULL ? state.stand_in : call->object;
     if (call->function == GT_CL_clBuildProgram &&
-        gt_fixes_get(call->fixes, GT_FIX_REUSE_PROGRAMS) != 0)
+        gt_fixes_get(call->fixes, GT_FIX_REUSE_PROGRAMS) != 0 &&
+        other_builds(call, state.context, NULL) == 0)
         call->build = inputs_of(call);
     /* The callback must get the program's own handle, so the build is waited for. */
-    if (call->build != NULL || state.is_lent) {
+    if (call->build != NULL || is_mended) {
         build->owed = build->notify;
         build->owed_data = build->notify_data;
         build->notify = NULL;
@@ -186,13 +229,12 @@ static void begin_build(gt_api_call *call)
     }
     cl_program built = find_built(state.context, call->build);
     if (built != NULL) {
-        gt_program_set_stand_in(call->object, built);
+        gt_program_set_stand_in(call->given_object, built);
+        gt_program_set_shared(call->given_object, true);
         gt_call_answer(call, CL_SUCCESS);
         gt_count_applied(GT_FIX_REUSE_PROGRAMS);
-    } else if (state.is_lent) {
+    } else if (state.is_shared) {
         build_a_copy(call, state.context);
-    } else {
-        gt_program_set_stand_in(call->object, NULL);
     }
 }
 
@@ -203,11 +245,13 @@ static void end_build(gt_api_call *call)
     gt_build_inputs *inputs = call->build != NULL && !call->answered && call->status == CL_SUCCESS
                                   ? inputs_of(call)
                                   : NULL;
-    if (gt_build_inputs_equal(inputs, call->build) && !has_variables(call->object))
+    if (gt_build_inputs_equal(inputs, call->build) && !has_variables(call->object)) {
+        gt_program_set_shared(call->given_object, true);
         keep((kept_program){call->driver, gt_program_state_of(call->given_object).context, inputs,
                             call->object, 0});
-    else
+    } else {
         gt_build_inputs_free(inputs);
+    }
     gt_build_inputs_free(call->build);
     if (build->owed != NULL &&
         (call->status == CL_SUCCESS || call->status == CL_BUILD_PROGRAM_FAILURE ||

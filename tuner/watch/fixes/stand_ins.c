@@ -48,12 +48,12 @@ void gt_program_set_stand_in(cl_program handle, cl_program stand_in)
     release_program(old);
 }
 
-void gt_program_lend(cl_program handle)
+void gt_program_set_shared(cl_program handle, bool is_shared)
 {
     gt_lock(GT_LOCK_OBJECTS);
     program *known = gt_handles_find(&programs, handle);
     if (known != NULL)
-        known->state.is_lent = true;
+        known->state.is_shared = is_shared;
     gt_unlock(GT_LOCK_OBJECTS);
 }
 

@@ -11,14 +11,14 @@ typedef struct gt_program_state {
     void *context; /* NULL for a program that isn't followed */
     cl_program stand_in;
     size_t kernel_count;
-    bool is_lent; /* it stands in for others, so it must stay as it was built */
+    bool is_shared; /* its stand-in, or else itself, serves others too and must stay as it is */
 } gt_program_state;
 
 gt_program_state gt_program_state_of(cl_program handle);
 
-/* Takes the reference. NULL leaves the program to itself. */
+/* Takes the reference. */
 void gt_program_set_stand_in(cl_program handle, cl_program stand_in);
-void gt_program_lend(cl_program handle);
+void gt_program_set_shared(cl_program handle, bool is_shared);
 
 void gt_stand_ins_before(gt_api_call *call);
 void gt_stand_ins_after(gt_api_call *call);

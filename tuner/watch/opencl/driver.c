@@ -1,5 +1,6 @@
 #include "watch/opencl/driver.h"
 
+#include "watch/gates.h"
 #include "watch/opencl/real.h"
 
 enum {
@@ -49,9 +50,14 @@ static cl_command_queue_properties properties_of(cl_command_queue queue)
     return properties;
 }
 
+static bool is_in_order(cl_command_queue queue)
+{
+    return (properties_of(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
+}
+
 static bool drain(const gt_api_call *call)
 {
-    return (properties_of(call->queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0 &&
+    return is_in_order(call->queue) &&
            (call->wait_count == 0 ||
             GT_CL(clWaitForEvents)((cl_uint)call->wait_count, (const cl_event *)call->waits) ==
                 CL_SUCCESS) &&
@@ -73,7 +79,8 @@ static void *mark(const gt_api_call *call, bool sleepy)
 {
     (void)sleepy;
     cl_event marker = NULL;
-    if (GT_CL(clEnqueueMarkerWithWaitList)(call->queue, 0, NULL, &marker) != CL_SUCCESS)
+    if ((gt_call_has(call, GT_CALL_BLOCKING) && !is_in_order(call->queue)) ||
+        GT_CL(clEnqueueMarkerWithWaitList)(call->queue, 0, NULL, &marker) != CL_SUCCESS)
         return NULL;
     flush(call);
     return marker;
@@ -212,7 +219,8 @@ static void release(const gt_held *held)
 {
     if (held->host != NULL) {
         (void)GT_CL(clEnqueueUnmapMemObject)(held->queue, held->handle, held->host, 0, NULL, NULL);
-        (void)GT_CL(clFinish)(held->queue);
+        if (!gt_has_callbacks(held->driver))
+            (void)GT_CL(clFinish)(held->queue);
     }
     if (held->queue != NULL)
         (void)GT_CL(clReleaseCommandQueue)(held->queue);
