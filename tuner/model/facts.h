@@ -21,10 +21,12 @@ typedef enum gt_use {
 typedef enum gt_pattern {
     GT_PATTERN_DISCOVERY,
     GT_PATTERN_BUILD,        /* a first one, with all that its first launches add */
+    GT_PATTERN_BINARY_BUILD, /* those of them that start from a binary */
     GT_PATTERN_FIRST_WAIT,   /* for a kernel's first launch, where some drivers compile */
     GT_PATTERN_UNUSED_BUILD, /* none of whose kernels is launched */
     GT_PATTERN_FAILED_BUILD,
     GT_PATTERN_REBUILD,
+    GT_PATTERN_SETUP,      /* a new context or queue, with its release */
     GT_PATTERN_ALLOCATION, /* with the freeing */
     GT_PATTERN_FREE,
     GT_PATTERN_UPLOAD,
