@@ -312,7 +312,30 @@ static const char *spare_compiling(const gt_advisor *advisor)
                  "runs."),
         }};
     const char *own = gt_say_in_language(advisor, &caches);
+    const gt_amount *tallies = advisor->facts->run.tallies;
+    if (2 * tallies[GT_PATTERN_BINARY_BUILD].ns > tallies[GT_PATTERN_BUILD].ns)
+        return "Keep the process alive between jobs. Most of that time goes on loading binaries "
+               "that are built already.";
     return own != NULL ? own : choose_action(advisor, NULL, true);
+}
+
+/* No cache spares a loop the programs that are new each time. */
+static bool judge_loop(gt_advisor *advisor)
+{
+    const gt_facts *facts = advisor->facts;
+    const gt_amount *built = &facts->loop.tallies[GT_PATTERN_BUILD];
+    const bool goes_on = gt_is_habit(facts, GT_PATTERN_BUILD) ||
+                         (built->count >= 2 && 2 * built->ns > facts->loop.ns);
+    if (facts->iterations == 0 || !goes_on || !gt_is_worth_mending(&facts->loop, built->ns))
+        return false;
+    gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "The loop builds new programs.");
+    finding->evidence = gt_arena_format(
+        advisor->arena, "It builds another source, or with other options, %s. That takes %s.",
+        gt_say_how_often(advisor, built->count), gt_say_part(advisor, built->ns));
+    finding->action = "Pass what changes as a kernel's argument, and build once, before the loop. "
+                      "If shapes vary, pad them to a few.";
+    gt_find_cost(advisor, finding, &facts->loop, GT_PATTERN_BUILD, built->ns);
+    return true;
 }
 
 static void judge_program(gt_advisor *advisor)
@@ -325,7 +348,7 @@ static void judge_program(gt_advisor *advisor)
     const bool wastes = unused->count >= 1 && unused->ns >= (double)slow_ns / 10 &&
                         advisor->facts->dropped_calls == 0 &&
                         run->tallies[GT_PATTERN_LAUNCH].count > 0;
-    if (!is_slow && !wastes)
+    if (judge_loop(advisor) || (!is_slow && !wastes))
         return;
     gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "It compiles and loads kernels for %s.",
                                   gt_say_time(advisor, built->ns + hidden_ns));

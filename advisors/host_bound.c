@@ -36,8 +36,9 @@ void gt_rule_host_bound(gt_advisor *advisor)
         gt_find(advisor, GT_SEVERITY_LOW, "The device is idle while the host works.");
     finding->evidence = gt_arena_format(
         advisor->arena,
-        "For %s the device has no work, and the program is in no call of the API. Most of that "
-        "comes just before this line. It may be computing, sleeping or waiting for input.",
+        "For %s the device has no work, and the program is in no call of the API. More of that "
+        "comes just before this line than before any other. It may be computing, sleeping or "
+        "waiting for input.",
         gt_say_part(advisor, idle_ns));
     finding->action = gt_say_in_language(advisor, &change);
     gt_cost *cost = gt_find_cost(advisor, finding, loop, GT_PATTERN_IDLE_DEVICE, idle_ns);

@@ -53,12 +53,18 @@ const char *gt_say_how_often(const gt_advisor *advisor, double count)
     const double each =
         facts->iterations > 0 ? gt_round_digits(count / gt_timed_iterations(facts), 2) : 0;
     const double times = each >= 1 ? each : round(count);
+    const char *within =
+        each >= 1 ? " an iteration"
+        : each > 0
+            ? gt_arena_format(advisor->arena, " in %s iterations",
+                              gt_format_number(advisor->arena, round(gt_timed_iterations(facts))))
+            : "";
     return gt_arena_format(advisor->arena, "%s%s",
                            times == 1   ? "once"
                            : times == 2 ? "twice"
                                         : gt_arena_format(advisor->arena, "%s times",
                                                           gt_format_number(advisor->arena, times)),
-                           each >= 1 ? " an iteration" : "");
+                           within);
 }
 
 const char *gt_say_part(const gt_advisor *advisor, double time_ns)

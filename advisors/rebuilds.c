@@ -29,8 +29,10 @@ void gt_rule_rebuilds(gt_advisor *advisor)
                                   "It is built with the same options %s, which takes %s.",
                                   gt_say_how_often(advisor, rebuilds->count),
                                   gt_say_part(advisor, rebuilds->ns))
-                : gt_arena_format(advisor->arena, "Outside the loop, %.0f such builds take %s.",
-                                  rebuilds->count, gt_say_time(advisor, rebuilds->ns));
+                : gt_arena_format(advisor->arena,
+                                  "Outside the loop it is built again %.0f time%s, which takes %s.",
+                                  rebuilds->count, rebuilds->count > 1 ? "s" : "",
+                                  gt_say_time(advisor, rebuilds->ns));
     finding->cause = "Even from the driver's cache, a build reads, checks and loads the code anew.";
     finding->action = gt_say_in_language(advisor, &change);
     gt_find_cost(advisor, finding, stretch, GT_PATTERN_REBUILD, rebuilds->ns)->fix =

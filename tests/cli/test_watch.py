@@ -181,7 +181,18 @@ def test_python_s_own_line_is_named(gputune: Gputune) -> None:
 def test_without_debugging_information_the_function_is_named(gputune: Gputune) -> None:
     subprocess.run(["strip", "-g", "-o", gputune.folder / "bare", CASES], check=True)
     found = findings(watch(gputune, "./bare", "opencl", "loop", "4", "churn"))
-    assert found["allocation-churn"]["where"].endswith(" in bare")
+    function, _, file = found["allocation-churn"]["where"].partition(" in ")
+    assert file == "bare"
+    renaming = f"--redefine-sym={function}=_ZN4pool4takeIfEEvPFvvE"
+    subprocess.run(["objcopy", renaming, gputune.folder / "bare"], check=True)
+    found = findings(watch(gputune, "./bare", "opencl", "loop", "4", "churn"))
+    assert found["allocation-churn"]["where"] == "void pool::take<float> in bare"
+
+
+def test_a_buffer_that_is_made_from_the_host_s_bytes_is_an_upload(gputune: Gputune) -> None:
+    found = findings(watch(gputune, CASES, "opencl", "made"))["repeated-upload"]
+    assert found["call"] == "clCreateBuffer"
+    assert found["evidence"].startswith("7 of the run's 8 uploads")
 
 
 @pytest.mark.parametrize(

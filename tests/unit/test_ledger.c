@@ -354,6 +354,44 @@ START_TEST(compiling_is_found_where_it_hides_and_where_it_is_wasted)
 }
 END_TEST
 
+START_TEST(a_program_that_loads_binaries_is_not_told_to)
+{
+    begin();
+    CALL(PROGRAM_NEW, 0, .object = PROGRAM, .detail = 1, .flags = _i ? GT_CALL_FROM_BINARY : 0);
+    CALL(BUILD, 2000000, .object = PROGRAM, .detail = 1);
+    const gt_facts facts = finish();
+    const gt_advice advice = advice_on(&facts);
+    assert_contains(assert_found(&advice, "cold-start")->action, _i ? "built already" : "Save the");
+}
+END_TEST
+
+START_TEST(a_loop_pays_for_new_programs_and_contexts_and_filled_memory)
+{
+    begin();
+    const int line = __LINE__ + 2;
+    for (uint64_t i = 1; i <= 11; i++) {
+        CALL(CONTEXT_NEW, 200, );
+        CALL(PROGRAM_NEW, 0, .object = PROGRAM, .detail = i);
+        if (i % 2 == 0)
+            CALL(BUILD, 800, .object = PROGRAM, .detail = 1);
+        CALL(ALLOCATE, 200, .bytes = MEGA, .flags = GT_CALL_FILLED | GT_CALL_PAGEABLE);
+        CALL(DOWNLOAD, 100, );
+        CALL(FREE, 0, );
+        CALL(CONTEXT_RELEASE, 100, );
+    }
+    CALL(LAUNCH, 0, );
+    const gt_facts facts = finish();
+    const gt_advice advice = advice_on(&facts);
+    const double ns = 9 * 600 + 4 * 800;
+    assert_near(share_of(&facts, GT_USE_UPLOAD), 9 * 200 / ns);
+    assert_near(cost_of(&facts, "cold-start")->share, 4 * 800 / ns);
+    assert_contains(assert_found(&advice, "cold-start")->evidence, "4 times in 9 iterations");
+    const gt_cost *cost = cost_of(&facts, "allocation-churn");
+    assert_near(cost->share, 9 * 300 / ns);
+    ck_assert_str_eq(cost->place.where, gt_arena_format(test_arena(), "app.py:%d", line));
+}
+END_TEST
+
 static gt_facts maps_taking(int64_t time_us)
 {
     begin();
@@ -488,6 +526,8 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, a_wait_is_needed_for_a_download_or_a_time_stamp);
     tcase_add_test(tests, uploads_between_two_verdicts_repeat_only_if_both_say_so);
     tcase_add_test(tests, compiling_is_found_where_it_hides_and_where_it_is_wasted);
+    tcase_add_loop_test(tests, a_program_that_loads_binaries_is_not_told_to, 0, 2);
+    tcase_add_test(tests, a_loop_pays_for_new_programs_and_contexts_and_filled_memory);
     tcase_add_test(tests, a_map_at_the_pace_of_a_copy_is_one);
     tcase_add_test(tests, a_program_is_judged_by_its_own_cores);
     tcase_add_test(tests, dropped_calls_leave_the_rate_as_it_was);

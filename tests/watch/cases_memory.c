@@ -260,6 +260,19 @@ static void unordered(const test_api *api, void *queue, char **words)
     free(floats);
 }
 
+static void made_full(const test_api *api, void *queue, char **words)
+{
+    (void)words;
+    float *floats = floats_new(FLOATS, 1);
+    for (int i = 0; i < 8; i++) {
+        cl_mem memory = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, BYTES, floats, NULL);
+        EXPECT(device_holds(api, queue, memory, floats, FLOATS));
+        api->memory_free(memory);
+        api->memory_free(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, floats, NULL));
+    }
+    free(floats);
+}
+
 enum {
     SIDE = 64,
     PITCH = 1024, /* in bytes: the rest of each row is never written, and differs from run to run */
@@ -312,7 +325,9 @@ static void reads(const test_api *api, void *queue, char **words)
 }
 
 const test_case opencl_memory_cases[] = {
-    {"survivors", survivors}, {"gated", gated},         {"context", context_ends},
-    {"answers", answers},     {"callbacks", callbacks}, {"relay", relay},
-    {"unordered", unordered}, {"reads", reads},         {0},
+    {"survivors", survivors},  {"gated", gated},
+    {"context", context_ends}, {"answers", answers},
+    {"callbacks", callbacks},  {"relay", relay},
+    {"unordered", unordered},  {"made", made_full},
+    {"reads", reads},          {0},
 };

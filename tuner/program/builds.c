@@ -12,6 +12,7 @@ typedef struct handle {
     uint64_t source;
     uint64_t identity; /* 0 until it is built */
     bool is_rebuilt;
+    bool is_binary;
     double making_ns; /* before that */
     gt_origin builder;
     const char *name;
@@ -73,6 +74,8 @@ static void follow_build(gt_builds *builds, gt_accounts *accounts, const gt_seen
     put_handle(builds, record, program);
     gt_accounts_add(accounts, program.is_rebuilt ? GT_PATTERN_REBUILD : GT_PATTERN_BUILD,
                     call->origin, tally);
+    if (program.is_binary && !program.is_rebuilt)
+        gt_accounts_add(accounts, GT_PATTERN_BINARY_BUILD, call->origin, tally);
     identity *built = gt_table_get(&builds->identities, program.identity);
     if (!program.is_rebuilt && !gt_seen_has(call, GT_CALL_INTERMEDIATE)) {
         *built = (identity){fmax(tally.ns, 1), call->origin};
@@ -126,7 +129,10 @@ void gt_builds_follow(gt_builds *builds, gt_accounts *accounts, gt_seen_call *ca
     else if (gt_seen_has(call, GT_CALL_FAILED))
         return;
     else if (record->kind == GT_CALL_PROGRAM_NEW)
-        put_handle(builds, record, (handle){.source = record->detail, .making_ns = call->ns});
+        put_handle(builds, record,
+                   (handle){.source = record->detail,
+                            .is_binary = gt_seen_has(call, GT_CALL_FROM_BINARY),
+                            .making_ns = call->ns});
     else if (record->kind == GT_CALL_LAUNCH)
         follow_launch(builds, accounts, call);
     else if (call->use == GT_USE_BUILD)

@@ -60,7 +60,7 @@ gt_copy gt_copies_follow(gt_accounts *accounts, const gt_seen_call *call)
     if (gt_seen_has(call, GT_CALL_SAMPLED))
         site->untouched = gt_seen_has(call, GT_CALL_UNTOUCHED);
     gt_copy copy = {call->origin, call->record->flags | (site->untouched ? GT_CALL_UNTOUCHED : 0),
-                    .uploads = call->record->kind == GT_CALL_UPLOAD};
+                    .uploads = gt_is_upload(call->record->kind, call->record->flags)};
     add_plain(accounts, &copy, gt_seen_tally(call));
     if (gt_seen_has(call, GT_CALL_MAY_REPEAT))
         copy.repeats =

@@ -69,8 +69,10 @@ const char *gt_ledger_function_name(gt_ledger *ledger, uint16_t function)
     return *name != NULL ? *name : "?";
 }
 
-static gt_use use_of(uint32_t kind)
+/* Filling new memory takes far longer than finding it. */
+static gt_use use_of(const gt_record *record)
 {
+    const uint32_t kind = record->flags & GT_CALL_FILLED ? GT_CALL_UPLOAD : record->kind;
     size_t row = GT_COUNT(uses) - 1;
     while (uses[row].first > kind)
         row--;
@@ -142,6 +144,15 @@ static void tally_call(gt_ledger *ledger, const gt_seen_call *call)
     const bool asks_driver = !gt_seen_has(call, GT_CALL_FROM_POOL | GT_CALL_FAILED);
     if (record->kind == GT_CALL_DISCOVER) {
         gt_accounts_add(accounts, GT_PATTERN_DISCOVERY, call->origin, tally);
+    } else if (record->kind == GT_CALL_CONTEXT_NEW || record->kind == GT_CALL_QUEUE_NEW) {
+        gt_accounts_add(accounts, GT_PATTERN_SETUP, call->origin, tally);
+        ledger->setup = call->origin;
+    } else if (record->kind == GT_CALL_CONTEXT_RELEASE || record->kind == GT_CALL_CONTEXT_END ||
+               record->kind == GT_CALL_QUEUE_RELEASE) {
+        gt_accounts_add(accounts, GT_PATTERN_SETUP, ledger->setup, (gt_amount){.ns = tally.ns});
+    } else if (gt_seen_has(call, GT_CALL_FILLED) && asks_driver) {
+        gt_accounts_add(accounts, GT_PATTERN_ALLOCATION, call->origin,
+                        (gt_amount){1, 0, tally.bytes});
     } else if (record->kind == GT_CALL_ALLOCATE && asks_driver) {
         gt_accounts_add(accounts, GT_PATTERN_ALLOCATION, call->origin, tally);
         ledger->allocation_ns = ns;
@@ -166,7 +177,7 @@ static void add_call(gt_ledger *ledger, const gt_record *record, const char *sta
         .origin = {record->site, record->function,
                    stack[0] != '\0' ? gt_accounts_keep(accounts, stack) : NULL},
         .thread = gt_table_get(&ledger->threads, gt_handle_key(record, record->thread)),
-        .use = use_of(record->kind),
+        .use = use_of(record),
     };
     ledger->functions[record->function].count++;
     ledger->functions[record->function].ns += (double)(record->end_ns - record->start_ns);
@@ -188,7 +199,8 @@ static void add_call(gt_ledger *ledger, const gt_record *record, const char *sta
 
     tally_call(ledger, &call);
     gt_builds_follow(&ledger->builds, accounts, &call);
-    const bool copies = gt_kind_is_copy(record->kind) && !gt_seen_has(&call, GT_CALL_FAILED);
+    const bool copies = (gt_kind_is_copy(record->kind) || gt_seen_has(&call, GT_CALL_FILLED)) &&
+                        !gt_seen_has(&call, GT_CALL_FAILED);
     const gt_copy copy = copies ? gt_copies_follow(accounts, &call) : (gt_copy){0};
     gt_pending_follow(&ledger->pending, accounts, &call, copies ? &copy : NULL);
     gt_loop_follow(&ledger->loop, &accounts->totals, &call);

@@ -34,6 +34,7 @@ struct gt_ledger {
     gt_loop_finder loop;
     gt_moment_log *moments;
     double allocation_ns; /* of the last */
+    gt_origin setup;      /* of the last context or queue */
     double sampled_wait_ns;
     double sampled_wait_cpu_ns;
 

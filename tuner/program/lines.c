@@ -1,5 +1,6 @@
 #include "program/lines.h"
 
+#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
@@ -32,10 +33,23 @@ static bool has_any(const char *text, const char *const *parts)
 /* Nobody changes these to speed a program up. */
 static bool is_installed(const char *path)
 {
-    static const char *const parts[] = {
-        "/site-packages/",  "/dist-packages/", "/lib/python3",  "/usr/include/", "/usr/lib/",
-        "/include/c++/",    "/include/CL/",    "/cuda_runtime", "/include/crt/", "/include/cccl/",
-        "/include/thrust/", "/include/cub/",   "/rustc/",       "/.cargo/",      NULL};
+    static const char *const parts[] = {"/site-packages/",
+                                        "/dist-packages/",
+                                        "/lib/python3",
+                                        "/usr/include/",
+                                        "/usr/lib/",
+                                        "/include/c++/",
+                                        "/include/CL/",
+                                        "/cuda_runtime",
+                                        "/include/crt/",
+                                        "/include/cccl/",
+                                        "/include/thrust/",
+                                        "/include/cub/",
+                                        "/include/boost/",
+                                        "/local/include/",
+                                        "/rustc/",
+                                        "/.cargo/",
+                                        NULL};
     return path[0] == '<' || strncmp(path, "/lib", 4) == 0 || has_any(path, parts);
 }
 
@@ -138,6 +152,24 @@ static bool is_runtime(const char *path, const char *symbol)
     return strstr(gt_path_name(path), "libcudart") != NULL;
 }
 
+/* As C++ writes it, but for the parameters. Whoever runs C++ has its library. */
+static const char *function_name(gt_arena *arena, const char *symbol)
+{
+    void *library = strncmp(symbol, "_Z", 2) == 0 ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    char *(*demangle)(const char *, char *, size_t *, int *) =
+        library != NULL ? (__typeof__(demangle))dlsym(library, "__cxa_demangle") : NULL;
+    char *plain = demangle != NULL ? demangle(symbol, NULL, NULL, NULL) : NULL;
+    const char *name = plain != NULL ? plain : symbol;
+    const char *end = strrchr(name, ')');
+    for (int depth = 1; end != NULL && end > name && depth > 0;) {
+        end--;
+        depth += (*end == ')') - (*end == '(');
+    }
+    name = gt_text_clean(arena, name, end != NULL ? (size_t)(end - name) : strlen(name));
+    free(plain);
+    return name;
+}
+
 static void add_native(search *self, const char *path, Dwarf_Addr address)
 {
     gt_arena *arena = self->lines->arena;
@@ -151,11 +183,12 @@ static void add_native(search *self, const char *path, Dwarf_Addr address)
     if (is_runtime(path, symbol))
         return;
     if (self->library_place == NULL)
-        self->library_place = symbol != NULL
-                                  ? gt_arena_format(arena, "%s in %s", clean_name(arena, symbol),
-                                                    clean_name(arena, path))
-                                  : gt_arena_format(arena, "%s from %s", self->place.function,
-                                                    clean_name(arena, path));
+        self->library_place =
+            symbol != NULL
+                ? gt_arena_format(arena, "%s in %s", function_name(arena, gt_path_name(symbol)),
+                                  clean_name(arena, path))
+                : gt_arena_format(arena, "%s from %s", self->place.function,
+                                  clean_name(arena, path));
     if (module != NULL && !is_installed(path))
         add_source_lines(self, module, address);
 }

@@ -113,7 +113,7 @@ static void follow_upload(gt_api_call *call, int64_t now_ns)
 {
     const copy upload = {.bytes = call->bytes,
                          .fingerprint = gt_span_fingerprint(&call->span),
-                         .object = call->object,
+                         .object = call->made != NULL ? gt_call_made(call) : call->object,
                          .offset = call->offset,
                          .used_ns = now_ns};
     bool begins_pair = false;
@@ -172,7 +172,7 @@ static void follow_free(const void *object)
 void gt_contents_follow(gt_api_call *call, int64_t now_ns)
 {
     const bool has_bytes = call->span.start != NULL && call->bytes >= LEAST_BYTES;
-    if (call->kind == GT_CALL_UPLOAD && has_bytes)
+    if (gt_is_upload(call->kind, call->flags) && has_bytes)
         follow_upload(call, now_ns);
     else if (call->kind == GT_CALL_DOWNLOAD && has_bytes)
         follow_download(call, now_ns);

@@ -36,9 +36,10 @@ static GT_THREAD_LOCAL struct {
 static bool is_worth_sampling(gt_record_kind kind)
 {
     static const bool worth[GT_CALL_KIND_COUNT] = {
-        [GT_CALL_DISCOVER] = true, [GT_CALL_BUILD] = true,      [GT_CALL_PROGRAM_QUERY] = true,
-        [GT_CALL_ALLOCATE] = true, [GT_CALL_KERNEL_NEW] = true, [GT_CALL_FREE] = true,
-        [GT_CALL_WAIT] = true,     [GT_CALL_POLL] = true,
+        [GT_CALL_DISCOVER] = true,  [GT_CALL_BUILD] = true,      [GT_CALL_PROGRAM_QUERY] = true,
+        [GT_CALL_ALLOCATE] = true,  [GT_CALL_KERNEL_NEW] = true, [GT_CALL_FREE] = true,
+        [GT_CALL_WAIT] = true,      [GT_CALL_POLL] = true,       [GT_CALL_CONTEXT_NEW] = true,
+        [GT_CALL_QUEUE_NEW] = true,
     };
     return worth[kind] || gt_kind_is_command(kind);
 }

@@ -115,6 +115,8 @@ enum {
     GT_CALL_MAY_RETURN = 1 << 20,
     GT_CALL_RETURNS = 1 << 21,
     GT_CALL_DOES_NOT_RETURN = 1 << 22,
+    GT_CALL_FILLED = 1 << 23, /* new memory, with a copy of the host's bytes */
+    GT_CALL_FROM_BINARY = 1 << 24,
 };
 
 enum {
@@ -204,6 +206,11 @@ static inline bool gt_kind_is_command(uint32_t kind)
 static inline bool gt_kind_is_copy(uint32_t kind)
 {
     return kind == GT_CALL_UPLOAD || kind == GT_CALL_DOWNLOAD;
+}
+
+static inline bool gt_is_upload(uint32_t kind, uint32_t flags)
+{
+    return kind == GT_CALL_UPLOAD || (flags & GT_CALL_FILLED) != 0;
 }
 
 #endif
