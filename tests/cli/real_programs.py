@@ -86,6 +86,14 @@ def test_pyopencl_repeats_an_upload(gputune: Gputune) -> None:
     assert "MemoryPool" in found["allocation-churn"]["action"]
 
 
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_pool_s_workers_share_one_loop(gputune: Gputune, start: str) -> None:
+    command = [PYTHON, SCRIPTS / "workers.py", start]
+    report = same_every_way(gputune, command, {"PYOPENCL_NO_CACHE": "1"}, {"reuse_programs"})
+    assert report["loop"]["iterations"] == 24
+    assert findings(report)["rebuilds"]["where"] == "workers.py:18"
+
+
 @pytest.mark.parametrize(
     "command, launches, finishes",
     [

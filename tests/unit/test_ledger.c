@@ -46,7 +46,9 @@ static void call_at(int line, gt_record_kind kind, int64_t time_us, gt_record re
 {
     record.kind = (uint8_t)kind;
     record.function = (uint16_t)kind;
-    record.caller = record.site = (uint32_t)line;
+    record.thread += record.process;
+    record.site = (uint32_t)line;
+    record.caller = record.site + record.process * (GT_PLACE_BITS + 1);
     record.queue = record.queue != 0 || record.event != 0 ? record.queue : QUEUE;
     record.start_ns = now_ns;
     record.end_ns = now_ns += time_us * GT_US;
@@ -192,6 +194,23 @@ START_TEST(pauses_do_not_change_which_call_marks_the_loop)
     }
     wait_for_all();
     ck_assert_uint_eq(finish().iterations, 12);
+}
+END_TEST
+
+START_TEST(workers_add_up_and_the_stages_of_a_pipeline_do_not)
+{
+    const bool are_stages = _i;
+    begin();
+    for (uint32_t process = 0; process < 2; process++)
+        note((gt_record){.kind = GT_NOTE_KERNEL, .process = process, .object = KERNEL},
+             are_stages && process ? "sharpen" : "blur");
+    for (uint32_t i = 0; i < 200; i++) {
+        CALL(LAUNCH, 100, .process = i % 2, .object = KERNEL);
+        CALL(DOWNLOAD, 900, .process = i % 2, .flags = GT_CALL_BLOCKING);
+    }
+    const gt_facts facts = finish();
+    ck_assert_uint_eq(facts.iterations, are_stages ? 100 : 200);
+    ck_assert_double_eq_tol(facts.iteration_ns, are_stages ? 2e6 : 1e6, 1e4);
 }
 END_TEST
 
@@ -517,6 +536,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, the_wait_for_a_copy_is_the_copy_s);
     tcase_add_test(tests, the_loop_is_neither_the_set_up_nor_an_inner_loop_nor_the_logging);
     tcase_add_test(tests, pauses_do_not_change_which_call_marks_the_loop);
+    tcase_add_loop_test(tests, workers_add_up_and_the_stages_of_a_pipeline_do_not, 0, 2);
     tcase_add_test(tests, calls_that_do_not_repeat_have_no_loop);
     tcase_add_test(tests, a_moment_counts_once_however_many_threads_are_in_calls);
     tcase_add_test(tests, launches_bind_only_if_the_device_keeps_up);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/clock.h"
+
 enum {
     MARKERS = 2048
 };
@@ -10,6 +12,7 @@ static const double least_cover = 0.8;
 
 typedef struct marker {
     uint64_t key;
+    uint64_t place; /* the same in a process that was started apart, and has other addresses */
     int rank;
     uint64_t count;
     uint64_t count_at_from;
@@ -39,8 +42,9 @@ static int rank_of(uint32_t kind)
 }
 
 static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_seen_call *call,
-                 uint64_t key, int rank)
+                 uint64_t place, int rank)
 {
+    const uint64_t key = gt_key(call->record->caller, place);
     marker *self = gt_table_get(&finder->markers, key);
     const uint64_t interval_hash = call->thread->calls_hash - self->calls_hash;
     /* Threads that share the loop can't be compared with each other. */
@@ -57,6 +61,7 @@ static void mark(gt_loop_finder *finder, const gt_totals *totals, const gt_seen_
     self->regular_count += is_regular;
     self->interval_ns = interval_ns;
     self->key = key;
+    self->place = place;
     self->rank = rank;
     self->count++;
     self->thread = call->record->thread;
@@ -91,12 +96,14 @@ void gt_loop_follow(gt_loop_finder *finder, const gt_totals *totals, const gt_se
         note_drain(finder, totals);
     if (rank == 0 || gt_seen_has(call, GT_CALL_FAILED))
         return;
-    const uint64_t key = gt_key(record->caller, (uintptr_t)call->kernel);
-    call->thread->calls_hash += key;
-    mark(finder, totals, call, key, 2 * rank);
+    const uint64_t function = gt_key(record->function, record->kind);
+    const uint64_t place =
+        gt_key(gt_key(function, record->caller & GT_PLACE_BITS), (uintptr_t)call->kernel);
+    call->thread->calls_hash += place;
+    mark(finder, totals, call, place, 2 * rank);
     /* The same call may also load constants, which differ in size. */
     if (record->bytes > 0)
-        mark(finder, totals, call, gt_key(key, record->bytes), 2 * rank + 1);
+        mark(finder, totals, call, gt_key(place, record->bytes), 2 * rank + 1);
 }
 
 static bool is_better(const marker *one, const marker *best)
@@ -121,6 +128,23 @@ static const marker *best_of_same_loop(const gt_loop_finder *finder, const marke
     return best;
 }
 
+/* Forked workers share their markers. Others' iterations are taken to be evenly spread. */
+static void add_workers(const gt_loop_finder *finder, const marker *best, gt_loop *loop)
+{
+    for (size_t i = 0; i < finder->markers.capacity; i++) {
+        const marker *one = gt_table_at(&finder->markers, i);
+        if (one == NULL || one->place != best->place || one->thread == best->thread ||
+            one->loop_hash != best->loop_hash)
+            continue;
+        const int64_t shared_ns = gt_min_ns(one->last.at_ns, loop->to.at_ns) -
+                                  gt_max_ns(one->from.at_ns, loop->from.at_ns);
+        loop->iterations += one->count;
+        if (shared_ns > 0)
+            loop->timed += (double)(one->count - one->count_at_from) * (double)shared_ns /
+                           (double)(one->last.at_ns - one->from.at_ns);
+    }
+}
+
 bool gt_loop_find(const gt_loop_finder *finder, gt_loop *loop)
 {
     double longest_ns = 0;
@@ -137,12 +161,13 @@ bool gt_loop_find(const gt_loop_finder *finder, gt_loop *loop)
     if (best == NULL)
         return false;
     best = best_of_same_loop(finder, best);
-    *loop = (gt_loop){best->key, best->count, best->count - best->count_at_from, best->from,
-                      best->last};
+    *loop = (gt_loop){best->key, best->count, (double)(best->count - best->count_at_from),
+                      best->from, best->last};
     /* A loop that only submits goes on until its work is done, which is that of all of it. */
     if (best->last.drains == best->from.drains && best->drained.at_ns > best->last.at_ns) {
         loop->to = best->drained;
-        loop->timed = best->count;
+        loop->timed = (double)best->count;
     }
+    add_workers(finder, best, loop);
     return true;
 }

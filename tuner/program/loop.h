@@ -2,7 +2,8 @@
  *
  * A call marks the loop's iterations if its thread makes the same commands and waits between one of
  * it and the next, time after time. Of the calls that do so for the longest, a copy is preferred to
- * a wait and that to a launch, since an iteration is a piece of data. */
+ * a wait and that to a launch, since an iteration is a piece of data. Workers that run
+ * the same loop add up. */
 #ifndef GT_PROGRAM_LOOP_H
 #define GT_PROGRAM_LOOP_H
 
@@ -22,7 +23,7 @@ typedef struct gt_loop_finder {
 typedef struct gt_loop {
     uint64_t marker;     /* two loops with the same are the same */
     uint64_t iterations; /* that were seen */
-    uint64_t timed;      /* of those, between `from` and `to` */
+    double timed;        /* of those, between `from` and `to` */
     gt_totals from;
     gt_totals to;
 } gt_loop;

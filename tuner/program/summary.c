@@ -79,7 +79,7 @@ static void describe_program(const gt_ledger *ledger, gt_arena *arena, gt_facts 
 static void describe_loop(const gt_loop *loop, gt_facts *facts)
 {
     facts->loop = gt_stretch_between(&loop->from, &loop->to);
-    facts->iteration_ns = fmax(facts->loop.ns / (double)loop->timed, 1);
+    facts->iteration_ns = fmax(facts->loop.ns / loop->timed, 1);
     facts->iterations = loop->iterations + (uint64_t)((loop->to.unseen_ns - loop->from.unseen_ns) /
                                                       facts->iteration_ns);
 }

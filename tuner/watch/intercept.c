@@ -31,7 +31,8 @@ static void identify(gt_api_call *call, const void *caller)
 {
     const uint64_t hash = gt_mix(gt_mix(call->function, (uintptr_t)caller), call->kind);
     const int size = gt_kind_is_copy(call->kind) ? __builtin_clzll(call->bytes | 1) : 0;
-    call->caller = (uint32_t)hash;
+    call->caller =
+        ((uint32_t)hash & ~GT_PLACE_BITS) | ((uint32_t)(uintptr_t)caller & GT_PLACE_BITS);
     call->site = (uint32_t)gt_mix(gt_mix(hash, (uintptr_t)call), (uint64_t)size);
 }
 

@@ -131,6 +131,9 @@ typedef enum gt_hiding {
     GT_HIDING_COUNT,
 } gt_hiding;
 
+/* These bits of a `caller` are the address's own, which stay wherever its file is loaded. */
+#define GT_PLACE_BITS UINT32_C(0xfff)
+
 /* A stack is a frame a line, the innermost first: "N", a hexadecimal address, a space and the path
  * of the file that it is in; or "P", a line of Python, a space and the script's path. */
 typedef struct gt_record {
@@ -143,7 +146,7 @@ typedef struct gt_record {
     uint64_t detail;
     uint32_t process;
     uint32_t thread;
-    uint32_t caller; /* a hash of the function and its return address */
+    uint32_t caller; /* a hash of the function and its return address, but see GT_PLACE_BITS */
     uint32_t site;   /* and of the stack's depth and a copy's order of size */
     uint32_t flags;
     gt_fixes fixes;
