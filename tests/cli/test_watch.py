@@ -120,7 +120,8 @@ def test_what_drivers_do_with_pages_and_held_work_is_seen(gputune: Gputune) -> N
             gputune, "details", "", CASES, "opencl", "loop", "4", "sync", env=planted(faults)
         )
         assert (result["held"] > 0, result["untouched"]) == (flag, 0)
-    assert drive(gputune, "details", "", CASES, "cuda", "loop", "4", "fresh")[1]["untouched"] == 4
+    _, result = drive(gputune, "details", "", CASES, "cuda", "loop", "200", "fresh")
+    assert result["untouched"] == 200
 
 
 def test_a_program_that_launches_nothing_is_told_so(gputune: Gputune) -> None:

@@ -143,6 +143,16 @@ START_TEST(a_blocking_call_s_wait_for_kernels_is_no_copy_and_no_free)
 }
 END_TEST
 
+START_TEST(a_buffer_s_first_download_says_nothing_of_the_rest)
+{
+    begin();
+    for (int i = 0; i < 10; i++)
+        CALL(DOWNLOAD, 500, .bytes = MEGA,
+             .flags = BLOCKING_PAGEABLE | (i == 0 ? GT_CALL_SAMPLED | GT_CALL_UNTOUCHED : 0));
+    ck_assert_double_eq(finish().run.tallies[GT_PATTERN_UNTOUCHED_DOWNLOAD].count, 1);
+}
+END_TEST
+
 START_TEST(the_wait_for_a_copy_is_the_copy_s)
 {
     begin();
@@ -533,6 +543,7 @@ const char *add_tests(TCase *tests)
 {
     tcase_add_test(tests, pinning_is_predicted_from_the_link_and_comes_first);
     tcase_add_test(tests, a_blocking_call_s_wait_for_kernels_is_no_copy_and_no_free);
+    tcase_add_test(tests, a_buffer_s_first_download_says_nothing_of_the_rest);
     tcase_add_test(tests, the_wait_for_a_copy_is_the_copy_s);
     tcase_add_test(tests, the_loop_is_neither_the_set_up_nor_an_inner_loop_nor_the_logging);
     tcase_add_test(tests, pauses_do_not_change_which_call_marks_the_loop);

@@ -42,7 +42,6 @@ typedef struct gt_site {
     const char *stack;
     double own_ns;    /* of such a call when it has no earlier work to wait for; or 0 */
     double own_bytes; /* at that size */
-    bool untouched;
     gt_verdicts repeats;
     gt_verdicts returns;
     gt_blame blames[GT_PATTERN_COUNT];

@@ -57,9 +57,7 @@ static bool judge(gt_accounts *accounts, const gt_seen_call *call, gt_pattern pa
 gt_copy gt_copies_follow(gt_accounts *accounts, const gt_seen_call *call)
 {
     gt_site *site = gt_accounts_site(accounts, call->origin);
-    if (gt_seen_has(call, GT_CALL_SAMPLED))
-        site->untouched = gt_seen_has(call, GT_CALL_UNTOUCHED);
-    gt_copy copy = {call->origin, call->record->flags | (site->untouched ? GT_CALL_UNTOUCHED : 0),
+    gt_copy copy = {call->origin, call->record->flags,
                     .uploads = gt_is_upload(call->record->kind, call->record->flags)};
     add_plain(accounts, &copy, gt_seen_tally(call));
     if (gt_seen_has(call, GT_CALL_MAY_REPEAT))

@@ -13,6 +13,7 @@
 enum {
     SITES = 4096,
     PROBED_PAGES = 16,
+    FURTHER_PROBES = 8,
 };
 
 static gt_budget budget = {.growth = 6, .most_owed_ns = 15000000};
@@ -21,6 +22,7 @@ static struct {
     _Atomic uint32_t site;
     _Atomic uint32_t seen;
     _Atomic uint32_t due;
+    _Atomic uint32_t probes; /* that its next downloads get */
 } samplers[SITES];
 
 /* The first command since the thread last waited for all of its work, if it was sampled. */
@@ -73,6 +75,20 @@ static bool is_untouched(const gt_api_call *call)
     return count < PROBED_PAGES / 2;
 }
 
+/* A heap warms up, so one sample says nothing of the next download. While pages are new, asking
+ * each time costs little beside their faults. */
+static void probe_pages(gt_api_call *call)
+{
+    _Atomic uint32_t *probes = &samplers[call->site % SITES].probes;
+    const uint32_t left = atomic_load_explicit(probes, memory_order_relaxed);
+    if (left == 0 && !gt_call_has(call, GT_CALL_SAMPLED))
+        return;
+    const bool untouched = is_untouched(call);
+    call->flags |= untouched ? GT_CALL_UNTOUCHED : 0;
+    atomic_store_explicit(probes, untouched ? FURTHER_PROBES : left - (left > 0),
+                          memory_order_relaxed);
+}
+
 static bool waits(const gt_api_call *call)
 {
     return call->kind == GT_CALL_WAIT || gt_call_has(call, GT_CALL_BLOCKING);
@@ -110,13 +126,12 @@ void gt_sample_choose(gt_api_call *call, int64_t now_ns)
 {
     judge_first_command(call);
     const bool is_first = gt_kind_is_command(call->kind) && !waits(call) && !first.has_submitted;
-    if (!is_worth_sampling(call->kind) || !takes(call->site, now_ns))
-        return;
-    call->flags |= GT_CALL_SAMPLED;
-    if (call->kind == GT_CALL_DOWNLOAD && call->span.start != NULL && is_untouched(call))
-        call->flags |= GT_CALL_UNTOUCHED;
-    if (is_first && call->driver->timer_is_held != NULL && call->wait_count == 0 &&
-        !gt_is_gated(call->driver))
+    if (is_worth_sampling(call->kind) && takes(call->site, now_ns))
+        call->flags |= GT_CALL_SAMPLED;
+    if (call->kind == GT_CALL_DOWNLOAD && call->span.start != NULL)
+        probe_pages(call);
+    if (is_first && gt_call_has(call, GT_CALL_SAMPLED) && call->driver->timer_is_held != NULL &&
+        call->wait_count == 0 && !gt_is_gated(call->driver))
         first.begun = call->driver->timer_begin(call);
 }
 
