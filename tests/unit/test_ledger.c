@@ -2,99 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "advisors/advisor.h"
-#include "base/clock.h"
 #include "base/pcg32.h"
 #include "made_up.h"
-#include "program/ledger.h"
+#include "made_up_calls.h"
 #include "program/screen.h"
-#include "suite.h"
-
-enum {
-    QUEUE = 10,
-    OTHER_QUEUE = 11,
-    KERNEL = 20,
-    PROGRAM = 30,
-    MEGA = 1000000,
-    BLOCKING_PAGEABLE = GT_CALL_BLOCKING | GT_CALL_PAGEABLE,
-};
-
-static gt_function_entry functions[GT_MOST_FUNCTIONS];
-static gt_ledger *ledger;
-static int64_t now_ns;
-static gt_machine machine;
-
-static void note(gt_record record, const char *text)
-{
-    gt_ledger_add(ledger, &record, text);
-}
-
-static void begin(void)
-{
-    now_ns = GT_SECOND;
-    ledger = gt_ledger_new(test_arena(), functions, now_ns);
-    machine = (gt_machine){.inherited_cpus = "0-7",
-                           .inherited_count = 8,
-                           .allowed_cpus = "0-7",
-                           .allowed_count = 8,
-                           .total_count = 8};
-    note((gt_record){.kind = GT_NOTE_DEVICE}, "Made-up GPU\t0000:01:00.0");
-}
-
-/* The call's place is the line of this file that makes it. */
-static void call_at(int line, gt_record_kind kind, int64_t time_us, gt_record record)
-{
-    record.kind = (uint8_t)kind;
-    record.function = (uint16_t)kind;
-    record.thread += record.process;
-    record.site = (uint32_t)line;
-    record.caller = record.site + record.process * (GT_PLACE_BITS + 1);
-    record.queue = record.queue != 0 || record.event != 0 ? record.queue : QUEUE;
-    record.start_ns = now_ns;
-    record.end_ns = now_ns += time_us * GT_US;
-    note(record,
-         gt_arena_format(test_arena(), "P9 /usr/lib/python3/lib.py\nP%d /home/app.py\n", line));
-}
-#define CALL(kind, time_us, ...)                                                                   \
-    call_at(__LINE__, GT_CALL_##kind, time_us, (gt_record){.thread = 1, __VA_ARGS__})
-
-static void work(int64_t time_us)
-{
-    now_ns += time_us * GT_US;
-}
-
-/* The link carries 50 GB/s, and an empty launch takes 10 us. */
-static gt_facts finish(void)
-{
-    gt_facts facts = gt_ledger_facts(ledger, test_arena(), now_ns);
-    facts.link = (gt_link){50e9, 50e9, 50e9};
-    facts.empty_launch_ns = gt_figure_of(10 * GT_US);
-    return facts;
-}
-
-static double share_of(const gt_facts *facts, gt_use use)
-{
-    return facts->loop.use_ns[use] / facts->loop.ns;
-}
-
-static gt_advice advice_on(const gt_facts *facts)
-{
-    return gt_advise_program(test_arena(), facts, &machine);
-}
-
-static const gt_cost *cost_of(const gt_facts *facts, const char *id)
-{
-    const gt_advice advice = gt_advise_program(test_arena(), facts, &machine);
-    return assert_found(&advice, id)->cost;
-}
-
-static void assert_none(const gt_facts *facts, const char *id)
-{
-    const gt_advice advice = advice_on(facts);
-    ck_assert_msg(gt_advice_find(&advice, id) == NULL, "%s was found", id);
-}
-
-#define assert_near(value, expected) ck_assert_double_eq_tol(value, expected, 0.002 * (expected))
 
 START_TEST(pinning_is_predicted_from_the_link_and_comes_first)
 {
@@ -165,75 +76,6 @@ START_TEST(the_wait_for_a_copy_is_the_copy_s)
     const gt_facts facts = finish();
     assert_near(share_of(&facts, GT_USE_UPLOAD), 0.5);
     assert_near(cost_of(&facts, "pageable-copies")->share, 0.47);
-}
-END_TEST
-
-START_TEST(the_loop_is_neither_the_set_up_nor_an_inner_loop_nor_the_logging)
-{
-    begin();
-    for (uint64_t i = 0; i < 365; i++) {
-        CALL(UPLOAD, 20, .bytes = i < 300 ? 1000 + i % 7 : MEGA, .flags = GT_CALL_BLOCKING);
-        work(i == 299 || i == 300 ? 5 * MEGA : 0);
-        for (int k = 0; i >= 300 && k < 64; k++)
-            CALL(LAUNCH, 15, );
-        if (i >= 300 && i % 16 == 0)
-            CALL(DOWNLOAD, 0, .bytes = 4, .flags = GT_CALL_BLOCKING);
-    }
-    const gt_facts facts = finish();
-    ck_assert_uint_eq(facts.iterations, 65);
-    assert_near(facts.iteration_ns, 980e3);
-}
-END_TEST
-
-static void wait_for_all(void)
-{
-    CALL(WAIT, 10, );
-}
-
-/* Only the waits have two long intervals in a row, and there is one more of them. One size of
- * upload lasts for a while. */
-START_TEST(pauses_do_not_change_which_call_marks_the_loop)
-{
-    begin();
-    for (int i = 0; i < 12; i++) {
-        work(i == 6 ? 5000 : 0);
-        CALL(UPLOAD, 10, .bytes = i < 4 ? MEGA : MEGA + (uint64_t)i);
-        CALL(LAUNCH, 10, );
-        work(i == 5 ? 5000 : 0);
-        wait_for_all();
-    }
-    wait_for_all();
-    ck_assert_uint_eq(finish().iterations, 12);
-}
-END_TEST
-
-START_TEST(workers_add_up_and_the_stages_of_a_pipeline_do_not)
-{
-    const bool are_stages = _i;
-    begin();
-    for (uint32_t process = 0; process < 2; process++)
-        note((gt_record){.kind = GT_NOTE_KERNEL, .process = process, .object = KERNEL},
-             are_stages && process ? "sharpen" : "blur");
-    for (uint32_t i = 0; i < 200; i++) {
-        CALL(LAUNCH, 100, .process = i % 2, .object = KERNEL);
-        CALL(DOWNLOAD, 900, .process = i % 2, .flags = GT_CALL_BLOCKING);
-    }
-    const gt_facts facts = finish();
-    ck_assert_uint_eq(facts.iterations, are_stages ? 100 : 200);
-    ck_assert_double_eq_tol(facts.iteration_ns, are_stages ? 2e6 : 1e6, 1e4);
-}
-END_TEST
-
-START_TEST(calls_that_do_not_repeat_have_no_loop)
-{
-    begin();
-    CALL(UPLOAD, 100, .flags = GT_CALL_BLOCKING);
-    work(3 * (int64_t)MEGA);
-    CALL(LAUNCH, 100, );
-    CALL(WAIT, MEGA - 200, );
-    const gt_facts facts = finish();
-    ck_assert_uint_eq(facts.iterations, 0);
-    assert_near(cost_of(&facts, "host-bound")->share, 0.75);
 }
 END_TEST
 
@@ -545,10 +387,6 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, a_blocking_call_s_wait_for_kernels_is_no_copy_and_no_free);
     tcase_add_test(tests, a_buffer_s_first_download_says_nothing_of_the_rest);
     tcase_add_test(tests, the_wait_for_a_copy_is_the_copy_s);
-    tcase_add_test(tests, the_loop_is_neither_the_set_up_nor_an_inner_loop_nor_the_logging);
-    tcase_add_test(tests, pauses_do_not_change_which_call_marks_the_loop);
-    tcase_add_loop_test(tests, workers_add_up_and_the_stages_of_a_pipeline_do_not, 0, 2);
-    tcase_add_test(tests, calls_that_do_not_repeat_have_no_loop);
     tcase_add_test(tests, a_moment_counts_once_however_many_threads_are_in_calls);
     tcase_add_test(tests, launches_bind_only_if_the_device_keeps_up);
     tcase_add_test(tests, work_is_late_only_if_the_driver_held_it);
