@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -110,7 +111,10 @@ def test_the_trace_and_the_page_have_calls_and_device_work(
     assert all(
         a["ts"] + a["dur"] <= b["ts"] for track in tracks.values() for a, b in zip(track, track[1:])
     )
-    assert "<title>blend: " in page and f"<title>{launch}: " in page and "needless-sync" in page
+    # Which marks are drawn depends on the times.
+    lanes = re.findall(r"<span>([\w ]+)</span><svg.*\n<rect.*<title>(\w+): ", page)
+    assert "queue 0" in dict(lanes) and "needless-sync" in page
+    assert all(name in {e["name"] for e in tracks[lane]} for lane, name in lanes)
     assert "<b>" not in page and "<script" not in page and str(gputune.folder) not in page + trace
 
 
