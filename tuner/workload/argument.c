@@ -97,6 +97,14 @@ static bool read_struct(gt_reader *r, const gt_node *list, gt_argument *argument
            GT_REFUSE(r, list, "the struct is over the limit of %d bytes", GT_MAX_ARGUMENT_BYTES);
 }
 
+/* For a value that no expression has, such as an infinity. */
+static bool read_bits(gt_reader *r, const gt_node *field, gt_argument *argument)
+{
+    argument->cast = true;
+    return read_struct(r, &(gt_node){GT_NODE_LIST, field->start, .count = 1, .items = &field},
+                       argument);
+}
+
 static bool read_local(gt_reader *r, const gt_node *bytes, gt_argument *argument)
 {
     argument->kind = GT_ARGUMENT_LOCAL;
@@ -147,6 +155,10 @@ static bool read_plain(gt_reader *r, const gt_node *node, gt_argument *argument)
         argument->buffer = r->names->items[slot].buffer;
         return true;
     }
+    if (slot == GT_NO_SLOT && strcmp(node->text, "null") == 0) {
+        argument->kind = GT_ARGUMENT_NULL;
+        return true;
+    }
     argument->kind = GT_ARGUMENT_EXPR;
     gt_value value = {0};
     if (!gt_read_expr(r, node, "an argument", &argument->value))
@@ -157,9 +169,9 @@ static bool read_plain(gt_reader *r, const gt_node *node, gt_argument *argument)
 
 bool gt_read_argument(gt_reader *r, const gt_node *node, gt_argument *argument)
 {
-    static const char *const forms[] = {"struct", "local", "sampler", "buffer"};
-    static bool (*const readers[])(gt_reader *, const gt_node *,
-                                   gt_argument *) = {read_struct, read_local, read_sampler};
+    static const char *const forms[] = {"struct", "bits", "local", "sampler", "buffer"};
+    static bool (*const readers[])(gt_reader *, const gt_node *, gt_argument *) = {
+        read_struct, read_bits, read_local, read_sampler};
     *argument = (gt_argument){GT_ARGUMENT_BUFFER, .position = node->start};
     if (node->kind == GT_NODE_SCALAR)
         return read_plain(r, node, argument);

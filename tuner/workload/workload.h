@@ -98,6 +98,7 @@ typedef enum gt_argument_kind {
     GT_ARGUMENT_STRUCT, /* laid out as C does, each field at its own alignment */
     GT_ARGUMENT_LOCAL,  /* `value` bytes of local memory */
     GT_ARGUMENT_SAMPLER,
+    GT_ARGUMENT_NULL,
 } gt_argument_kind;
 
 typedef struct gt_field {
@@ -124,7 +125,7 @@ typedef struct gt_argument {
     gt_position position;
     size_t buffer;        /* BUFFER: an index into the workload's */
     const gt_expr *item;  /* BUFFER: one item of it, or NULL for all */
-    bool cast;            /* BUFFER: the kernel may read it as another type */
+    bool cast;            /* BUFFER and STRUCT: the kernel may read it as another type */
     const gt_expr *value; /* EXPR and LOCAL */
     gt_field *fields;     /* TYPED and STRUCT */
     size_t field_count;

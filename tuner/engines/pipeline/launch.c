@@ -92,6 +92,8 @@ static bool set_value(gt_slot *slot, const gt_launch *launch, size_t index, gt_e
     gt_kernel_argument value = {0};
     if (argument->kind == GT_ARGUMENT_SAMPLER) {
         value.sampler = &argument->sampler;
+    } else if (argument->kind == GT_ARGUMENT_NULL) {
+        value = (gt_kernel_argument){.bytes = memset(bytes, 0, sizeof(void *)), sizeof(void *)};
     } else if (argument->kind == GT_ARGUMENT_LOCAL) {
         if (!optional_count(argument->value, &slot->scope, 1, &value.length, error))
             return false;

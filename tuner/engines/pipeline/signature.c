@@ -26,6 +26,8 @@ static gt_parameter_kind kind_given(const pairing *pair)
     case GT_ARGUMENT_BUFFER:
         return pair->workload->buffers[pair->argument->buffer].image ? GT_PARAMETER_IMAGE
                                                                      : GT_PARAMETER_POINTER;
+    case GT_ARGUMENT_NULL:
+        return GT_PARAMETER_POINTER;
     case GT_ARGUMENT_LOCAL:
         return GT_PARAMETER_LOCAL;
     case GT_ARGUMENT_SAMPLER:
@@ -98,11 +100,11 @@ static bool check_type(const pairing *pair, gt_error *error)
                           "%s is no plain number, so give this value's type by hand, like "
                           "{float: 0.5}, {uint2: [w, h]} or {struct: [{int: n}, {float: 0.5}]}",
                           pair->subject);
-    if (!parameter->typed)
+    if (!parameter->typed || argument->cast)
         return true;
     if (argument->kind == GT_ARGUMENT_BUFFER && parameter->kind == GT_PARAMETER_POINTER) {
         const gt_buffer *buffer = &pair->workload->buffers[argument->buffer];
-        return argument->cast || same_scalar(parameter, buffer->type.scalar) ||
+        return same_scalar(parameter, buffer->type.scalar) ||
                GT_FAIL_AT(error, argument->position, "%s points to %s, but '%s' holds %s",
                           pair->subject, gt_type_name(pair->arena, parameter->type), buffer->name,
                           gt_type_name(pair->arena, buffer->type));
