@@ -179,3 +179,15 @@ def test_nvrtc_names_missing_macros(gputune: Gputune, monkeypatch: pytest.Monkey
     answer = init(gputune, BLEND.replace("#include <cuda_fp16.h>", ""), name="k.cuh")
     assert answer["workload"]["cuda"]["defines"] == {"GAIN": 16}
     assert answer["status"] == "ok", answer["notes"]
+
+
+def test_a_3d_image_gets_a_depth(gputune: Gputune) -> None:
+    answer = init(gputune, """
+        kernel void slice(read_only image3d_t cube, write_only image2d_t flat)
+        {
+            int2 at = (int2)(get_global_id(0), get_global_id(1));
+            write_imagef(flat, at, read_imagef(cube, (int4)(at, 1, 0)));
+        }
+    """)
+    depths = [buffer["image"].get("depth") for buffer in answer["workload"]["buffers"].values()]
+    assert (answer["status"], depths) == ("ok", [4, None])

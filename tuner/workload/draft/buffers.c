@@ -6,6 +6,7 @@ enum {
     FLOATS_FOR_UNKNOWN = 16,
     WORD_BYTES = 4,
     MOST_RUNS = 16,
+    SLICES = 4, /* of a 3D image whose kernel has two dimensions */
 };
 
 static const char *image_type(gt_tokens body)
@@ -19,7 +20,7 @@ static bool holds_the_same(const gt_draft_buffer *a, const gt_draft_buffer *b)
 {
     const gt_formal *x = a->formal;
     const gt_formal *y = b->formal;
-    if (x->kind != y->kind || strcmp(x->name, y->name) != 0)
+    if (x->kind != y->kind || x->has_depth != y->has_depth || strcmp(x->name, y->name) != 0)
         return false;
     if (x->kind == GT_FORMAL_IMAGE)
         return strcmp(image_type(a->launch->usage.kernel->body),
@@ -96,14 +97,16 @@ static const char *plain_data(const gt_draft_buffer *buffer, gt_scalar scalar, b
 
 static void write_image(const gt_draft_buffer *buffer, gt_sizes *sizes, gt_text *text)
 {
-    gt_polynomial sides[] = {buffer->launch->global[0], buffer->launch->global[1]};
-    const char *width = gt_reach_text(sizes, &(gt_reach){&sides[0], 1}, 1);
-    const char *height = gt_reach_text(sizes, &(gt_reach){&sides[1], 1}, 1);
-    gt_text_format(text,
-                   "  %s: {role: %s, type: %s, image: {width: %s, height: %s, channels: 4}%s}"
-                   "  # guessed: role, size and format\n",
-                   buffer->name, buffer->role, image_type(buffer->launch->usage.kernel->body),
-                   width, height, plain_data(buffer, GT_FLOAT, false));
+    static const char *const keys[] = {"width", "height", "depth"};
+    gt_text_format(text, "  %s: {role: %s, type: %s, image: {", buffer->name, buffer->role,
+                   image_type(buffer->launch->usage.kernel->body));
+    for (uint32_t d = 0; d < 2U + buffer->formal->has_depth; d++) {
+        gt_polynomial side = d < buffer->launch->usage.dimensions ? buffer->launch->global[d]
+                                                                  : gt_polynomial_number(SLICES);
+        gt_text_format(text, "%s: %s, ", keys[d], gt_reach_text(sizes, &(gt_reach){&side, 1}, 1));
+    }
+    gt_text_format(text, "channels: 4}%s}  # guessed: role, size and format\n",
+                   plain_data(buffer, GT_FLOAT, false));
 }
 
 void gt_draft_buffer_write(const gt_draft_buffer *buffer, gt_sizes *sizes, gt_text *text)

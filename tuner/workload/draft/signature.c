@@ -122,14 +122,15 @@ static void read_kind(gt_tokens words, gt_formal *formal)
         formal->kind = GT_FORMAL_LOCAL;
     if (gt_tokens_have(words, "sampler_t"))
         formal->kind = GT_FORMAL_SAMPLER;
-    if (gt_tokens_have(words, "image2d_t")) {
+    if (gt_tokens_have(words, "image2d_t image3d_t")) {
         formal->kind = GT_FORMAL_IMAGE;
+        formal->has_depth = gt_tokens_have(words, "image3d_t");
         formal->read_only =
             !formal->write_only && !gt_tokens_have(words, "read_write __read_write");
     }
     if (gt_tokens_have(words, "image1d_t image1d_buffer_t image1d_array_t image2d_array_t "
-                              "image2d_depth_t image3d_t"))
-        formal->obstacle = "is no plain 2D image";
+                              "image2d_depth_t"))
+        formal->obstacle = "is no plain 2D or 3D image";
     if (gt_tokens_have(words, "pipe queue_t cudaTextureObject_t cudaSurfaceObject_t &"))
         formal->obstacle = "is an object that a workload can't make";
 }

@@ -35,6 +35,7 @@ typedef struct gt_formal {
     bool read_only;
     bool write_only;
     bool constant_memory;
+    bool has_depth; /* a 3D image */
 } gt_formal;
 
 typedef struct gt_signature {
