@@ -4,6 +4,12 @@
 
 #include <stddef.h>
 
+typedef struct gt_call_place {
+    const size_t *origin;
+    size_t row_bytes;
+    size_t slice_bytes;
+} gt_call_place;
+
 typedef struct gt_call_operands {
     /* Of a copy or a fill on the device. */
     void *to;
@@ -11,6 +17,9 @@ typedef struct gt_call_operands {
     size_t to_offset;
     size_t from_offset;
     size_t bytes;
+    const size_t *region; /* of an image or a rectangle, with these two */
+    gt_call_place to_place;
+    gt_call_place from_place;
     /* A fill's pattern, or a kernel's argument. */
     const void *value;
     size_t value_bytes;
