@@ -49,7 +49,7 @@ def test_a_loop_of_every_kind_of_step_is_captured_and_can_be_moved(gputune: Gput
     inner, last, fill = workload["steps"][:3]
     assert inner["repeat"] == 4 and last["args"] == ["to", "from", 8]
     assert [step["args"] for step in inner["steps"]] == [
-        ["to", "from", "0 + 2 * pass"], ["from", "to", "1 + 2 * pass"]]
+        ["to", "from", "2 * pass"], ["from", "to", "1 + 2 * pass"]]
     assert fill == {"fill": "sum", "value": 0.3}
     assert workload["parameters"][last["local"]] == [0, 16, 32, 64, 128, 256]
     assert workload["host"]["blocking"] == "uploads"
@@ -62,6 +62,35 @@ def test_a_loop_of_every_kind_of_step_is_captured_and_can_be_moved(gputune: Gput
         shutil.rmtree(gputune.folder / gone)
     folder.rename(gputune.folder / "moved")
     assert gputune.json("measure", "moved/workload.yaml", "--time=1ms")["result"]["verified"]
+
+
+def test_a_library_gives_its_source_its_types_and_the_sizes_that_it_uses(gputune: Gputune) -> None:
+    workload = capture(gputune, "--", LOOPS, "library", env={})
+    assert workload["opencl"] == {"source": "clip.cl", "options": ["-DWIDE=0"]}
+    buffers = workload["buffers"].values()
+    assert [(one["role"], one["type"], one["per_item"]) for one in buffers] == [
+        ("output", "float", 256), ("input", "float", 256)]
+    assert workload["steps"][0]["args"] == [
+        "to", "from", None, {"float": 0.25}, {"bits": {"int": 0x7F800000}},
+        {"bits": {"int": [-2, -1]}}]
+    assert workload["notes"].startswith("Left out: 6 of the program's copies")
+
+
+def test_state_is_kept_though_what_is_read_back_does_not_show_it(gputune: Gputune) -> None:
+    buffers = capture(gputune, "--", LOOPS, "search")["buffers"]
+    assert [(one["role"], "init" in one) for one in buffers.values()] == [
+        ("input", True), ("constant", True), ("output", False)]
+
+
+def test_an_output_that_is_written_in_part_is_not_uploaded(gputune: Gputune) -> None:
+    workload = capture(gputune, "--", LOOPS, "bordered")
+    _, result = workload["buffers"].values()
+    assert (workload["items"], result["role"], "init" in result) == (3, "output", True)
+
+
+def test_results_between_steps_leave_room_for_the_last(gputune: Gputune) -> None:
+    workload = capture(gputune, "--max-data=200KiB", "--", LOOPS, "chain", "8192")
+    assert workload["steps"][0]["repeat"] == 9
 
 
 def test_a_replay_that_differs_is_refused(gputune: Gputune) -> None:
@@ -103,10 +132,11 @@ def test_an_overlapped_loop_gives_plain_requests_with_every_item_checked(gputune
 
 
 def test_another_size_or_a_dimension_gives_the_batch(gputune: Gputune) -> None:
-    named = capture(gputune, "--batch=0", "--", LOOPS, "overlapped", "256", folder="large")
+    named = capture(gputune, "--batch=0", "--", LOOPS, "overlapped", "512", folder="large")
     found = capture(gputune, "--other-size=large", "--", LOOPS, "overlapped", "128")
-    assert named["steps"][0]["global"] == "256 * batch"
+    assert named["steps"][0]["global"] == "512 * batch"
     assert found["steps"][0]["global"] == "128 * batch" and found["steps"][0]["args"][2] == 3
+    assert (named["steps"][0]["local"], found["steps"][0]["local"]) == (128, 64)
     assert measure(gputune, "captured", "--set=batch=7")["result"]["verified"]
 
 

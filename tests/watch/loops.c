@@ -1,5 +1,6 @@
 /* Usage: loops NAME [NUMBER]. Programs to capture. */
 #include <CL/cl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,10 +71,11 @@ static void download(cl_mem from)
 /* The test writes include/scale.h. */
 static cl_kernel build_step(const char *define)
 {
-    char folder[2048], options[4096];
+    char folder[2048], options[8192];
     EXPECT(getcwd(folder, sizeof folder) != NULL);
-    snprintf(options, sizeof options, "-I %s/include %s", folder, define);
-    return build("#include \"scale.h\"\n"
+    snprintf(options, sizeof options, "-I %s/include %s -DSCALE_H=<%s/include/scale.h>", folder,
+             define, folder);
+    return build("#include SCALE_H\n#include \"scale.h\"\n"
                  "kernel void step_on(global real *to, global const real *from, int pass)\n"
                  "{ size_t i = get_global_id(0); to[i] = from[i] * SCALE + SHIFT * pass; }",
                  options, "step_on");
@@ -146,6 +148,104 @@ static void placed(int number)
     download(out);
 }
 
+static cl_mem image(cl_channel_order order)
+{
+    return clCreateImage(context, 0, &(cl_image_format){order, CL_UNORM_INT8},
+                         &(cl_image_desc){CL_MEM_OBJECT_IMAGE2D, 16, .image_height = 8}, NULL,
+                         NULL);
+}
+
+/* From the binary of a build, as libraries with a cache do. `linked` leaves no source to be seen.
+ */
+static cl_kernel rebuild(const char *source, const char *name, bool linked)
+{
+    cl_device_id device;
+    size_t bytes = 0;
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, NULL);
+    if (linked) {
+        EXPECT(clCompileProgram(program, 1, &device, "-D WIDE=0", 0, NULL, NULL, NULL, NULL) == 0);
+        return clCreateKernel(clLinkProgram(context, 1, &device, "", 1, &program, NULL, NULL, NULL),
+                              name, NULL);
+    }
+    EXPECT(clBuildProgram(program, 1, &device, "-D WIDE=0", NULL, NULL) == 0);
+    clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
+    unsigned char *binary = malloc(bytes);
+    clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+    program = clCreateProgramWithBinary(context, 1, &device, &bytes,
+                                        (const unsigned char **)&binary, NULL, NULL);
+    free(binary);
+    EXPECT(clBuildProgram(program, 1, &device, "", NULL, NULL) == 0);
+    return clCreateKernel(program, name, NULL);
+}
+
+/* In the manner of a library: memory from a pool, types chosen by macros, and optional arguments.
+ */
+static void library(int linked)
+{
+    open_opencl();
+    cl_kernel clip = rebuild(
+        "#if WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n"
+        "kernel void clip(global real *to, global const real *from, global const real *mask,\n"
+        "                 real low, float high, ulong seed)\n"
+        "{ size_t i = get_global_id(0); to[i] = clamp(from[i], low, high) + (mask ? 1 : seed >> "
+        "60); }",
+        "clip", linked);
+    cl_mem in = buffer(0, BYTES + BYTES), out = buffer(0, BYTES + BYTES), unused = buffer(0, BYTES);
+    clSetKernelArg(clip, 2, sizeof(cl_mem), NULL);
+    clSetKernelArg(clip, 3, sizeof(float), &(float){0.25F});
+    clSetKernelArg(clip, 4, sizeof(float), &(float){INFINITY});
+    clSetKernelArg(clip, 5, sizeof(cl_ulong), &(cl_ulong){CL_ULONG_MAX - 1});
+    for (uint32_t i = 0; i < ITERATIONS; i++) {
+        upload(in, i);
+        launch(clip, out, in, &(size_t){16});
+        upload(unused, i);
+        download(out);
+    }
+}
+
+/* Every copy and fill of images and rectangles. */
+static void regions(int number)
+{
+    static const size_t zero[3], whole[] = {16, 8, 1};
+    (void)number;
+    open_opencl();
+    cl_kernel flip = build("kernel void flip(global int *to, global const int *from)\n"
+                           "{ to[get_global_id(0)] = ~from[get_global_id(0)]; }",
+                           "", "flip");
+    cl_mem in = buffer(0, BYTES), out = buffer(0, BYTES), first = image(CL_BGRA),
+           second = image(CL_BGRA);
+    for (uint32_t i = 0; i < ITERATIONS; i++) {
+        upload(in, i);
+        launch(flip, out, in, &(size_t){16});
+        clEnqueueCopyBufferToImage(queue, in, first, 32, zero, whole, 0, NULL, NULL);
+        clEnqueueFillImage(queue, second, (float[]){0, 1, 1, 0}, zero, whole, 0, NULL, NULL);
+        clEnqueueCopyImage(queue, first, second, (size_t[]){1, 2, 0}, (size_t[]){3, 1, 0},
+                           (size_t[]){8, 4, 1}, 0, NULL, NULL);
+        clEnqueueCopyImageToBuffer(queue, second, out, zero, whole, 64, 0, NULL, NULL);
+        clEnqueueCopyBufferRect(queue, in, out, (size_t[]){5, 1, 0}, (size_t[]){8, 2, 5},
+                                (size_t[]){9, 2, 2}, 16, 64, 32, 128, 0, NULL, NULL);
+        download(out);
+    }
+}
+
+/* Clears its sums first. Items that shared a launch would all read the first. */
+static void cleared(int number)
+{
+    (void)number;
+    open_opencl();
+    cl_kernel add = build("kernel void add(global float *sum, global const float *from)\n"
+                          "{ sum[get_global_id(0)] += from[get_global_id(0) % 256]; }",
+                          "", "add");
+    cl_mem in = buffer(0, BYTES), sum = buffer(0, BYTES);
+    for (uint32_t i = 0; i < ITERATIONS; i++) {
+        upload(in, i);
+        clEnqueueFillBuffer(queue, sum, &(float){0}, sizeof(float), 0, BYTES, 0, NULL, NULL);
+        launch(add, sum, in, &(size_t){16});
+        download(sum);
+    }
+}
+
 /* The test writes the module. */
 static void *load_blend(void)
 {
@@ -161,11 +261,12 @@ static void *load_blend(void)
 
 static void blend(void *function, void *to, void *from, size_t floats, int32_t rounds)
 {
+    const unsigned block = floats > FLOATS ? 128 : 64;
     CU(cuLaunchKernel,
        (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,
         void **, void **),
-       function, (unsigned)floats / 64, 1, 1, 64, 1, 1, 0, NULL, (void *[]){&from, &to, &rounds},
-       NULL);
+       function, (unsigned)floats / block, 1, 1, block, 1, 1, 0, NULL,
+       (void *[]){&from, &to, &rounds}, NULL);
 }
 
 /* Each result is read an iteration late, from halves of one allocation that take turns. */
@@ -203,14 +304,61 @@ static void carried(int number)
     free(values);
 }
 
+/* What it reads back doesn't depend on its state, though its work does. */
+static void search(int number)
+{
+    (void)number;
+    void *function = load_blend();
+    char *state = cuda_api.memory_new(BYTES), *fixed = cuda_api.memory_new(BYTES),
+         *flag = cuda_api.memory_new(BYTES);
+    float *values = floats_new(FLOATS, 1);
+    cuda_api.upload(NULL, state, 0, values, BYTES, true);
+    cuda_api.upload(NULL, fixed, 0, values, BYTES, true);
+    for (int i = 0; i < ITERATIONS; i++) {
+        blend(function, state, state, FLOATS, 2);
+        blend(function, flag, fixed, FLOATS, 2);
+        cuda_api.download(NULL, values, flag, 0, BYTES, true);
+    }
+    free(values);
+}
+
+/* Leaves the second half of its result as it was set up. */
+static void bordered(int number)
+{
+    (void)number;
+    void *function = load_blend();
+    char *in = cuda_api.memory_new(BYTES), *out = cuda_api.memory_new(BYTES);
+    for (uint32_t i = 0; i < ITERATIONS; i++) {
+        float *values = floats_new(FLOATS, i);
+        cuda_api.upload(NULL, i > 0 ? in : out, 0, values, BYTES, true);
+        blend(function, out, in, FLOATS / 2, 2);
+        cuda_api.download(NULL, values, out, 0, BYTES, true);
+        free(values);
+    }
+}
+
+/* Reads back only the last of many results. */
+static void chain(int floats)
+{
+    void *function = load_blend();
+    const size_t bytes = (size_t)floats * sizeof(float);
+    char *state = cuda_api.memory_new(bytes);
+    float *values = floats_new((size_t)floats, 1);
+    cuda_api.upload(NULL, state, 0, values, bytes, true);
+    for (int i = 0; i < PASSES; i++)
+        blend(function, state, state, (size_t)floats, 2);
+    cuda_api.download(NULL, values, state, 0, bytes, true);
+    free(values);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(int number);
-    } loops[] = {{"everything", everything},
-                 {"placed", placed},
-                 {"overlapped", overlapped},
+    } loops[] = {{"everything", everything}, {"placed", placed},   {"library", library},
+                 {"regions", regions},       {"search", search},   {"chain", chain},
+                 {"bordered", bordered},     {"cleared", cleared}, {"overlapped", overlapped},
                  {"carried", carried}};
     for (size_t i = 0; argc > 1 && i < sizeof loops / sizeof *loops; i++) {
         if (strcmp(argv[1], loops[i].name) != 0)

@@ -11,6 +11,12 @@ enum {
     LARGEST_SIZES_BYTES = 64 << 20
 };
 
+/* A program may choose larger groups for more data, but they can't grow as a batch does. */
+static bool may_scale(const gt_piece *piece)
+{
+    return piece->kind == GT_PIECE_NUMBER && !piece->is_local_size;
+}
+
 /* A line for each buffer and each step: a word, and numbers. */
 bool gt_capture_write_sizes(gt_captured *self, gt_error *error)
 {
@@ -22,7 +28,7 @@ bool gt_capture_write_sizes(gt_captured *self, gt_error *error)
     for (const gt_step_text *step = self->steps; step < self->steps + request->count; step++) {
         gt_text_add(&text, "step");
         for (size_t i = 0; i < step->count; i++) {
-            if (step->pieces[i].kind == GT_PIECE_NUMBER)
+            if (may_scale(&step->pieces[i]))
                 gt_text_format(&text, " %" PRId64, step->pieces[i].number);
         }
         gt_text_add(&text, "\n");
@@ -60,8 +66,7 @@ static bool compare_sizes(gt_captured *self, const char *text)
          step++) {
         ok = take(&text, "step");
         for (gt_piece *piece = step->pieces; ok && piece < step->pieces + step->count; piece++)
-            ok =
-                piece->kind != GT_PIECE_NUMBER || take_number(&text, piece->number, &piece->scales);
+            ok = !may_scale(piece) || take_number(&text, piece->number, &piece->scales);
         ok = ok && take(&text, "\n");
     }
     return ok && *text == '\0';

@@ -1,57 +1,15 @@
-/* The order of a capture. Replays settle what the calls can't tell: which memory's old contents
- * matter, and whether items may share a launch. */
+/* The order of a capture. Replays settle what the calls can't tell, such as whether items may share
+ * a launch. */
 #include <string.h>
 
-#include "base/clock.h"
 #include "capture/steps.h"
-#include "engines/pipeline/table.h"
 #include "trials/session.h"
 
 enum {
-    MOST_REPLAYS = 24,
     TRIED_BATCH = 4, /* so that its places hold several items */
 };
 
-_Static_assert((int)GT_CAPTURED_ITEMS == GT_FEW_VARIANTS, "a replay must check every item");
-
-static bool replay_in(gt_session *session, int64_t batch, gt_error *error)
-{
-    if (!gt_session_plan(session, &(gt_overrides){0}, error) ||
-        !gt_session_require_device(session, error))
-        return false;
-    gt_request request = {GT_TRIAL_THROUGHPUT, GT_PHASE_BASELINE, session->sweep.baseline,
-                          .window_ns = GT_MS};
-    gt_setting_put(&request.setting, "batch", gt_integer(batch));
-    const gt_trial *trial = gt_session_measure(session, &request, error);
-    if (trial == NULL)
-        return false;
-    const gt_result *result = &trial->result;
-    if (result->status != GT_STATUS_OK)
-        return GT_FAIL(error, GT_ERROR_WRONG, "its replay %s: %s",
-                       gt_status_phrase(result->status, false), result->detail);
-    return result->verified || GT_FAIL(error, GT_ERROR_WRONG, "its replay is not verified: %s",
-                                       result->unverified_reason);
-}
-
-/* Writes the workload as it stands, and runs it. */
-static bool replay(gt_captured *self, int64_t batch, gt_error *error)
-{
-    if (!gt_capture_write_workload(self, error))
-        return false;
-    gt_arena arena = {0};
-    gt_session session;
-    const bool ok =
-        gt_session_init(&session, &arena,
-                        gt_path_join(&arena, self->spec->folder, GT_CAPTURED_WORKLOAD), error) &&
-        replay_in(&session, batch, error);
-    gt_session_release(&session);
-    gt_arena_release(&arena);
-    if (!ok && error->kind == GT_ERROR_INPUT)
-        error->kind = GT_ERROR_WRONG;
-    return ok;
-}
-
-static bool name_unreplayed_call(const gt_captured *self, gt_error *error)
+static bool add_hints(const gt_captured *self, gt_error *error)
 {
     for (const gt_work *work = self->log->works;
          work < self->items[0].works && error->kind == GT_ERROR_WRONG; work++) {
@@ -62,51 +20,21 @@ static bool name_unreplayed_call(const gt_captured *self, gt_error *error)
                         gt_logged_function(work->head), gt_logged_name(work->head));
         break;
     }
+    if (error->kind == GT_ERROR_WRONG && self->items[0].count > 1)
+        gt_error_append(error, "\n--kernel NAME takes one kernel alone");
     return false;
 }
 
 /* Results that differ by less than the tolerance can't show a stale one. */
 static bool verify(gt_captured *self, gt_error *error)
 {
-    if (replay(self, 1, error))
+    if (gt_capture_replay(self, 1, error))
         return true;
     if (self->item_count == 1 || error->kind != GT_ERROR_WRONG ||
         strstr(error->message, "stale result would pass") == NULL)
-        return name_unreplayed_call(self, error);
+        return add_hints(self, error);
     self->item_count = 1;
-    return replay(self, 1, error);
-}
-
-/* Without what they start with, buffers hold poison. So if the results are still right, that
- * doesn't matter. Halves are tried where the whole fails. */
-static bool drop_starts(gt_captured *self, gt_captured_buffer **buffers, size_t count,
-                        int *replays_left, gt_error *error)
-{
-    if (count == 0 || (*replays_left)-- <= 0)
-        return true;
-    for (size_t i = 0; i < count; i++)
-        buffers[i]->needs_start = false;
-    if (replay(self, 1, error))
-        return true;
-    for (size_t i = 0; i < count; i++)
-        buffers[i]->needs_start = true;
-    return error->kind == GT_ERROR_WRONG &&
-           (count == 1 ||
-            (drop_starts(self, buffers, count / 2, replays_left, error) &&
-             drop_starts(self, buffers + count / 2, count - count / 2, replays_left, error)));
-}
-
-static bool drop_needless_starts(gt_captured *self, gt_error *error)
-{
-    const gt_iteration *request = &self->items[0];
-    gt_captured_buffer **buffers = NULL;
-    size_t count = 0;
-    for (gt_captured_buffer *one = request->buffers; one < request->buffers + request->buffer_count;
-         one++) {
-        if (one->needs_start && one->upload == NULL && one->is_written && !one->is_read_first)
-            *GT_PUSH(self->arena, buffers, count) = one;
-    }
-    return drop_starts(self, buffers, count, &(int){MOST_REPLAYS}, error);
+    return gt_capture_replay(self, 1, error);
 }
 
 static bool add_batch(gt_captured *self, gt_error *error)
@@ -118,16 +46,17 @@ static bool add_batch(gt_captured *self, gt_error *error)
         return true;
     }
     self->batching = GT_BATCH_STACKED;
-    if (replay(self, TRIED_BATCH, error))
+    if (gt_capture_replay(self, TRIED_BATCH, error))
         return true;
     self->batching = GT_BATCH_REPEATED;
     self->batch_note = "Items that share a launch don't get the program's results. So a batch "
                        "shares its copies, and each item has its own launches.";
-    if (error->kind == GT_ERROR_WRONG && replay(self, TRIED_BATCH, error))
+    if (error->kind == GT_ERROR_WRONG && gt_capture_spell_steps(self, error) &&
+        gt_capture_replay(self, TRIED_BATCH, error))
         return true;
     self->batching = GT_BATCH_NONE;
     self->batch_note = "There is no batch: its items didn't get the program's results.";
-    return error->kind == GT_ERROR_WRONG;
+    return error->kind == GT_ERROR_WRONG && gt_capture_spell_steps(self, error);
 }
 
 static bool find_device(gt_captured *self, gt_error *error)
@@ -163,9 +92,9 @@ static bool make(gt_captured *self, gt_error *error)
         return false;
     gt_capture_name_buffers(self);
     gt_capture_open_local_sizes(self);
-    return gt_capture_spell_steps(self, error) && gt_capture_write_sizes(self, error) &&
-           verify(self, error) && drop_needless_starts(self, error) && add_batch(self, error) &&
-           gt_capture_write_workload(self, error);
+    return gt_capture_spell_steps(self, error) && verify(self, error) &&
+           gt_capture_drop_needless(self, error) && gt_capture_write_sizes(self, error) &&
+           add_batch(self, error) && gt_capture_write_workload(self, error);
 }
 
 bool gt_capture_make(gt_arena *arena, const gt_capture_spec *spec, gt_capture *capture,

@@ -3,10 +3,12 @@
 #define GT_CAPTURE_CAPTURED_H
 
 #include "capture/capture.h"
+#include "capture/declared.h"
 #include "capture/log.h"
 #include "engines/pipeline/device.h"
 
 #define GT_CANT_CAPTURE(error, ...) GT_FAIL(error, GT_ERROR_UNSUPPORTED, __VA_ARGS__)
+#define GT_MOVES_STEM "moves"
 
 enum {
     GT_CAPTURED_ITEMS = 3
@@ -21,6 +23,8 @@ typedef struct gt_captured_buffer {
     const gt_logged *download;
     uint64_t upload_bytes;
     uint64_t download_bytes;
+    const uint8_t *start; /* NULL if it wasn't kept */
+    const uint8_t *end;   /* likewise */
     gt_content result;
     bool is_written;
     bool is_output;
@@ -51,7 +55,6 @@ typedef struct gt_captured_program {
     const char *name;
     const char *file;
     gt_values options;
-    gt_text text; /* of its source and headers */
 } gt_captured_program;
 
 typedef struct gt_captured_kernel {
@@ -60,7 +63,8 @@ typedef struct gt_captured_kernel {
     const char *name; /* as a step spells it */
     const char *stem; /* for names that are made from it */
     gt_signature signature;
-    const char *local[2]; /* the parameters for a size that was left to the driver, or NULL */
+    gt_declared *declared; /* for each parameter, or NULL */
+    const char *local[2];  /* the parameters for a size that was left to the driver, or NULL */
 } gt_captured_kernel;
 
 typedef enum gt_extent_taken {
@@ -99,7 +103,7 @@ typedef struct gt_captured {
     struct gt_step_text *steps; /* one for each work */
     const char *parameters;     /* their lines, and those of their rules */
     const char *rules;
-    bool has_moves; /* kernels stand in for copies or fills */
+    gt_text moves; /* the source of the kernels that stand in for copies and fills */
     gt_values notes;
     const char *batch_note;
 } gt_captured;
@@ -109,10 +113,18 @@ typedef struct gt_captured {
 bool gt_iteration_init(gt_iteration *iteration, gt_recorded *log, const gt_work *works,
                        size_t count, bool all_results, gt_error *error);
 
+/* replay.c: writes the workload as it stands, and runs it. GT_ERROR_WRONG unless it gives the
+ * program's results. */
+bool gt_capture_replay(gt_captured *self, int64_t batch, gt_error *error);
+
+/* needless.c: leaves out the memory and the data that the request's work doesn't depend on. */
+bool gt_capture_drop_needless(gt_captured *self, gt_error *error);
+
 /* request.c: chooses the iterations. */
 bool gt_capture_choose(gt_captured *self, gt_error *error);
 gt_role gt_captured_role(const gt_captured_buffer *buffer);
 bool gt_captured_is_per_item(const gt_captured *self, const gt_captured_buffer *buffer);
+bool gt_captured_is_used_by_item(const gt_captured *self, const gt_captured_buffer *buffer);
 bool gt_captured_has_start(const gt_captured_buffer *buffer);
 
 /* pointers.c: refuses addresses in CUDA's structs and memory, which would be wrong in a replay. */
@@ -129,6 +141,8 @@ void gt_capture_name_buffers(gt_captured *self);
 /* The parameter that the operand is for; one that is unknown if the work is no launch. */
 const gt_parameter *gt_capture_parameter(const gt_captured *self, const gt_work *work,
                                          size_t operand);
+/* What the source says of that parameter's type, where the driver says nothing. */
+gt_declared gt_capture_declared(const gt_captured *self, const gt_work *work, size_t operand);
 
 /* code.c: writes the programs' files. */
 bool gt_capture_write_code(gt_captured *self, gt_error *error);
@@ -142,6 +156,7 @@ bool gt_capture_write_file(const gt_captured *self, const char *name, gt_bytes c
 /* The `init` or `expect` for the buffer, with its file written; NULL on failure. */
 const char *gt_capture_write_data(const gt_captured *self, size_t buffer, bool is_result,
                                   gt_error *error);
+const char *gt_capture_moves_file(const gt_captured *self);
 void gt_capture_remove_data(const gt_captured *self);
 
 /* local_sizes.c: makes parameters of those that were left to the driver. */

@@ -1,7 +1,9 @@
 /* Writes the programs that a request's kernels are from. */
 #include <ctype.h>
 #include <elf.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "capture/fatbin.h"
 #include "capture/sources.h"
@@ -53,6 +55,28 @@ static gt_bytes cubin_without_folders(gt_arena *arena, gt_bytes cubin)
     return (gt_bytes){copy, cubin.length};
 }
 
+/* A driver may name the folder that it compiled in. Nothing marks the end of that, and a binary has
+ * paths of its own, so this blanks what is a folder here, two or more levels down. */
+static gt_bytes binary_without_folders(gt_arena *arena, gt_bytes binary)
+{
+    char *copy = memcpy(GT_NEW(arena, char, binary.length + 1), binary.data, binary.length);
+    for (char *at = copy; (at = memchr(at, '/', (size_t)(copy + binary.length - at))) != NULL;
+         at++) {
+        char path[PATH_MAX] = "/";
+        size_t length = 0, levels = 0;
+        for (size_t i = 1; i < sizeof path - 1 && (unsigned char)at[i] >= ' '; i++) {
+            path[i] = at[i];
+            if (at[i] != '/')
+                continue;
+            if (at[i - 1] == '/' || access(path, F_OK) != 0)
+                break;
+            length = ++levels > 1 ? i + 1 : 0;
+        }
+        memset(at, '_', length);
+    }
+    return (gt_bytes){copy, binary.length};
+}
+
 static bool write_module(gt_captured *self, gt_captured_program *program,
                          const gt_logged_kernel *kernel, gt_error *error)
 {
@@ -87,8 +111,10 @@ static bool write_program(gt_captured *self, gt_captured_program *program,
         return write_module(self, program, kernel, error);
     program->file = gt_arena_format(self->arena, "%s.%s", program->name,
                                     program->logged.is_binary ? "bin" : "cl");
-    return program->logged.is_binary ? gt_capture_write_file(self, program->file, code, error)
-                                     : gt_capture_write_source(self, program, error);
+    return program->logged.is_binary
+               ? gt_capture_write_file(self, program->file,
+                                       binary_without_folders(self->arena, code), error)
+               : gt_capture_write_source(self, program, error);
 }
 
 /* "add" of "filters::add<float>". */

@@ -9,27 +9,6 @@ enum {
     COLUMNS = 100
 };
 
-static const char moves_source[] =
-    "/* These stand in for the program's copies and fills on the device. */\n"
-    "#ifdef __CUDACC__\n"
-    "#define KERNEL extern \"C\" __global__\n"
-    "#define GLOBAL\n"
-    "#define ID ((size_t)blockIdx.x * blockDim.x + threadIdx.x)\n"
-    "#else\n"
-    "#define KERNEL __kernel\n"
-    "#define GLOBAL __global\n"
-    "#define ID get_global_id(0)\n"
-    "#endif\n"
-    "typedef struct { int words[32]; } pattern;\n"
-    "#define MOVES(unit, type) \\\n"
-    "  KERNEL void move_copy_##unit(GLOBAL void *to, long at, GLOBAL const void *from, long start) "
-    "\\\n"
-    "  { ((GLOBAL type *)to)[at + ID] = ((GLOBAL const type *)from)[start + ID]; } \\\n"
-    "  KERNEL void move_pattern_##unit(GLOBAL void *to, long at, pattern from) \\\n"
-    "  { ((GLOBAL type *)to)[at + ID] = ((type *)&from)[ID % (sizeof from / sizeof(type))]; }\n"
-    "MOVES(words, int)\n"
-    "MOVES(bytes, char)\n";
-
 static void add_comment(gt_text *text, const char *first, const char *words)
 {
     for (const char *start = first; *words != '\0'; start = first[2] != '\0' ? "#   " : first) {
@@ -58,39 +37,35 @@ static void add_program(const gt_captured *self, const gt_captured_program *prog
 {
     gt_text_format(text, "{source: %s", program->file);
     for (size_t i = 0; i < program->options.count; i++) {
-        const char *word = program->options.items[i].string;
-        const bool is_macro = strcmp(word, "-D") == 0 && i + 1 < program->options.count;
         gt_text_add(text, i == 0 ? ", options: [" : ", ");
-        word = is_macro ? gt_arena_format(self->arena, "-D%s", program->options.items[++i].string)
-                        : word;
-        gt_text_add(text, gt_draft_quote(self->arena, word));
+        gt_text_add(text, gt_draft_quote(self->arena, program->options.items[i].string));
     }
     gt_text_add(text, program->options.count > 0 ? "]}\n" : "}\n");
 }
 
 static bool add_programs(const gt_captured *self, gt_text *text, gt_error *error)
 {
-    const char *moves = self->engine == GT_ENGINE_CUDA ? GT_MOVES_STEM ".cu" : GT_MOVES_STEM ".cl";
+    const char *moves = gt_capture_moves_file(self);
+    const bool has_moves = self->moves.length > 0;
     gt_text_format(text, "%s:", gt_engine_name(self->engine));
-    if (self->program_count == 1 && !self->has_moves) {
+    if (self->program_count == 1 && !has_moves) {
         gt_text_add(text, " ");
         add_program(self, self->programs, text);
     } else if (self->engine == GT_ENGINE_CUDA) {
         for (size_t i = 0; i < self->program_count; i++)
             gt_text_format(text, "%s%s", i == 0 ? " {source: [" : ", ", self->programs[i].file);
-        gt_text_format(text, "%s%s]}\n", self->has_moves ? ", " : "", self->has_moves ? moves : "");
+        gt_text_format(text, "%s%s]}\n", has_moves ? ", " : "", has_moves ? moves : "");
     } else {
         gt_text_add(text, "\n  programs:\n");
         for (size_t i = 0; i < self->program_count; i++) {
             gt_text_format(text, "    %s: ", self->programs[i].name);
             add_program(self, &self->programs[i], text);
         }
-        if (self->has_moves)
+        if (has_moves)
             gt_text_format(text, "    " GT_MOVES_STEM ": {source: %s}\n", moves);
     }
-    return !self->has_moves ||
-           gt_capture_write_file(self, moves, (gt_bytes){moves_source, sizeof moves_source - 1},
-                                 error);
+    return !has_moves || gt_capture_write_file(
+                             self, moves, (gt_bytes){self->moves.bytes, self->moves.length}, error);
 }
 
 static void add_size(const gt_captured *self, const gt_captured_buffer *buffer, gt_text *text)

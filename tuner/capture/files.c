@@ -67,9 +67,10 @@ const char *gt_capture_write_data(const gt_captured *self, size_t buffer, bool i
     gt_bytes parts[1 + GT_COUNT(self->items)];
     bool all_alike = true;
     for (size_t i = 0; i < self->item_count; i++) {
-        const gt_captured_buffer *own = &self->items[i].buffers[buffer];
-        const uint8_t *bytes =
-            gt_recorded_part(self->log, &own->is, is_result ? own->result : own->is.before);
+        const gt_captured_buffer *own =
+            &self->items[is_result || self->items[0].buffers[buffer].varies ? i : 0]
+                 .buffers[buffer];
+        const uint8_t *bytes = is_result ? own->end : own->start;
         if (bytes == NULL)
             return "0"; /* it is overwritten before it is used */
         parts[1 + i] = (gt_bytes){(const char *)bytes, own->is.bytes};
@@ -87,8 +88,14 @@ const char *gt_capture_write_data(const gt_captured *self, size_t buffer, bool i
                : NULL;
 }
 
+const char *gt_capture_moves_file(const gt_captured *self)
+{
+    return self->engine == GT_ENGINE_CUDA ? GT_MOVES_STEM ".cu" : GT_MOVES_STEM ".cl";
+}
+
 void gt_capture_remove_data(const gt_captured *self)
 {
+    unlink(gt_path_join(self->arena, self->spec->folder, gt_capture_moves_file(self)));
     for (size_t i = 0; i < 2 * self->items[0].buffer_count; i++)
         unlink(gt_path_join(self->arena, self->spec->folder, data_name(self, i / 2, i % 2 == 1)));
 }

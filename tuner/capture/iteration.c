@@ -100,7 +100,7 @@ static bool add_work(const walk *self, const gt_work *work, size_t *bindings, gt
     return true;
 }
 
-static bool check_buffer(const walk *self, const gt_captured_buffer *buffer, gt_error *error)
+static bool check_buffer(const walk *self, gt_captured_buffer *buffer, gt_error *error)
 {
     for (const gt_captured_buffer *other = self->iteration->buffers; other < buffer; other++) {
         if (gt_operands_overlap(&buffer->is, &other->is) &&
@@ -113,10 +113,10 @@ static bool check_buffer(const walk *self, const gt_captured_buffer *buffer, gt_
                 other->first_operand + 1, gt_work_title(self->log->arena, other->first_work),
                 buffer->first_operand + 1, gt_work_title(self->log->arena, buffer->first_work));
     }
-    return ((buffer->is_overwritten ||
-             gt_recorded_part(self->log, &buffer->is, buffer->is.before) != NULL) &&
-            (!buffer->is_output ||
-             gt_recorded_part(self->log, &buffer->is, buffer->result) != NULL)) ||
+    buffer->start = gt_recorded_part(self->log, &buffer->is, buffer->is.before);
+    buffer->end = gt_recorded_part(self->log, &buffer->is, buffer->result);
+    return ((buffer->is_overwritten || buffer->start != NULL) &&
+            (!buffer->is_output || buffer->end != NULL)) ||
            GT_FAIL(error, GT_ERROR_MISSING,
                    "the memory of %s couldn't be read, as happens while a user event is unset or a "
                    "stream is being captured",

@@ -101,6 +101,15 @@ static void add_work(gt_recorded *log, const gt_logged *head)
         work->kernel = kernel_of(log, head);
 }
 
+/* Then a change doesn't tell which of them made it. */
+static bool is_passed_twice(const gt_work *work, const gt_operand *operand)
+{
+    size_t count = 0;
+    for (const gt_used_operand *one = work->operands; one < work->operands + work->count; one++)
+        count += one->is.kind == GT_OPERAND_MEMORY && gt_operands_overlap(&one->is, operand);
+    return count > 1;
+}
+
 static void find_writes(gt_recorded *log, const gt_work *work)
 {
     const gt_logged_kernel *kernel = &log->kernels[work->kernel];
@@ -108,7 +117,10 @@ static void find_writes(gt_recorded *log, const gt_work *work)
         const gt_operand *is = &work->operands[i].is;
         if (is->before == 0 || is->after == 0 || (kernel->was_seen[i] && kernel->may_write[i]))
             continue;
-        kernel->may_write[i] = gt_recorded_parts_differ(log, is, is->before, is, is->after);
+        const bool changes = gt_recorded_parts_differ(log, is, is->before, is, is->after);
+        if (changes && is_passed_twice(work, is))
+            continue;
+        kernel->may_write[i] = changes;
         kernel->was_seen[i] = true;
     }
 }

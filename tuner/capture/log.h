@@ -44,6 +44,7 @@ typedef struct gt_recorded {
     size_t allocation_count;
     const char *end; /* why it ends before the program did, or NULL */
     bool over_limit;
+    size_t idle_copies;     /* since the first work, of memory that none uses */
     size_t other_processes; /* that have launched kernels too */
     struct gt_mapped_content *contents;
     size_t content_count;

@@ -176,5 +176,11 @@ void gt_recorded_attach_copies(gt_recorded *log, const gt_logged *const *entries
         else if (done < log->work_count && log->works[done].head == head)
             follow_work(&scratch, memories, &log->works[done++], i + 1);
     }
+    for (size_t i = 0; i < count && done > 0; i++) {
+        const gt_logged *head = entries[i];
+        log->idle_copies += (head->kind == GT_LOGGED_UPLOAD || head->kind == GT_LOGGED_DOWNLOAD) &&
+                            head > log->works->head && head->transfer != GT_LOGGED_MAPPED &&
+                            memories[gt_logged_operands(head)->memory].part_count == 0;
+    }
     gt_arena_release(&scratch);
 }

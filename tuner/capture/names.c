@@ -1,6 +1,5 @@
 /* Names things after the program's kernels and their parameters. */
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -67,45 +66,40 @@ const gt_parameter *gt_capture_parameter(const gt_captured *self, const gt_work 
     return operand < signature->count ? &signature->parameters[operand] : &unknown;
 }
 
-/* Drivers leave a typedef as it is. This finds one that is plain, and has one meaning in all the
- * text. */
-static bool find_typedef(gt_arena *arena, const char *text, const char *type_name, gt_type *type)
+gt_declared gt_capture_declared(const gt_captured *self, const gt_work *work, size_t operand)
 {
-    const size_t length = strcspn(type_name, " *");
-    size_t found = 0;
-    for (const char *at = text; (at = strstr(at, "typedef")) != NULL; at++) {
-        char given[LONGEST_NAME], name[LONGEST_NAME];
-        gt_type meant;
-        if (sscanf(gt_arena_slice(arena, at, strcspn(at, ";")), "typedef %39s %39s", given, name) !=
-                2 ||
-            strlen(name) != length || strncmp(name, type_name, length) != 0)
-            continue;
-        if (!gt_type_parse(given, &meant) || (found++ > 0 && meant.scalar != type->scalar))
-            return false;
-        *type = meant;
-    }
-    return found > 0;
+    const gt_declared *all = self->kernels[work->kernel].declared;
+    return all != NULL ? all[operand] : (gt_declared){0};
 }
 
-static void take_type(const gt_captured *self, const gt_work *work, const gt_parameter *parameter,
+/* A struct of one scalar, such as a complex number, counts as that. */
+static void take_type(const gt_captured *self, const gt_work *work, size_t operand,
                       gt_captured_buffer *buffer)
 {
-    const gt_text *text = &self->programs[self->kernels[work->kernel].program].text;
-    gt_type type = parameter->type;
-    if (parameter->kind != GT_PARAMETER_POINTER ||
-        !(parameter->typed ||
-          find_typedef(self->arena, gt_text_string(text), parameter->type_name, &type)) ||
-        buffer->is.bytes % gt_scalar_bytes(type.scalar) != 0)
-        return;
-    buffer->scalar = type.scalar;
-    buffer->is_typed = true;
+    const gt_parameter *parameter = gt_capture_parameter(self, work, operand);
+    const gt_declared declared =
+        parameter->typed ? (gt_declared){&(gt_declared_field){parameter->type, 1, 0}, .count = 1}
+                         : gt_capture_declared(self, work, operand);
+    bool fits = parameter->kind == GT_PARAMETER_POINTER && declared.count > 0;
+    for (const gt_declared_field *one = declared.fields;
+         fits && one < declared.fields + declared.count; one++)
+        fits = one->type.scalar == declared.fields->type.scalar &&
+               buffer->is.bytes % gt_scalar_bytes(one->type.scalar) == 0;
+    buffer->scalar = fits ? declared.fields->type.scalar : buffer->scalar;
+    buffer->is_typed = buffer->is_typed || fits;
 }
 
+typedef struct naming {
+    const char *kernel;
+    const char *parameter;
+} naming;
+
 /* An output is best known by the last kernel that has it, and any other buffer by the first. */
-static void describe(const gt_captured *self, size_t buffer)
+static naming describe(const gt_captured *self, size_t buffer)
 {
     const gt_iteration *request = &self->items[0];
     gt_captured_buffer *own = &request->buffers[buffer];
+    naming found = {NULL, own->is.image.channels > 0 ? "image" : "buffer"};
     for (size_t step = 0; step < request->count; step++) {
         const size_t at = own->is_output ? step : request->count - 1 - step;
         const gt_work *work = &request->works[at];
@@ -113,28 +107,44 @@ static void describe(const gt_captured *self, size_t buffer)
             if (work->operands[i].is.kind != GT_OPERAND_MEMORY ||
                 request->bindings[at][i] != buffer)
                 continue;
-            const gt_parameter *parameter = gt_capture_parameter(self, work, i);
-            own->name = parameter->name[0] != '\0'
-                            ? parameter->name
-                            : gt_arena_format(self->arena, "%s_%zu",
-                                              self->kernels[work->kernel].stem, i + 1);
-            take_type(self, work, parameter, own);
+            take_type(self, work, i, own);
+            const char *kernel = self->kernels[work->kernel].stem;
+            const char *name = gt_capture_parameter(self, work, i)->name;
+            if (found.kernel == NULL || !own->is_output || own->upload == NULL)
+                found = (naming){
+                    kernel,
+                    name[0] != '\0' ? name : gt_arena_format(self->arena, "%s_%zu", kernel, i + 1)};
         }
     }
+    return found;
+}
+
+/* The kernel's name tells apart those of several kernels' parameters that are called alike. */
+static const char *name_among(gt_arena *arena, const naming *all, size_t count, naming own)
+{
+    for (size_t i = 0; own.kernel != NULL && i < count; i++) {
+        if (all[i].kernel != NULL && strcmp(all[i].parameter, own.parameter) == 0 &&
+            strcmp(all[i].kernel, own.kernel) != 0)
+            return gt_arena_format(arena, "%.24s_%s", own.kernel, own.parameter);
+    }
+    return own.parameter;
 }
 
 void gt_capture_name_buffers(gt_captured *self)
 {
-    for (size_t i = 0; i < self->items[0].buffer_count; i++) {
-        gt_captured_buffer *buffer = &self->items[0].buffers[i];
+    const gt_iteration *request = &self->items[0];
+    naming *names = GT_NEW(self->arena, naming, request->buffer_count);
+    for (size_t i = 0; i < request->buffer_count; i++) {
+        gt_captured_buffer *buffer = &request->buffers[i];
         gt_type type;
-        buffer->name = "buffer";
         buffer->scalar = buffer->is.bytes % sizeof(uint32_t) == 0 ? GT_UINT : GT_UCHAR;
-        describe(self, i);
+        names[i] = describe(self, i);
         if (gt_type_parse(buffer->is.image.type, &type)) {
             buffer->scalar = type.scalar;
             buffer->is_typed = true;
         }
-        buffer->name = gt_capture_take_name(self, buffer->name);
     }
+    for (size_t i = 0; i < request->buffer_count; i++)
+        request->buffers[i].name = gt_capture_take_name(
+            self, name_among(self->arena, names, request->buffer_count, names[i]));
 }

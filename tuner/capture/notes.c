@@ -107,6 +107,16 @@ static void note_buffers(gt_captured *self)
     }
 }
 
+/* Entries lie in the order of their calls. */
+static bool is_read_before(const gt_work *work, const gt_work *later)
+{
+    for (size_t i = 0; i < work->count; i++) {
+        if (work->operands[i].download != NULL && work->operands[i].download < later->head)
+            return true;
+    }
+    return false;
+}
+
 static void note_steps(gt_captured *self)
 {
     const gt_iteration *request = &self->items[0];
@@ -115,7 +125,7 @@ static void note_steps(gt_captured *self)
     bool has_devices = false;
     gt_values read_after = {0};
     for (const gt_work *work = request->works; work <= last; work++) {
-        if (work->has_download && work < last && read_after.count <= MOST_LISTED)
+        if (is_read_before(work, last) && read_after.count <= MOST_LISTED)
             gt_values_add(self->arena, &read_after, gt_string(gt_work_title(self->arena, work)));
         has_queues =
             has_queues || work->head->queue != self->items[self->item_count - 1].works->head->queue;
@@ -140,7 +150,7 @@ static void note_steps(gt_captured *self)
     if (has_devices)
         NOTE(self, "The baseline runs all the steps on %s, though the program doesn't.",
              self->device->name);
-    if (self->has_moves)
+    if (self->moves.length > 0)
         NOTE(self, "The move_ kernels stand in for the program's copies and fills on the device.");
 }
 
@@ -190,17 +200,21 @@ static void note_left_out(gt_captured *self)
         NOTE(self, "%zu of the program's %zu commands lie outside what is repeated here%s%s.",
              outside, log->work_count, names.count > 0 ? ", with all of " : "",
              listed(self->arena, &names));
+    if (log->idle_copies > 0 && self->took != GT_TOOK_KERNEL)
+        NOTE(self, "Left out: %zu of the program's copies, to or from memory that no step uses.",
+             log->idle_copies);
     if (log->end != NULL)
         NOTE(self, "The program's later work wasn't seen: %s.", log->end);
     if (log->other_processes > 0)
         NOTE(self, "Other processes launched kernels too. This is the busiest.");
+    gt_values binaries = {0};
     for (size_t i = 0; i < self->program_count && self->engine == GT_ENGINE_OPENCL; i++) {
         if (self->programs[i].logged.is_binary)
-            NOTE(self,
-                 "%s has no source. It runs only on this driver, which may have put its own "
-                 "folders' names in it.",
-                 self->programs[i].file);
+            gt_values_add(self->arena, &binaries, gt_string(self->programs[i].file));
     }
+    if (binaries.count > 0)
+        NOTE(self, "Only for this driver, since no source was seen: %s.",
+             listed(self->arena, &binaries));
 }
 
 void gt_capture_take_notes(gt_captured *self)

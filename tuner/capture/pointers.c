@@ -35,9 +35,7 @@ static bool check_iteration(const gt_captured *self, const address_space *space,
     }
     for (const gt_captured_buffer *one = item->buffers; one < item->buffers + item->buffer_count;
          one++) {
-        if (!one->is_overwritten &&
-            holds_address(space, gt_recorded_part(self->log, &one->is, one->is.before),
-                          one->is.bytes))
+        if (!one->is_overwritten && holds_address(space, one->start, one->is.bytes))
             return GT_CANT_CAPTURE(error, "argument %zu of %s has pointers inside device memory",
                                    one->first_operand + 1,
                                    gt_work_title(self->arena, one->first_work));

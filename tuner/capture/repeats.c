@@ -47,6 +47,11 @@ static size_t count_passes(const gt_step_text *steps, size_t count, size_t lengt
 
 static void add_piece(const gt_captured *self, const gt_piece *piece, gt_text *text)
 {
+    if (piece->kind == GT_PIECE_NUMBER && piece->number == 0 &&
+        strncmp(piece->text, " + ", 3) == 0) {
+        gt_text_add(text, piece->text + 3);
+        return;
+    }
     if (piece->kind == GT_PIECE_NUMBER)
         gt_text_format(text, "%" PRId64 "%s", piece->number,
                        piece->scales && self->batching == GT_BATCH_STACKED ? " * batch" : "");
@@ -55,8 +60,7 @@ static void add_piece(const gt_captured *self, const gt_piece *piece, gt_text *t
         return;
     }
     const gt_captured_buffer *buffer = &self->items[0].buffers[piece->number];
-    const bool by_item =
-        self->batching == GT_BATCH_REPEATED && gt_captured_is_per_item(self, buffer);
+    const bool by_item = gt_captured_is_used_by_item(self, buffer);
     const bool is_cast = piece->kind == GT_PIECE_CAST_BUFFER;
     if (by_item || is_cast)
         gt_text_format(text, "{buffer: %s%s%s}", buffer->name, by_item ? ", item: item" : "",
@@ -78,8 +82,10 @@ static gt_step_text *body_of(gt_arena *arena, const gt_step_text *steps, size_t 
             *piece = steps[i].pieces[k];
             const int64_t stride = stride_of(piece, &steps[length + i].pieces[k]);
             if (stride != 0)
-                piece->text = gt_arena_format(arena, "%s %c %" PRId64 " * %s", piece->text,
-                                              stride > 0 ? '+' : '-', imaxabs(stride), *index);
+                piece->text = gt_arena_format(
+                    arena, "%s %c %s%s", piece->text, stride > 0 ? '+' : '-',
+                    imaxabs(stride) > 1 ? gt_arena_format(arena, "%jd * ", imaxabs(stride)) : "",
+                    *index);
             is_used = is_used || stride != 0;
         }
     }

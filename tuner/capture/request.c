@@ -59,6 +59,20 @@ static bool consider_kernel(gt_captured *self, candidates *found, gt_error *erro
                    names.length > 0 ? gt_text_string(&names) : "what can't be captured");
 }
 
+/* What comes before the first launch only sets memory up, so it is left out if it has no step. */
+static size_t first_step(const gt_recorded *log)
+{
+    size_t first = 0;
+    for (size_t i = 0; i < log->work_count; i++) {
+        if (log->works[i].head->kind == GT_LOGGED_LAUNCH)
+            return first;
+        if (log->works[i].has_download)
+            break;
+        first = log->works[i].head->kind == GT_LOGGED_OTHER ? i + 1 : first;
+    }
+    return 0;
+}
+
 /* Work that is never read back can't be held against what the program read. So a loop of such work
  * is an inner one, if the program reads anything after it. */
 static void consider_loop(gt_captured *self, candidates *found)
@@ -70,7 +84,7 @@ static void consider_loop(gt_captured *self, candidates *found)
     gt_period period = gt_period_find(log, true);
     if (period.count == 0 && read > 0) {
         self->took = GT_TOOK_RUN;
-        period = (gt_period){0, read, 1};
+        period = (gt_period){first_step(log), read - first_step(log), 1};
     } else if (period.count == 0) {
         self->took = GT_TOOK_UNREAD_ITERATION;
         period = gt_period_find(log, false);
@@ -86,11 +100,13 @@ static bool is_like(const gt_iteration *one, const gt_iteration *other)
     return one->wiring == other->wiring && one->values == other->values;
 }
 
+/* The first counts last, since it may have a share in the program's setting up. */
 static const gt_iteration *most_usual(const candidates *found)
 {
     const gt_iteration *best = NULL;
     size_t best_score = 0;
-    for (const gt_iteration *one = found->items; one < found->items + found->count; one++) {
+    for (size_t i = 1; i <= found->count; i++) {
+        const gt_iteration *one = &found->items[i % found->count];
         size_t score = 0;
         for (const gt_iteration *other = found->items; other < found->items + found->count; other++)
             score +=
@@ -188,4 +204,9 @@ bool gt_captured_is_per_item(const gt_captured *self, const gt_captured_buffer *
            (buffer->is_output || (role == GT_ROLE_INPUT && buffer->varies) ||
             (buffer->scales && (self->batching == GT_BATCH_STACKED ||
                                 (self->batching == GT_BATCH_REPEATED && role == GT_ROLE_INPUT))));
+}
+
+bool gt_captured_is_used_by_item(const gt_captured *self, const gt_captured_buffer *buffer)
+{
+    return self->batching == GT_BATCH_REPEATED && gt_captured_is_per_item(self, buffer);
 }

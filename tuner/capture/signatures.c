@@ -76,6 +76,22 @@ static _Noreturn void answer(const gt_captured *self, const char *path)
     _exit(gt_file_replace(path, text.data, text.length, &(gt_error){0}) && ok ? 0 : 1);
 }
 
+static void read_declaration(const gt_captured *self, gt_captured_kernel *kernel)
+{
+    const gt_captured_program *program = &self->programs[kernel->program];
+    const gt_logged_kernel *logged = &self->log->kernels[kernel - self->kernels];
+    const gt_signature *signature = &kernel->signature;
+    bool is_typed = signature->known;
+    for (const gt_parameter *one = signature->parameters;
+         is_typed && one < signature->parameters + signature->count; one++)
+        is_typed =
+            one->typed || (one->kind != GT_PARAMETER_POINTER && one->kind != GT_PARAMETER_VALUE);
+    if (!is_typed && self->engine == GT_ENGINE_OPENCL && !program->logged.is_binary)
+        kernel->declared = gt_declared_find(
+            self->arena, gt_path_join(self->arena, self->spec->folder, program->file),
+            &program->options, logged->symbol, logged->first->operand_count, self->spec->recorded);
+}
+
 bool gt_capture_read_signatures(gt_captured *self, gt_error *error)
 {
     const char *path = gt_path_join(self->arena, self->spec->recorded, "signatures");
@@ -96,6 +112,7 @@ bool gt_capture_read_signatures(gt_captured *self, gt_error *error)
             continue;
         kernel->name = gt_serial_take(self->arena, &serial).data;
         kernel->signature = gt_serial_take_signature(self->arena, &serial);
+        read_declaration(self, kernel);
     }
     return true;
 }

@@ -15,7 +15,6 @@ typedef struct copying {
     gt_captured *captured;
     gt_arena *arena;
     const char *origin; /* the folder that the program was in */
-    gt_text *all;
     gt_values folders;
     header *headers;
     size_t header_count;
@@ -108,7 +107,6 @@ static bool write_text(copying *self, const char *name, const char *text, const 
         gt_text_add_bytes(&copy, text, rest);
         text += rest;
     }
-    gt_text_add(self->all, gt_text_string(&copy));
     return gt_capture_write_file(self->captured, name,
                                  (gt_bytes){gt_text_string(&copy), copy.length}, error);
 }
@@ -130,9 +128,29 @@ static const char *unquoted(gt_arena *arena, const char *word)
     return length > 1 && word[0] == '"' ? gt_arena_slice(arena, word + 1, length - 2) : word;
 }
 
+/* A macro may name a header, or any other path. */
+static const char *macro_without_folders(copying *self, const char *option)
+{
+    const char *value = option + strcspn(option, "=");
+    const size_t marks = strspn(value, "=<\"\\");
+    const char *given = gt_arena_slice(self->arena, value + marks, strcspn(value + marks, ">\"\\"));
+    const size_t length = strlen(given);
+    const char *name = marks > 1 && length > 2 && strcmp(given + length - 2, ".h") == 0
+                           ? name_of_header(self, given, NULL)
+                           : NULL;
+    if (name == NULL && given[0] == '/' && strlen(gt_path_folder(self->arena, given)) > 1 &&
+        gt_file_exists(gt_path_folder(self->arena, given)))
+        name = gt_path_name(given);
+    return name == NULL ? option
+                        : gt_arena_format(self->arena, "%.*s%s%s", (int)(value + marks - option),
+                                          option, name, value + marks + length);
+}
+
 static void read_options(copying *self, const char *text, gt_values *options)
 {
     for (const char *word; (word = next_word(self->arena, &text)) != NULL;) {
+        const char *macro = strcmp(word, "-D") == 0 ? next_word(self->arena, &text) : NULL;
+        word = macro != NULL ? gt_arena_format(self->arena, "-D%s", macro) : word;
         if (strncmp(word, "-I", 2) != 0) {
             *GT_PUSH(self->arena, options->items, options->count) = gt_string(word);
             continue;
@@ -144,11 +162,11 @@ static void read_options(copying *self, const char *text, gt_values *options)
                 gt_string(gt_path_join(self->arena, self->origin, unquoted(self->arena, folder))));
     }
     gt_values_add(self->arena, &self->folders, gt_string(self->origin));
-    for (size_t i = 1; i < options->count; i++) {
-        const char *name =
-            strcmp(options->items[i - 1].string, "-include") == 0
-                ? name_of_header(self, unquoted(self->arena, options->items[i].string), NULL)
-                : NULL;
+    for (size_t i = 0; i < options->count; i++) {
+        const char *word = options->items[i].string;
+        const char *name = i > 0 && strcmp(options->items[i - 1].string, "-include") == 0
+                               ? name_of_header(self, unquoted(self->arena, word), NULL)
+                               : macro_without_folders(self, word);
         options->items[i] = name != NULL ? gt_string(name) : options->items[i];
     }
 }
@@ -158,8 +176,6 @@ bool gt_capture_write_source(gt_captured *captured, gt_captured_program *program
     gt_recorded *log = captured->log;
     copying self = {captured, captured->arena,
                     .origin = gt_recorded_text(log, program->logged.origin)};
-    program->text.arena = self.arena;
-    self.all = &program->text;
     read_options(&self, gt_recorded_text(log, program->logged.options), &program->options);
     bool ok =
         write_text(&self, program->file, gt_recorded_text(log, program->logged.code), NULL, error);

@@ -16,6 +16,7 @@ typedef struct gt_piece {
     const char *text;
     int64_t number;
     bool scales; /* with the batch, where items are stacked */
+    bool is_local_size;
 } gt_piece;
 
 typedef struct gt_step_text {
@@ -23,8 +24,6 @@ typedef struct gt_step_text {
     size_t count;
     const gt_work *work;
 } gt_step_text;
-
-#define GT_MOVES_STEM "moves"
 
 /* steps.c: fills in `steps`. It fails on an argument that a workload can't spell. */
 bool gt_capture_spell_steps(gt_captured *self, gt_error *error);

@@ -25,6 +25,7 @@ static const double default_limit_bytes = 1 << 30;
 static const char *const source_variables[][2] = {
     {"PYOPENCL_NO_CACHE", "1"},
     {"OPENCV_OPENCL_CACHE_ENABLE", "false"},
+    {"CCACHE", "0"}, /* tinygrad's */
 };
 
 static bool read_options(const gt_call *call, gt_capture_spec *spec, gt_error *error)

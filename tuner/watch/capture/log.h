@@ -11,7 +11,7 @@
 #define GT_LOG_SUFFIX ".log"
 #define GT_CONTENT_PATH "%s/%016" PRIx64
 
-/* 0 where it wasn't kept. */
+/* 0 where it wasn't read. Its file may be missing all the same. */
 typedef uint64_t gt_content;
 
 typedef enum gt_logged_kind {
@@ -46,6 +46,14 @@ typedef struct gt_logged_sampler {
     bool linear;
     uint8_t addressing; /* from none, in OpenCL's order */
 } gt_logged_sampler;
+
+/* A copy or a fill of an image or a rectangle has its size in `global`, and a third operand: a
+ * value that is two of these, for where it goes to and comes from. */
+typedef struct gt_logged_place {
+    uint64_t origin[3];
+    uint64_t row_bytes;
+    uint64_t slice_bytes;
+} gt_logged_place;
 
 typedef struct gt_operand {
     uint32_t kind;

@@ -88,7 +88,7 @@ static void give_lock_back(void)
     pthread_mutex_unlock(&lock);
 }
 
-static gt_content read_memory(const gt_api_call *call, gt_tracked *memory)
+static gt_content read_memory(const gt_api_call *call, gt_tracked *memory, bool is_between_steps)
 {
     memory->read_in = state.stretch;
     memory->content = 0;
@@ -96,7 +96,7 @@ static gt_content read_memory(const gt_api_call *call, gt_tracked *memory)
         return 0;
     void *bytes = malloc(memory->bytes);
     if (bytes != NULL && apis[call->driver->api]->read(call, memory, bytes))
-        memory->content = gt_store_keep(bytes, memory->bytes);
+        memory->content = (is_between_steps ? gt_store_offer : gt_store_keep)(bytes, memory->bytes);
     free(bytes);
     state.read_bytes += memory->bytes > LEAST_READ_BYTES ? memory->bytes : LEAST_READ_BYTES;
     return memory->content;
@@ -147,7 +147,7 @@ static void before_work(const gt_api_call *call, gt_entry *entry)
         if (!is_wanted)
             memory->content = 0;
         else if (memory->read_in != state.stretch || (memory->content == 0 && state.reads_after))
-            (void)read_memory(call, memory);
+            (void)read_memory(call, memory, memory->read_in == state.stretch);
         entry->operands[i].before = memory->content;
     }
 }
@@ -162,7 +162,7 @@ static void after_work(const gt_api_call *call, gt_entry *entry)
         gt_tracked *memory = entry->memories[i];
         if (memory != NULL)
             entry->operands[i].after =
-                memory->content != 0 ? memory->content : read_memory(call, memory);
+                memory->content != 0 ? memory->content : read_memory(call, memory, true);
     }
 }
 
@@ -173,7 +173,7 @@ static void note_transfer(const gt_api_call *call, gt_entry *entry)
         memory->read_in = memory->content = 0;
     } else if (memory->is_wanted) {
         entry->operands[0].after =
-            memory->content != 0 ? memory->content : read_memory(call, memory);
+            gt_store_has(memory->content) ? memory->content : read_memory(call, memory, false);
     }
     if (state.stretch <= state.last_wanted_stretch + 1)
         entry->head.stack = keep_stack();
@@ -241,6 +241,7 @@ void gt_capture_before(const gt_api_call *call)
 static bool changes_objects(const gt_api_call *call)
 {
     return call->made != NULL || call->kind == GT_CALL_BUILD || call->kind == GT_CALL_ARGUMENT ||
+           call->kind == GT_CALL_PROGRAM_QUERY ||
            (call->kind == GT_CALL_FREE && !call->driver->counts_references);
 }
 

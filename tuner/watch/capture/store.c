@@ -49,12 +49,35 @@ uint64_t gt_store_kept_bytes(void)
     return kept_bytes;
 }
 
+static gt_content name_of(const void *bytes, size_t length)
+{
+    return gt_hash_bytes(length, bytes, length) | 1;
+}
+
+static bool find(gt_content content, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, GT_CONTENT_PATH, folder, content);
+    return access(path, F_OK) == 0;
+}
+
+bool gt_store_has(gt_content content)
+{
+    return find(content, (char[PATH_MAX]){0});
+}
+
+gt_content gt_store_offer(const void *bytes, size_t length)
+{
+    if (kept_bytes + length <= (kept_bytes + room_bytes) / 2)
+        return gt_store_keep(bytes, length);
+    over_limit = true;
+    return name_of(bytes, length);
+}
+
 gt_content gt_store_keep(const void *bytes, size_t length)
 {
-    const gt_content content = gt_hash_bytes(length, bytes, length) | 1;
+    const gt_content content = name_of(bytes, length);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, GT_CONTENT_PATH, folder, content);
-    if (access(path, F_OK) == 0)
+    if (find(content, path))
         return content;
     const int file =
         gt_store_has_room(length) ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;

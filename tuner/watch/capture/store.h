@@ -13,6 +13,10 @@ bool gt_store_open(void);
 gt_content gt_store_keep(const void *bytes, size_t length);
 gt_content gt_store_keep_text(const char *text);
 
+/* For what a capture can do without. Once half the room is taken, it is named but not kept. */
+gt_content gt_store_offer(const void *bytes, size_t length);
+bool gt_store_has(gt_content content);
+
 /* Whether a content that long may still be kept. If not, the store is over its limit from now on.
  */
 bool gt_store_has_room(size_t length);

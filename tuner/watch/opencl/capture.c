@@ -7,6 +7,7 @@
 
 #include "watch/capture/store.h"
 #include "watch/handles.h"
+#include "watch/hash.h"
 #include "watch/opencl/arguments.h"
 #include "watch/opencl/capture_memory.h"
 
@@ -18,6 +19,7 @@ enum {
 typedef struct program {
     gt_handle handle;
     gt_logged_code logged; /* its code is fetched at its first launch */
+    bool is_reloaded;      /* from a binary whose source was seen */
 } program;
 
 typedef struct argument {
@@ -33,13 +35,16 @@ typedef struct kernel {
 } kernel;
 
 static gt_handles programs;
+static gt_handles origins; /* programs too, by the hash of a binary that they gave out */
 static gt_handles kernels;
 
 static void note_build(const gt_api_call *call)
 {
     const bool links = gt_call_has(call, GT_CALL_MAKES_PROGRAM);
-    program *built =
-        gt_handles_add(&programs, links ? gt_call_made(call) : call->object, sizeof *built);
+    program *built = links ? NULL : gt_handles_find(&programs, call->object);
+    if (built != NULL && built->is_reloaded)
+        return;
+    built = gt_handles_add(&programs, links ? gt_call_made(call) : call->object, sizeof *built);
     char folder[PATH_MAX];
     if (built != NULL)
         built->logged =
@@ -58,6 +63,48 @@ static gt_content keep_source(cl_program handle)
     const gt_content content = gt_store_keep_text(text);
     free(text);
     return content;
+}
+
+static void *key_of(const void *binary, size_t bytes)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (void *)(uintptr_t)gt_hash_bytes(bytes, binary, bytes);
+}
+
+/* Libraries compile once, and make their programs from the binary. */
+static void note_binaries(const gt_api_call *call)
+{
+    const program *built = gt_handles_find(&programs, call->object);
+    void *const *binaries = call->query.value;
+    size_t sizes[MOST_DEVICES] = {0};
+    if (call->function != GT_CL_clGetProgramInfo || call->query.name != CL_PROGRAM_BINARIES ||
+        binaries == NULL || built == NULL || built->logged.is_binary)
+        return;
+    gt_logged_code logged = built->logged;
+    logged.code = logged.code != 0 ? logged.code : keep_source(call->object);
+    (void)GT_CL(clGetProgramInfo)(call->object, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL);
+    for (size_t i = 0; logged.code != 0 && i < MOST_DEVICES; i++) {
+        program *origin =
+            sizes[i] > 0 && binaries[i] != NULL
+                ? gt_handles_add(&origins, key_of(binaries[i], sizes[i]), sizeof *origin)
+                : NULL;
+        if (origin != NULL)
+            origin->logged = logged;
+    }
+}
+
+static void note_program(const gt_api_call *call)
+{
+    const gt_cl_sources *given = call->more;
+    const program *origin =
+        call->function == GT_CL_clCreateProgramWithBinary
+            ? gt_handles_find(&origins, key_of(given->parts[0], given->lengths[0]))
+            : NULL;
+    program *made = gt_handles_add(&programs, gt_call_made(call), sizeof *made);
+    if (made != NULL && origin != NULL) {
+        made->logged = origin->logged;
+        made->is_reloaded = true;
+    }
 }
 
 static gt_content keep_binary(cl_program handle, cl_device_id device)
@@ -189,12 +236,34 @@ static bool describe_launch(const gt_api_call *call, gt_entry *entry)
     return true;
 }
 
+/* A buffer that is copied to or from an image has no origin, and its rows lie close. */
+static gt_logged_place place_of(const gt_call_place *given, const size_t *region)
+{
+    gt_logged_place place = {.row_bytes = given->row_bytes > 0 ? given->row_bytes : region[0]};
+    place.slice_bytes = given->slice_bytes > 0 ? given->slice_bytes : place.row_bytes * region[1];
+    for (size_t i = 0; given->origin != NULL && i < GT_LENGTH(place.origin); i++)
+        place.origin[i] = given->origin[i];
+    return place;
+}
+
+static void describe_region(const gt_call_operands *given, gt_entry *entry)
+{
+    const gt_logged_place places[] = {place_of(&given->to_place, given->region),
+                                      place_of(&given->from_place, given->region)};
+    entry->head.dimensions = GT_LENGTH(entry->head.global);
+    for (size_t i = 0; i < entry->head.dimensions; i++)
+        entry->head.global[i] = given->region[i];
+    entry->head.bytes = 0;
+    gt_entry_add_value(entry, places, sizeof places);
+}
+
 static bool describe_device_copy(const gt_api_call *call, gt_entry *entry)
 {
     const gt_call_operands *given = call->operands;
     if (call->function == GT_CL_clEnqueueMigrateMemObjects)
         return false;
     if (given == NULL || !gt_cl_capture_operand(entry, given->to) ||
+        entry->operands[0].kind != GT_OPERAND_MEMORY ||
         (given->value == NULL && !gt_cl_capture_operand(entry, given->from))) {
         gt_entry_refuse(entry, "");
         return true;
@@ -205,6 +274,8 @@ static bool describe_device_copy(const gt_api_call *call, gt_entry *entry)
     entry->head.offset[0] = given->to_offset;
     entry->head.offset[1] = given->from_offset;
     entry->head.bytes = call->bytes;
+    if (given->region != NULL)
+        describe_region(given, entry);
     return true;
 }
 
@@ -219,6 +290,10 @@ static bool describe(const gt_api_call *call, gt_entry *entry)
         return gt_cl_capture_transfer(call, entry);
     if (call->kind == GT_CALL_BUILD)
         note_build(call);
+    else if (call->kind == GT_CALL_PROGRAM_NEW)
+        note_program(call);
+    else if (call->kind == GT_CALL_PROGRAM_QUERY)
+        note_binaries(call);
     else if (call->function == GT_CL_clCloneKernel)
         clone_arguments(call);
     else if (call->kind == GT_CALL_ARGUMENT)
