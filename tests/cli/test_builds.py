@@ -9,7 +9,7 @@ import pytest
 from harness import FIXTURES, Gputune
 from jobs import processes_in, start, wait_until
 from layer import logged, measure, named, planted, read_log
-from workloads import write_variants
+from workloads import NO_RACE, write_variants
 
 
 def test_building_is_outside_the_timeout(gputune: Gputune) -> None:
@@ -21,7 +21,7 @@ def test_building_is_outside_the_timeout(gputune: Gputune) -> None:
 
 
 def test_a_compiler_that_hangs_or_crashes_costs_its_trial(gputune: Gputune) -> None:
-    write_variants(gputune, 7, 9, 10, budget="60s")
+    write_variants(gputune, 7, 9, 10, budget="60s", goal=NO_RACE)
     measure(gputune, gputune.folder / "workload.yaml", {})  # fills the cache, to spare the budget
     gputune("run", "--exhaustive", "--csv=trials.csv", env=planted("hang_build=10,crash_build=9"))
     with open(gputune.folder / "trials.csv", newline="") as file:

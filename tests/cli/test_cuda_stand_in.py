@@ -8,7 +8,7 @@ from typing import Any, Optional, Set
 import pytest
 
 from harness import BUILD, FIXTURES, ONE_SETTING, Gputune
-from workloads import findings
+from workloads import NO_RACE, findings
 
 needs_nvrtc = pytest.mark.skipif(
     ctypes.util.find_library("nvrtc") is None, reason="NVRTC is not installed"
@@ -149,7 +149,8 @@ def test_a_workload_may_have_a_launch_of_its_own(gputune: Gputune, section: str)
 def test_a_sticky_error_costs_only_its_own_trials(gputune: Gputune) -> None:
     fixed = "batch: 1, in_flight: 1, queues: 1, affinity: inherit, transfer: pinned, wait: block"
     sweep = f"sweep: {{{fixed}, transfer_out: same, flush: each, host_threads: 1}}"
-    write(gputune, "{rounds: [1, -1]}", f"{{rounds: [1, -1, 0]}}\n    verify: false\n    {sweep}")
+    write(gputune, "{rounds: [1, -1]}",
+          f"{{rounds: [1, -1, 0]}}\n    verify: false\n    {sweep}\n    goal: {NO_RACE}")
     entry = gputune.json("run", "--exhaustive")
     assert entry["trials"]["failed"] == 2
     assert entry["explanations"]["rounds"]["relative"]["0"] > 0
@@ -175,7 +176,8 @@ def test_a_define_that_changes_no_code_is_named(gputune: Gputune) -> None:
     gputune.write("workload.yaml", WORKLOAD.replace(
         "blend.ptx}", "blend.cu, defines: {SHIFT: shift, TILE: tile}}").replace(
         "{rounds: [1, -1]}",
-        f"{{rounds: [1], shift: [1, 2], tile: [1, 2]}}\n    sweep: {ONE_SETTING}"))
+        f"{{rounds: [1], shift: [1, 2], tile: [1, 2]}}\n    sweep: {ONE_SETTING}"
+        f"\n    goal: {NO_RACE}"))
     said = findings(gputune.json("run", "--exhaustive"))["idle-parameter"]["evidence"]
     assert "values of tile" in said and "shift" not in said
 

@@ -183,7 +183,8 @@ def test_zero_copy_on_nvidia_asks_for_host_memory(gputune: Gputune) -> None:
 
 
 def test_a_blocking_wait_never_polls(gputune: Gputune) -> None:
-    assert values(named(timed_calls(gputune, wait="block", in_flight=2), WAIT, POLL), "call") == {WAIT}
+    calls = timed_calls(gputune, wait="block", in_flight=2)
+    assert values(named(calls, WAIT, POLL), "call") == {WAIT}
 
 
 @pytest.mark.parametrize("wait, naps", [("poll", False), ("sleep", True)])

@@ -8,7 +8,7 @@ from typing import Dict, Set
 
 from harness import FIXTURES, Gputune
 from watching import CASES, STAND_IN
-from workloads import write_variants
+from workloads import NO_RACE, write_variants
 
 MARKER = "zq7private"
 PIN = "731904462"
@@ -63,7 +63,7 @@ def test_no_failure_carries_a_marker_into_a_shared_file(gputune: Gputune) -> Non
     assert met >= {"ok", "failed", "crashed", "timed_out", "unsupported"}
 
     (inside.folder / "out.yaml").unlink()
-    write_variants(inside, 7, 1, 3, 8)
+    write_variants(inside, 7, 1, 3, 8, goal=NO_RACE)
     inside.write("faulty.cl", '#if VARIANT == 8\n#include "bad.h"\n#endif\n'
                  + (FIXTURES / "faulty.cl").read_text())
     inside.write("bad.h", f'#include "{inside.folder}/absent.h"\n')

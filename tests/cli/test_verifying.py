@@ -11,7 +11,7 @@ import pytest
 
 from harness import FIXTURES, ONE_SETTING, PROGRAM, Gputune
 from layer import logged, named, read_log
-from workloads import findings
+from workloads import NO_RACE, findings
 
 Keys = Dict[str, Any]
 
@@ -163,7 +163,7 @@ def test_a_message_shows_large_integers_in_full(gputune: Gputune) -> None:
 def test_variants_that_agree_put_the_baseline_in_doubt(gputune: Gputune, steps: List[int],
                                                        doubted: bool) -> None:
     write(gputune, {"in": buffer("input", 60 * 16), "out": buffer("output", 16)},
-          [step("rows", ["in", "out", "step"], 16)], parameters={"step": steps})
+          [step("rows", ["in", "out", "step"], 16)], parameters={"step": steps}, goal=NO_RACE)
     entry = gputune.json("run", "--exhaustive")
     assert entry["result"]["verified"] != doubted
     assert ("baseline-outvoted" in findings(entry)) == doubted
@@ -182,6 +182,7 @@ def test_a_parameter_that_never_reaches_the_kernel_is_named(gputune: Gputune) ->
     write(gputune, {"in": buffer("input", 8, "int"), "out": buffer("output", 8, "int")},
           [step("k", ["in", "out"], 8)], parameters={name: [0, 1] for name in [*names, "spare"]},
           opencl={"source": "k.cl", "defines": {name.upper(): name for name in names}},
+          goal=NO_RACE,
           where=["tile + width + mode + depth <= 1 || mode + depth == 2 && tile + width == 0"])
     said = findings(gputune.json("run", "--trials=1", "--exhaustive"))["idle-parameter"]["evidence"]
     assert re.findall(r"(?:values of|parameter) (\w+)", said) == ["tile", "width", "spare"]

@@ -7,7 +7,7 @@ import pytest
 from harness import ONE_SETTING, Gputune
 from layer import logged, named, planted, read_log
 from simulation import Simulation
-from workloads import findings, polling, write_variants
+from workloads import NO_RACE, findings, polling, write_variants
 
 FOUR_CORES = {"HWLOC_SYNTHETIC": "core:4 pu:1", "POCL_MAX_PTHREAD_COUNT": "2"}
 
@@ -41,7 +41,7 @@ def test_a_compiler_never_runs_beside_the_final(gputune: Gputune) -> None:
 def test_a_build_that_went_ahead_counts_in_the_cold_start(gputune: Gputune) -> None:
     """The planted delay is a sleep, so no machine is too quick for this. A second variant's build
     gives the cold start's the time to end."""
-    write_variants(gputune, 7, 8, sweep=ONE_SETTING, timeout="60s")
+    write_variants(gputune, 7, 8, sweep=ONE_SETTING, timeout="60s", goal=NO_RACE)
     entry = gputune.json("run", "--exhaustive",
                          env={**FOUR_CORES, **planted("discrete,slow_build_ms=1000")})
     assert "With an empty cache" in findings(entry)["cold-start"]["evidence"]
@@ -67,8 +67,9 @@ def test_a_gpu_that_takes_few_processes_is_tuned_as_well(gputune: Gputune, most:
 
 def test_workers_take_turns_in_exclusive_mode(gputune: Gputune) -> None:
     log = gputune.folder / "calls"
-    entry = gputune.json("run", polling(gputune), "--exhaustive", "--set=wait=block,sleep",
-                         "-o", "profile.yaml", env=logged(log, "discrete,exclusive"))
+    entry = gputune.json("run", polling(gputune, goal=NO_RACE), "--exhaustive",
+                         "--set=wait=block,sleep", "-o", "profile.yaml",
+                         env=logged(log, "discrete,exclusive"))
     assert named(read_log(log), "taken") and all_worked(entry)
 
 

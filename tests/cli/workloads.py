@@ -12,6 +12,8 @@ BROKEN_VARIANTS = ("variant=1 gave wrong output: out[0] is",
                    "variant=2 gave wrong output: out[0] was never written",
                    "variant=3 crashed", "variant=4 timed out",
                    "variant=5 gave wrong output: out[1234] is", "variant=6 failed to build")
+# A goal with no noise, where the winner doesn't matter: no time goes into racing equal settings.
+NO_RACE = {"minimize": "device_memory"}
 
 
 def findings(document: Any) -> Dict[str, Any]:
@@ -39,13 +41,14 @@ def advise(gputune: Gputune, keys: str, sweep: Dict[str, Any], **options: Any) -
     return findings(gputune.json("run", "w.yaml", "--exhaustive", **options))  # so with no budget
 
 
-def polling(gputune: Gputune) -> Path:
+def polling(gputune: Gputune, **keys: Any) -> Path:
     """The example of one core, at its baseline alone and without its budget."""
     example = ROOT / "profiles" / "one-core"
     workload = yaml.safe_load((example / "one-core.yaml").read_text())
     workload["opencl"]["source"] = str(example / "one-core.cl")
     workload["sweep"].update(workload["baseline"])
     del workload["budget"]
+    workload.update(keys)
     return gputune.write("polling.yaml", json.dumps(workload))
 
 
