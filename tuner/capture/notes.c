@@ -22,11 +22,11 @@ const char *gt_capture_summary(const gt_captured *self)
         : self->iterations > 1
             ? gt_arena_format(self->arena, "one of %zu iterations", self->iterations)
             : "the whole run";
-    return gt_arena_format(self->arena,
-                           "A request is %s of %s: %zu command%s on the device, and the copies to "
-                           "and from it. The program's "
-                           "builds, allocations, waits and own work are left out.",
-                           what, self->spec->program, steps, steps == 1 ? "" : "s");
+    return gt_arena_format(
+        self->arena,
+        "A request is %s of %s: %zu command%s on the device, and the copies to "
+        "and from it. The program's builds, allocations, waits and own work are left out.",
+        what, self->spec->program, steps, steps == 1 ? "" : "s");
 }
 
 static const char *listed(gt_arena *arena, const gt_values *names)
@@ -88,9 +88,8 @@ static const struct {
      "Copied whole and once, though the program copies a part, or more than once"},
     {is_untyped_output, false, "Compared bit for bit, since the type of its values isn't known"},
     {is_uploaded_again, true,
-     "Uploaded with the same bytes each time, as in the iterations that were recorded. 'role: "
-     "constant' would "
-     "end that"},
+     "Uploaded for each request as the program does, though the recorded bytes never changed "
+     "('role: constant' would upload them once)"},
 };
 
 static void note_buffers(gt_captured *self)
@@ -142,8 +141,7 @@ static void note_steps(gt_captured *self)
     if (read_after.count > 0)
         NOTE(self,
              "The program reads results of %s back, and then goes on. What the host makes of them "
-             "is left out: "
-             "the later uploads and launches are fixed as they were seen.",
+             "is left out: the later uploads and launches are fixed as they were seen.",
              listed(self->arena, &read_after));
     if (has_queues)
         NOTE(self, "The program uses several queues, and the baseline one.");
