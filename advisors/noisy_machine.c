@@ -22,7 +22,8 @@ static void add_sign(signs *found, const char *seen, const char *remedy)
         gt_text_format(&found->remedies, "%s ", remedy);
 }
 
-/* The baseline's speed can change while the winner's doesn't. */
+/* The baseline's speed can change while the winner's doesn't. The share is half of the
+ * interval's width, as beside the result. */
 static void look_for_scatter(const gt_advisor *advisor, signs *found)
 {
     const gt_verdict *verdict = &advisor->evidence->verdict;
@@ -34,7 +35,7 @@ static void look_for_scatter(const gt_advisor *advisor, signs *found)
              gt_arena_format(advisor->arena,
                              "From one process to the next, the %s's throughput varied so much "
                              "that it is known only to within %.0f%%.",
-                             winner ? "winner" : "baseline", 100 * expm1(margin)),
+                             winner ? "winner" : "baseline", 100 * sinh(margin)),
              NULL);
     found->bends_figures = true;
 }

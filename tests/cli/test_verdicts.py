@@ -92,6 +92,14 @@ def test_a_parameter_that_gains_only_in_company_is_no_first_step(gputune: Gputun
     assert "What to change first" not in report(gputune)
 
 
+def test_advice_that_a_where_rules_out_is_no_failure(gputune: Gputune) -> None:
+    entry = tune(gputune, 'rate = 100 * (way == "b" ? 2 : 1) * (1 + tag)', "ab", tags=[0, 1],
+                 where=["tag == 0 || way == 'b'"])
+    assert (entry["settings"]["way"], entry["settings"]["tag"]) == ("b", 1)
+    assert entry["trials"]["unsupported"] > 0 and "failures" not in entry["evidence"]
+    assert "unsupported" not in gputune("run").stderr
+
+
 def test_a_commands_cold_start_is_never_called_fine(gputune: Gputune) -> None:
     evidence = tune(gputune, "rate = 100", "a")["evidence"]
     assert "cold-start" not in [remark["id"] for remark in evidence["fine"]]

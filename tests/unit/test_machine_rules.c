@@ -196,9 +196,9 @@ START_TEST(noisy_machine)
     assert_fine(gt_rule_noisy_machine);
     assert_unmeasured(gt_rule_noisy_machine, "No time.");
     evidence.verdict.confirmed = true;
-    evidence.verdict.baseline.throughput_margin = log(1.5);
+    evidence.verdict.baseline.throughput_margin = log(2); /* from 0.5 to 2 */
     fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM,
-          "the baseline's throughput varied so much that it is known only to within 50%");
+          "the baseline's throughput varied so much that it is known only to within 75%");
     evidence.verdict.winner.throughput_margin = log(1.2);
     fires(gt_rule_noisy_machine, GT_SEVERITY_MEDIUM, "the winner's throughput varied");
     evidence.verdict.confirmed = false;

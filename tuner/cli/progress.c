@@ -82,7 +82,8 @@ void gt_meter_update(void *context, const gt_progress *progress)
 {
     gt_meter *meter = context;
     const gt_trial *trial = progress->trial;
-    show_failure(meter, &trial->result);
+    if (!gt_trial_is_refused_question(trial))
+        show_failure(meter, &trial->result);
     const int64_t now_ns = gt_clock_ns();
     if (trial->request.phase == meter->phase &&
         now_ns - meter->shown_ns < (meter->terminal ? redraw_ns : log_line_ns))

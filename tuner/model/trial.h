@@ -204,6 +204,12 @@ static inline bool gt_status_is_failure(gt_status status)
     return status != GT_STATUS_OK && status != GT_STATUS_NOT_MEASURED;
 }
 
+/* An advisor may ask for what the workload or the device rules out. That is nobody's failure. */
+static inline bool gt_trial_is_refused_question(const gt_trial *trial)
+{
+    return trial->request.phase == GT_PHASE_ADVISE && trial->result.status == GT_STATUS_UNSUPPORTED;
+}
+
 /* Fewer timed requests than this give no 99th percentile to speak of. */
 enum {
     GT_REQUESTS_FOR_P99 = 200

@@ -261,6 +261,13 @@ static bool is_fault_at_a_rate(const gt_trial *trial)
            trial->result.status != GT_STATUS_OVERLOADED;
 }
 
+static bool tells_of_setting(const gt_trial *trial)
+{
+    return !gt_trial_is_refused_question(trial) &&
+           (trial->request.kind == GT_TRIAL_THROUGHPUT || is_fault_at_a_rate(trial) ||
+            (trial->request.kind == GT_TRIAL_READS && gt_status_is_failure(trial->result.status)));
+}
+
 void gt_failures_put(json_t *evidence, const gt_trials *trials)
 {
     gt_arena scratch = {0};
@@ -269,8 +276,7 @@ void gt_failures_put(json_t *evidence, const gt_trials *trials)
     json_int_t cut_off = 0;
     for (size_t i = 0; i < trials->count; i++) {
         const gt_trial *trial = trials->items[i];
-        if (trial->request.kind != GT_TRIAL_THROUGHPUT && !is_fault_at_a_rate(trial) &&
-            (trial->request.kind != GT_TRIAL_READS || !gt_status_is_failure(trial->result.status)))
+        if (!tells_of_setting(trial))
             continue;
         if (trial->result.status == GT_STATUS_NOT_MEASURED)
             cut_off += is_only_word(trials, i);
