@@ -177,6 +177,15 @@ START_TEST(others_text_breaks_neither_the_page_nor_the_terminal)
 }
 END_TEST
 
+START_TEST(a_name_too_long_for_a_line_breaks_between_its_words)
+{
+    gt_evidence *run = sample_run();
+    const char *name = "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz";
+    gt_setting_put(&run->verdict.winner.setting, "a_long_knob", gt_string(name));
+    assert_contains(words_of(run), name);
+}
+END_TEST
+
 START_TEST(the_csv_holds_every_trial_and_no_formula)
 {
     gt_evidence *run = sample_run();
@@ -206,6 +215,7 @@ const char *add_tests(TCase *tests)
     tcase_add_test(tests, doubts_and_gaps_come_with_their_reasons);
     tcase_add_test(tests, a_command_stays_on_one_line);
     tcase_add_test(tests, others_text_breaks_neither_the_page_nor_the_terminal);
+    tcase_add_test(tests, a_name_too_long_for_a_line_breaks_between_its_words);
     tcase_add_test(tests, the_csv_holds_every_trial_and_no_formula);
     return "report";
 }

@@ -72,17 +72,40 @@ static size_t break_line(gt_page *page, size_t indent)
     return indent;
 }
 
-static size_t add_word(gt_page *page, const char *word, size_t length, size_t column, size_t indent)
+static size_t add_characters(gt_page *page, const char *text, size_t length, size_t column,
+                             size_t indent)
 {
-    for (const char *at = word; at < word + length; at += character_length(at)) {
+    for (const char *at = text; at < text + length; at += character_length(at)) {
         const size_t bytes = character_length(at);
         if (column + columns_of(at, bytes) > PAGE_COLUMNS)
             column = break_line(page, indent);
-        const bool glue = strncmp(at, no_break_space, strlen(no_break_space)) == 0;
-        gt_text_add_bytes(&page->text, glue ? " " : at, glue ? 1 : bytes);
+        gt_text_add_bytes(&page->text, at, bytes);
         column += columns_of(at, bytes);
     }
     return column;
+}
+
+/* A new line in its place, if what follows needs one. */
+static size_t add_space(gt_page *page, size_t next_columns, size_t column, size_t indent)
+{
+    return column + 1 + next_columns > PAGE_COLUMNS ? break_line(page, indent)
+                                                    : add_characters(page, " ", 1, column, indent);
+}
+
+/* One that is too long for a line breaks at its no-break spaces, and only then within a part. */
+static size_t add_word(gt_page *page, const char *word, size_t length, size_t column, size_t indent)
+{
+    const char *const end = word + length;
+    for (const char *at = word;;) {
+        const char *glue = memmem(at, (size_t)(end - at), no_break_space, strlen(no_break_space));
+        const size_t part = (size_t)((glue != NULL ? glue : end) - at);
+        if (at > word)
+            column = add_space(page, columns_of(at, part), column, indent);
+        column = add_characters(page, at, part, column, indent);
+        if (glue == NULL)
+            return column;
+        at = glue + strlen(no_break_space);
+    }
 }
 
 /* Goes on from `column` of the current line, and returns the column at which it ends. */
@@ -92,10 +115,8 @@ static size_t add_words(gt_page *page, const char *text, size_t column, size_t i
     at += strspn(at, blanks);
     for (bool first = true; *at != '\0'; first = false) {
         const size_t length = strcspn(at, blanks);
-        if (!first && column + 1 + columns_of(at, length) > PAGE_COLUMNS)
-            column = break_line(page, indent);
-        else if (!first)
-            column = add_word(page, " ", 1, column, indent);
+        if (!first)
+            column = add_space(page, columns_of(at, length), column, indent);
         column = add_word(page, at, length, column, indent);
         at += length + strspn(at + length, blanks);
     }
