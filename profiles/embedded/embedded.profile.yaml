@@ -78,3 +78,73 @@ machines:
         - {id: "throttled", of: "winner", text: "NVIDIA H100 80GB HBM3 was not throttled in a short trial."}
         - {id: "slow-link", of: "winner", text: "The link to NVIDIA H100 80GB HBM3 runs at its full PCIe 5 x16."}
         - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 386 ms."}
+  - id: "xeon"
+    match: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", platform: "Portable Computing Language", driver: "3.1+debian", cpu: "Intel(R) Xeon(R) Processor @ 2.60GHz"}
+    workload_digest: "ced64843a49cec27"
+    goal: {maximize: "throughput"}
+    settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 8192, in_flight: 1, queues: 1, affinity: "inherit", transfer: "host_ptr", transfer_out: "same", wait: "block", flush: "late", host_threads: 1, group: 0}
+    result: {throughput: 448000, throughput_ci: [435000, 461000], latency_p50_us: 18000, latency_p99_requests: 42, host_cores: 1.99, device_memory_bytes: 67108864, speedup: 18.1, speedup_ci: [16.1, 20.4], verified: true, confirmed: true}
+    baseline:
+      assumed: true
+      settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, group: 0}
+      result: {throughput: 24700, throughput_ci: [23700, 25600], latency_p50_us: 42.8, latency_p99_us: 58.6, host_cores: 1.3, device_memory_bytes: 8192, verified: true, confirmed: true}
+    explanations:
+      batch:
+        why: "batch=1 is 17 times slower: fewer items share each request's fixed cost. batch=512, 2048 and 4096 are undecided (93% to 100% of this setting's figure)."
+        relative: {"1": 0.057, "512": 0.93, "2048": 1.0, "4096": 0.95, "8192": 1.0}
+      in_flight:
+        why: "in_flight=2 and 4 are undecided (87% to 104% of this setting's figure); in_flight=8 was not measured in time."
+        relative: {"1": 1.0, "2": 1.04, "4": 0.87}
+      queues:
+        why: "queues=2 (with in_flight=2), 4 (with in_flight=4) and 8 (with in_flight=8) are undecided (98% to 103% of this setting's figure)."
+        relative: {"1": 1.0, "2": 1.03, "4": 0.98, "8": 1.0}
+      affinity:
+        why: "affinity=one_core is 46% slower."
+        relative: {inherit: 1.0, one_core: 0.54}
+      transfer:
+        why: "transfer=pageable is 37% slower. transfer=pinned, mapped and zero_copy are undecided (69% to 104% of this setting's figure)."
+        relative: {pageable: 0.63, pinned: 0.69, mapped: 1.04, host_ptr: 1.0, zero_copy: 1.01}
+      wait:
+        why: "wait=poll is 49% slower. wait=sleep is undecided (84% of this setting's figure)."
+        relative: {block: 1.0, poll: 0.51, sleep: 0.84}
+      flush:
+        why: "flush=each is undecided (93% of this setting's figure)."
+        relative: {each: 0.93, late: 1.0}
+      group:
+        why: "group=256 is undecided (91% of this setting's figure)."
+        relative: {"0": 1.0, "256": 0.91}
+    advice:
+      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 1 launch. With empty kernels and no data it still takes 28.5 us, which is 70% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them.", gain: 13.3, to: {batch: 64}}
+      - {id: "no-overlap", severity: "medium", summary: "The device waits for the host between requests.", evidence: "Uploads, kernels and downloads overlap for 0% of the time, and the device idles for 81%; after the change, 0% and 51%.", cause: "With one request in flight, nothing else is there to be worked on.", action: "Keep 4 requests in flight. Give each request its own buffers, enqueue with CL_FALSE for blocking, and call clWaitForEvents on the oldest one only.", gain: 2.81, to: {in_flight: 4}}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "With everything else hidden behind it, the winner would give 5% more. The next limit (the calls) allows 730 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+    evidence:
+      engine: "opencl"
+      bottleneck: "kernels"
+      share: 0.96
+      ceilings: {host: 107000000000, launches: 328000000, kernels: 469000}
+      trade_offs:
+        - {changes: {}, result: {throughput: 448000, latency_p50_us: 18000, device_memory_bytes: 67108864}}
+        - {changes: {batch: 2048}, result: {throughput: 467000, latency_p50_us: 4360, device_memory_bytes: 16777216}}
+        - {changes: {batch: 1, in_flight: 2, queues: 2, transfer: "zero_copy", flush: "each"}, result: {throughput: 48900, latency_p50_us: 39.2, device_memory_bytes: 0}}
+        - {changes: {batch: 1}, result: {throughput: 26700, latency_p50_us: 36.1, device_memory_bytes: 8192}}
+      timelines:
+        baseline:
+          requests: 4
+          time_us: 168
+          busy: {upload: 0.012, kernels: 0.17, download: 0.0098}
+          upload: "......+...........+................+...............+........"
+          kernels: "...........+#+..........###+............+##.............+#+."
+          download: "..............+.............+..............++..............+"
+        winner:
+          requests: 2
+          time_us: 36000
+          busy: {upload: 1.9e-05, kernels: 1.0, download: 3.8e-05}
+          upload: "+.............................+............................."
+          kernels: "############################################################"
+          download: "..............................+............................+"
+      fine:
+        - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
+        - {id: "zero-copy", of: "baseline", text: "Transfers take 2% of the time."}
+        - {id: "hidden-copy", of: "winner", text: "Mapping 32 MiB takes 1.17 us, too little for a copy."}
+        - {id: "noisy-machine", of: "winner", text: "Other programs took little of the host."}
+        - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 770 ms."}

@@ -84,3 +84,76 @@ machines:
         - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 664 ms."}
       unmeasured:
         - {id: "pageable-copies", text: "The timings scatter too much to tell."}
+  - id: "xeon"
+    match: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", platform: "Portable Computing Language", driver: "3.1+debian", cpu: "Intel(R) Xeon(R) Processor @ 2.60GHz"}
+    workload_digest: "153b9d560cccf199"
+    goal: {maximize: "throughput"}
+    settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 64, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
+    result: {throughput: 2820, throughput_ci: [2760, 2880], latency_p50_us: 22700, latency_p99_requests: 20, host_cores: 1.96, device_memory_bytes: 910080, speedup: 2.95, speedup_ci: [2.83, 3.08], verified: true, confirmed: true}
+    baseline:
+      assumed: true
+      settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
+      result: {throughput: 954, throughput_ci: [935, 974], latency_p50_us: 1030, latency_p99_us: 1370, host_cores: 1.22, device_memory_bytes: 87552, verified: true, confirmed: true}
+    explanations:
+      batch:
+        why: "batch=1 is 2.9 times slower: fewer items share each request's fixed cost. batch=4 and 16 are undecided (68% to 92% of this setting's figure); batch=32, 128, 256, 1024 and 4096 were not measured in time."
+        relative: {"1": 0.34, "4": 0.68, "16": 0.92, "64": 1.0}
+      in_flight:
+        why: "in_flight=2 is undecided (101% of this setting's figure); in_flight=4 and 8 were not measured in time."
+        relative: {"1": 1.0, "2": 1.01}
+      queues:
+        why: "queues=2 (with in_flight=2) is undecided (105% of this setting's figure); queues=4 (with in_flight=4) and 8 (with in_flight=8) were not measured in time."
+        relative: {"1": 1.0, "2": 1.05}
+      affinity:
+        why: "affinity=one_core is 48% slower."
+        relative: {inherit: 1.0, one_core: 0.52}
+      transfer:
+        why: "transfer=pinned, mapped and zero_copy are undecided (96% to 101% of this setting's figure); transfer=host_ptr was not measured in time."
+        relative: {pageable: 1.0, pinned: 0.96, mapped: 1.01, zero_copy: 1.0}
+      transfer_out:
+        why: "transfer_out=pinned, mapped and host_ptr are undecided (91% to 101% of this setting's figure); transfer_out=zero_copy was not measured in time."
+        relative: {same: 1.0, pinned: 0.91, mapped: 1.0, host_ptr: 1.01}
+      wait:
+        why: "wait=poll is 48% slower. wait=sleep is undecided (91% of this setting's figure)."
+        relative: {block: 1.0, poll: 0.52, sleep: 0.91}
+      flush:
+        why: "flush=late is undecided (95% of this setting's figure)."
+        relative: {each: 1.0, late: 0.95}
+      host_threads:
+        why: "host_threads=2 (with in_flight=2) is undecided (101% of this setting's figure)."
+        relative: {"1": 1.0, "2": 1.01}
+    advice:
+      - {id: "launch-bound", severity: "medium", summary: "Requests are too small for the calls that they take.", evidence: "A request has 64 launches. With empty kernels and no data it still takes 341 us (5.32 us a launch), which is 32% of its time.", cause: "A call costs the same however few items it carries.", action: "Put at least 64 items in a request. Give each clEnqueueNDRangeKernel all of them. Items that can't wait need fewer launches. As a graph, a request is not clearly slower. Fuse kernels.", gain: 2.95, to: {batch: 64}}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "With everything else hidden behind it, the winner would give 1% more. The next limit (the calls) allows 69 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+    evidence:
+      engine: "opencl"
+      bottleneck: "kernels"
+      share: 0.99
+      ceilings: {host: 5710000, launches: 194000, kernels: 2850}
+      trade_offs:
+        - {changes: {}, result: {throughput: 2820, latency_p50_us: 22700, device_memory_bytes: 910080}}
+        - {changes: {batch: 16, in_flight: 2, queues: 2, transfer: "zero_copy"}, result: {throughput: 2870, latency_p50_us: 11100, device_memory_bytes: 99072}}
+        - {changes: {batch: 1, in_flight: 2, queues: 2, transfer: "zero_copy"}, result: {throughput: 1850, latency_p50_us: 1070, device_memory_bytes: 76032}}
+        - {changes: {in_flight: 4, queues: 4, transfer: "zero_copy"}, result: {throughput: 2930, latency_p50_us: 87600, device_memory_bytes: 271104}}
+        - {changes: {batch: 4, in_flight: 2, queues: 2, transfer: "zero_copy"}, result: {throughput: 2610, latency_p50_us: 3060, device_memory_bytes: 80640}}
+      timelines:
+        baseline:
+          requests: 4
+          time_us: 4320
+          busy: {upload: 0.00055, kernels: 0.69, download: 0.00082}
+          upload: "+...............+.............+..............+.............."
+          kernels: "+##############++#############+##############+##############"
+          download: "...............+..............+..............+.............+"
+        winner:
+          requests: 1
+          time_us: 22900
+          busy: {upload: 0.00095, kernels: 0.97, download: 0.0027}
+          upload: "+..........................................................."
+          kernels: "############################################################"
+          download: "...........................................................+"
+      fine:
+        - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
+        - {id: "no-overlap", of: "baseline", text: "Overlapping (in_flight=4) would be not clearly faster."}
+        - {id: "zero-copy", of: "baseline", text: "Transfers take 0% of the time."}
+        - {id: "noisy-machine", of: "winner", text: "Other programs took little of the host."}
+        - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 799 ms."}

@@ -50,3 +50,46 @@ machines:
         - {id: "throttled", of: "winner", text: "NVIDIA H100 80GB HBM3 was not throttled in a short trial."}
         - {id: "slow-link", of: "winner", text: "The link to NVIDIA H100 80GB HBM3 runs at its full PCIe 5 x16."}
         - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 382 ms."}
+  - id: "xeon"
+    match: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", platform: "Portable Computing Language", driver: "3.1+debian", cpu: "Intel(R) Xeon(R) Processor @ 2.60GHz"}
+    workload_digest: "12d33a5b35a2c6f5"
+    goal: {maximize: "throughput"}
+    settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pinned", transfer_out: "same", wait: "block", flush: "each", host_threads: 1}
+    result: {throughput: 489, throughput_ci: [479, 500], latency_p50_us: 2020, latency_p99_us: 2800, host_cores: 1.73, device_memory_bytes: 131072, speedup: 1.53, speedup_ci: [1.43, 1.64], verified: true, confirmed: true}
+    baseline:
+      assumed: false
+      settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pinned", transfer_out: "same", wait: "block", flush: "late", host_threads: 1}
+      result: {throughput: 320, throughput_ci: [310, 330], latency_p50_us: 2930, latency_p99_us: 3950, host_cores: 1.16, device_memory_bytes: 131072, verified: true, confirmed: true}
+    explanations:
+      flush:
+        why: "flush=late is 35% slower."
+        relative: {each: 1.0, late: 0.65}
+    advice:
+      - {id: "late-submit", severity: "high", summary: "Submitted work waits in the driver until a flush.", evidence: "The baseline flushes only when it waits, and gives 320 items/s. The device idles for 66% of the time.", cause: "The driver holds commands back, so the device can't start on them while the host does its own work.", action: "Call clFlush after each request's last command. Do so before any other host work.", gain: 1.53, to: {flush: "each"}}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the host's own work.", evidence: "With everything else hidden behind it, the winner would give 2% more. The next limit (the kernels) allows 2.5 times as much, which only a change to the program can win.", action: "Do less on the host for each item. Produce inputs and use outputs in place, or move that work into a kernel."}
+    evidence:
+      engine: "opencl"
+      bottleneck: "host"
+      share: 0.98
+      ceilings: {host: 498, launches: 49500, kernels: 1250}
+      timelines:
+        baseline:
+          requests: 4
+          time_us: 13000
+          busy: {upload: 0.0015, kernels: 0.33, download: 0.0021}
+          upload: ".........+.............+.............+..............+......."
+          kernels: ".........+####.........+####.........######.........+#######"
+          download: ".............++............+..............+................+"
+        winner:
+          requests: 4
+          time_us: 8110
+          busy: {upload: 0.0018, kernels: 0.73, download: 0.0028}
+          upload: "....+..............+..............+..............+.........."
+          kernels: "....###########+...###########....###########+...###########"
+          download: "...............+.............++..............+.............+"
+      fine:
+        - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
+        - {id: "launch-bound", of: "baseline", text: "The calls alone take 20.4 us of a request's 3.13 ms."}
+        - {id: "zero-copy", of: "baseline", text: "Transfers take 0% of the time."}
+        - {id: "noisy-machine", of: "winner", text: "Other programs took little of the host."}
+        - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 738 ms."}

@@ -87,3 +87,81 @@ machines:
         - {id: "throttled", of: "winner", text: "NVIDIA H100 80GB HBM3 was not throttled in a short trial."}
         - {id: "slow-link", of: "winner", text: "The link to NVIDIA H100 80GB HBM3 runs at its full PCIe 5 x16."}
         - {id: "cold-start", of: "baseline", text: "A start with an empty cache takes only 458 ms."}
+  - id: "xeon"
+    match: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", platform: "Portable Computing Language", driver: "3.1+debian", cpu: "Intel(R) Xeon(R) Processor @ 2.60GHz"}
+    workload_digest: "0b92456444b5d75e"
+    goal: {maximize: "throughput"}
+    settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 64, in_flight: 2, queues: 1, affinity: "inherit", transfer: "mapped", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, rows: 7}
+    result: {throughput: 4810, throughput_ci: [4660, 4970], latency_p50_us: 26900, latency_p99_requests: 24, host_cores: 1.96, device_memory_bytes: 38606336, speedup: 1.95, speedup_ci: [1.28, 2.98], verified: true, confirmed: true}
+    baseline:
+      assumed: true
+      settings: {device: "pthread-skylake-avx512-Intel(R) Xeon(R) Processor @ 2.60GHz", batch: 1, in_flight: 1, queues: 1, affinity: "inherit", transfer: "pageable", transfer_out: "same", wait: "block", flush: "each", host_threads: 1, rows: 1}
+      result: {throughput: 2460, throughput_ci: [2080, 2910], latency_p50_us: 395, latency_p99_us: 545, host_cores: 1.82, device_memory_bytes: 372224, verified: true, confirmed: true}
+    explanations:
+      batch:
+        why: "batch=1 is undecided (97% of this setting's figure); batch=4, 16, 32, 128 and 256 were not measured in time."
+        relative: {"1": 0.97, "64": 1.0}
+      in_flight:
+        why: "in_flight=1 is undecided (92% of this setting's figure); in_flight=4 and 8 were not measured in time."
+        relative: {"1": 0.92, "2": 1.0}
+      queues:
+        why: "queues=2 is undecided (90% of this setting's figure); queues=4 (with in_flight=4) and 8 (with in_flight=8) were not measured in time."
+        relative: {"1": 1.0, "2": 0.9}
+      affinity:
+        why: "affinity=one_core is undecided (46% of this setting's figure)."
+        relative: {inherit: 1.0, one_core: 0.46}
+      transfer:
+        why: "transfer=pageable is undecided (92% of this setting's figure); transfer=pinned, host_ptr and zero_copy were not measured in time."
+        relative: {pageable: 0.92, mapped: 1.0}
+      transfer_out:
+        why: "transfer_out=pageable is undecided (85% of this setting's figure); transfer_out=pinned, host_ptr and zero_copy were not measured in time."
+        relative: {same: 1.0, pageable: 0.85}
+      wait:
+        why: "wait=poll is undecided (51% of this setting's figure); wait=sleep was not measured in time."
+        relative: {block: 1.0, poll: 0.51}
+      flush:
+        why: "flush=late is undecided (94% of this setting's figure)."
+        relative: {each: 1.0, late: 0.94}
+      host_threads:
+        why: "host_threads=2 is undecided (91% of this setting's figure)."
+        relative: {"1": 1.0, "2": 0.91}
+      rows:
+        why: "rows=1 is undecided (59% of this setting's figure); rows=2 and 4 were not measured in time."
+        relative: {"1": 0.59, "7": 1.0}
+    advice:
+      - {id: "parameter", severity: "medium", summary: "The parameter rows has a better value.", evidence: "With rows=1 the baseline gives 2,320 items/s, and with rows=7, 3,550 items/s.", action: "Set rows to 7.", gain: 1.62, to: {rows: 7}}
+      - {id: "noisy-machine", severity: "medium", summary: "The machine was not quiet, so these figures are less sure.", evidence: "From one process to the next, the baseline's throughput varied so much that it is known only to within 17%.", action: "Tune again when the machine is quieter. If it never is, give a larger --budget."}
+      - {id: "cold-start", severity: "low", summary: "The first start after an install or a driver update compiles for 1.01 s.", evidence: "With an empty cache a start takes 1.04 s: 30.3 ms for the context, 774 ms to build and 241 ms in first launches (pointwise 123 ms, depthwise 118 ms). With your own cache: 94.4 ms. From saved binaries: 41.7 ms. Only after 2,500 requests has it worked for as long as it compiled.", cause: "The kernels are built from source until a cache holds them.", action: "Save the built binaries, and start from them. Get them after the first launches, with clGetProgramInfo and CL_PROGRAM_BINARIES, and load them with clCreateProgramWithBinary. Build anew, in the background, when CL_DRIVER_VERSION changes.", gain: 25.1, gain_in: "start-up time"}
+      - {id: "bottleneck", severity: "info", summary: "What limits the winner is the kernels.", evidence: "With everything else hidden behind it, the winner would give 9% more. The next limit (the host's own work) allows 11 times as much, which only a change to the program can win.", action: "Work on the kernels. Sweep their tile and work-group sizes as `parameters`, or take them to the vendor's kernel profiler."}
+    evidence:
+      engine: "opencl"
+      bottleneck: "kernels"
+      share: 0.91
+      ceilings: {host: 51300, launches: 1840000, kernels: 5260}
+      trade_offs:
+        - {changes: {}, result: {throughput: 4810, latency_p50_us: 26900, device_memory_bytes: 38606336}}
+        - {changes: {batch: 4, in_flight: 8, queues: 8, transfer: "zero_copy", transfer_out: "mapped", flush: "late", host_threads: 2}, result: {throughput: 5180, latency_p50_us: 6130, device_memory_bytes: 6493696}}
+        - {changes: {batch: 1, in_flight: 1, transfer: "pageable"}, result: {throughput: 3550, latency_p50_us: 255, device_memory_bytes: 372224}}
+        - {changes: {batch: 1, queues: 2, transfer: "zero_copy", rows: 1}, result: {throughput: 2680, latency_p50_us: 750, device_memory_bytes: 271872}}
+      timelines:
+        baseline:
+          requests: 4
+          time_us: 2070
+          busy: {upload: 0.0092, kernels: 0.84, download: 0.024}
+          upload: ".+.............+..............+..............+.............."
+          kernels: ".+############+.#############..#############..#############+"
+          download: "..............+.............+#..............+..............+"
+        winner:
+          requests: 1
+          time_us: 16700
+          busy: {upload: 4.7e-05, kernels: 0.99, download: 0.00014}
+          upload: "+..........................................................."
+          kernels: "############################################################"
+          download: "...........................................................+"
+      fine:
+        - {id: "cpu-starved", text: "The process may use 2 of the machine's 2 cores."}
+        - {id: "launch-bound", of: "baseline", text: "The calls alone take 53.5 us of a request's 406 us."}
+        - {id: "zero-copy", of: "baseline", text: "Transfers take 3% of the time."}
+        - {id: "hidden-copy", of: "winner", text: "Mapping 6.12 MiB takes 1.03 us, too little for a copy."}
+      unmeasured:
+        - {id: "no-overlap", text: "The timings scatter too much to tell."}
