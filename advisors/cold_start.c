@@ -353,9 +353,9 @@ static void judge_program(gt_advisor *advisor)
     gt_finding *finding = gt_find(advisor, GT_SEVERITY_LOW, "It compiles and loads kernels for %s.",
                                   gt_say_time(advisor, built->ns + hidden_ns));
     gt_text text = {.arena = advisor->arena};
-    gt_text_format(&text,
-                   "%.0f builds, with the queries and first launches that follow them, take %s.",
-                   built->count, gt_say_time(advisor, built->ns));
+    gt_text_format(&text, "With the queries and first launches that follow, its %.0f %s %s.",
+                   built->count, built->count == 1 ? "build takes" : "builds take",
+                   gt_say_time(advisor, built->ns));
     if (hidden_ns >= built->ns / 10)
         gt_text_format(&text, " The waits for first launches take %s longer than later ones.",
                        gt_say_time(advisor, hidden_ns));

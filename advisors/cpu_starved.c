@@ -65,8 +65,9 @@ static void judge_machine(gt_advisor *advisor)
     const gt_machine *machine = advisor->evidence->machine;
     advisor->subject = NULL;
     if (machine->inherited_count > 1 || machine->total_count <= 1) {
-        gt_find_fine(advisor, "The process may use %u of the machine's %u cores.",
-                     machine->inherited_count, machine->total_count);
+        gt_find_fine(advisor, "The process may use %u of the machine's %u core%s.",
+                     machine->inherited_count, machine->total_count,
+                     machine->total_count == 1 ? "" : "s");
         return;
     }
     gt_finding *finding = gt_find(advisor, GT_SEVERITY_MEDIUM, "This process is held to one core.");

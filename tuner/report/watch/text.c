@@ -130,7 +130,7 @@ static void draw_fixes(gt_page *page)
     const char *name = NULL;
     const json_t *fix = NULL;
     json_object_foreach (json_object_get(page->entry, "fixes"), name, fix)
-        gt_page_bullet(page, gt_arena_format(page->arena, "%s=%s changed %s calls.", name,
+        gt_page_bullet(page, gt_arena_format(page->arena, "%s=%s changed %s of the calls.", name,
                                              gt_field_string(fix, "value"),
                                              count_of(page, fix, "calls")));
 }
